@@ -1,0 +1,55 @@
+"""Who is calling, and the call in hand."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lattices.core.link.errors import LatticesError
+
+
+@dataclass(eq=False)
+class Peer:
+    """One connection. It is the person's unless its greeting names an agent."""
+
+    notify: Callable[[str, object], None]
+    pid: int | None = None
+    agent: str | None = None
+    surface: str = "rpc"
+    cwd: str | None = None
+    env: dict[str, str] = field(default_factory=dict)
+    #: Called, newest first, when the connection ends.
+    on_close: list[Callable[[], object]] = field(default_factory=list)
+
+
+@dataclass
+class Call:
+    peer: Peer
+    #: Tells a waiting caller what a long call is doing.
+    progress: Callable[[str], None]
+    method: str = ""
+
+    @property
+    def agent(self) -> str | None:
+        return self.peer.agent
+
+    def require_person(self, to_do: str) -> None:
+        if self.agent:
+            raise LatticesError("person_only", f"Only the person may {to_do}.", "Ask them to do it.")
+
+    def path(self, text: str) -> Path:
+        """A path as the caller means it: `~` expanded, relative to their folder, symbolic links kept."""
+        if "\0" in text:
+            raise LatticesError("invalid_params", "A path cannot hold a NUL character.", "Remove it.")
+        path = os.path.expanduser(text)
+        if not os.path.isabs(path):
+            path = os.path.join(self._folder(), path)
+        return Path(os.path.normpath(path))
+
+    def _folder(self) -> str:
+        try:
+            return self.peer.cwd or os.readlink(f"/proc/{self.peer.pid}/cwd")
+        except OSError as error:
+            raise LatticesError(
+                "invalid_params", "The caller's folder is unknown.", "Give an absolute path."
+            ) from error

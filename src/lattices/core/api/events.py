@@ -1,0 +1,38 @@
+"""Events, sent to the connections that subscribed to them."""
+
+from typing import ClassVar
+
+from lattices.core.api.calls import Peer
+from lattices.core.api.models import Model
+from lattices.core.api.services import Service
+
+EVENTS: dict[str, type["Event"]] = {}
+
+
+class Event(Model):
+    """An event's data. A subclass declares the event by setting `event` to its name."""
+
+    event: ClassVar[str]
+
+    def __init_subclass__(cls) -> None:
+        EVENTS[cls.event] = cls
+
+
+class Events(Service):
+    def __init__(self) -> None:
+        self._subscribers: dict[Peer, set[str]] = {}
+
+    def subscriptions(self, peer: Peer) -> set[str]:
+        """The names of the events that a connection gets. Change the set to change them."""
+        if peer not in self._subscribers:
+            self._subscribers[peer] = set()
+            peer.on_close.append(lambda: self._subscribers.pop(peer))
+        return self._subscribers[peer]
+
+    def emit(self, event: Event) -> None:
+        self.relay(event.event, event)
+
+    def relay(self, name: str, data: object) -> None:
+        for peer, names in list(self._subscribers.items()):
+            if name in names:
+                peer.notify(name, data)

@@ -1,0 +1,47 @@
+"""The base types of results."""
+
+from typing import Annotated, ClassVar
+
+import msgspec
+
+Count = Annotated[int, msgspec.Meta(ge=1, le=100_000)]
+#: A file or folder. `Call.path` resolves it, the SDK takes a `Path` for it, and shells complete it.
+PathText = Annotated[str, msgspec.Meta(min_length=1, extra_json_schema={"format": "path"})]
+
+
+class Model(msgspec.Struct, rename="camel", omit_defaults=True):
+    """A value that crosses the wire. A field that holds its default is left out, so give one only to optional fields.
+
+    The CLI prints `str(result)` when the class defines `__str__`. Otherwise it prints the fields, and a
+    list of models as a table of their `columns`.
+    """
+
+    #: The fields that a table shows, separated by spaces; all of them by default.
+    columns: ClassVar[str] = ""
+    #: What the CLI prints when the result's only list is empty.
+    when_none: ClassVar[str] = "None."
+
+
+# Unpacked, because mypy holds structs to the dataclass rule that a frozen class has only frozen bases.
+class FrozenModel(Model, **{"frozen": True}):
+    """A model that cannot change, and so can be shared and hashed."""
+
+
+class Text(Model):
+    """A result that is read rather than parsed: the CLI and MCP show its text as it is."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Picture(Model):
+    """A PNG file. MCP returns its pixels as image content, also when it is a result's `picture` field."""
+
+    path: str
+    width: int
+    height: int
+
+    def __str__(self) -> str:
+        return self.path

@@ -1,0 +1,51 @@
+"""Alias, validate, authorise, dispatch: the one way into a verb, whatever the surface."""
+
+import logging
+from typing import Any
+
+from lattices.core.api.aliases import aliases
+from lattices.core.api.calls import Call
+from lattices.core.api.services import Service, Services
+from lattices.core.api.spelling import nearest
+from lattices.core.api.verbs import VERBS, Verb
+from lattices.core.link.errors import LatticesError
+
+log = logging.getLogger(__name__)
+
+
+class Router(Service):
+    def __init__(self, services: Services) -> None:
+        self.services = services
+        self.verbs = VERBS
+
+    def resolve(self, name: str, params: dict[str, Any]) -> tuple[Verb, dict[str, Any]]:
+        if found := self.verbs.get(name):
+            return found, params
+        if (alias := aliases().get(name)) and alias.to in self.verbs:
+            return self.verbs[alias.to], alias.translate(params)
+        matches = nearest(name, [each.name for each in self.verbs.values() if each.listing != "internal"])
+        hint = f"Did you mean {matches[0]}?" if matches else "api.schema lists every verb."
+        raise LatticesError("unknown_method", f"There is no verb {name[:100]!r}.", hint, matches)
+
+    async def run(self, name: str, params: dict[str, Any], caller: Call) -> Any:
+        """Run a verb with the caller's rights. Whatever goes wrong is raised as a LatticesError."""
+        found, params = self.resolve(name, params)
+        valid = found.validate(params)
+        call = Call(caller.peer, caller.progress, found.name)
+        if found.who == "person":
+            call.require_person(f"call {found.name}")
+        try:
+            return await found.signature.invoke(valid, call, self.services)
+        except LatticesError as error:
+            # Only the code is logged: parameters and messages can hold what the user typed.
+            log.info("%s failed for %s: %s", found.name, call.agent or "the person", error.code)
+            raise
+        except OSError as error:
+            log.exception("%s failed", found.name)
+            where = f": {error.filename}" if error.filename else ""
+            message = f"{found.name} failed: {error.strerror or type(error).__name__}{where}."
+            raise LatticesError("system_error", message, "Mend that and call again.") from error
+        except Exception as error:
+            log.exception("%s failed", found.name)
+            message = f"{found.name} failed with {type(error).__name__}, which is a bug in Lattices."
+            raise LatticesError("internal_error", message, "`lattices diagnostics list` has the trace.") from error

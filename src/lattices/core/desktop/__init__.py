@@ -1,0 +1,1 @@
+"""The desktop port, and one package per backend that implements it."""

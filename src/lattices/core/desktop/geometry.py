@@ -1,0 +1,46 @@
+"""Rectangles in logical pixels, with the origin at the top left of the whole desktop."""
+
+from lattices.core.api import FrozenModel
+
+
+class Rect(FrozenModel):
+    x: int
+    y: int
+    w: int
+    h: int
+
+    def __str__(self) -> str:
+        return f"{self.w}×{self.h} at {self.x},{self.y}"
+
+    @classmethod
+    def between(cls, left: int, top: int, right: int, bottom: int) -> "Rect":
+        return cls(left, top, max(0, right - left), max(0, bottom - top))
+
+    @property
+    def right(self) -> int:
+        return self.x + self.w
+
+    @property
+    def bottom(self) -> int:
+        return self.y + self.h
+
+    @property
+    def area(self) -> int:
+        return self.w * self.h
+
+    def __and__(self, other: "Rect") -> "Rect":
+        left, top = max(self.x, other.x), max(self.y, other.y)
+        return Rect.between(left, top, min(self.right, other.right), min(self.bottom, other.bottom))
+
+    def __or__(self, other: "Rect") -> "Rect":
+        left, top = min(self.x, other.x), min(self.y, other.y)
+        return Rect.between(left, top, max(self.right, other.right), max(self.bottom, other.bottom))
+
+    def contains(self, x: int, y: int) -> bool:
+        return self.x <= x < self.right and self.y <= y < self.bottom
+
+    def grown(self, left: int, right: int, top: int, bottom: int) -> "Rect":
+        return Rect.between(self.x - left, self.y - top, self.right + right, self.bottom + bottom)
+
+    def moved(self, dx: int, dy: int) -> "Rect":
+        return Rect(self.x + dx, self.y + dy, self.w, self.h)

@@ -1,0 +1,138 @@
+"""The small process that owns one hidden desktop, so that the desktop outlives the daemon and nothing outlives it.
+
+It reads its order from standard input, publishes the desktop's record, and prints an empty line when
+the desktop is ready, or else what went wrong. Only the standard library is loaded.
+"""
+
+import contextlib
+import ctypes
+import json
+import os
+import secrets
+import select
+import shutil
+import signal
+import struct
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+from lattices.core.link import pidlock
+
+FORMAT = 1
+_PATIENCE = 20
+_PR_SET_PDEATHSIG = 1
+_ANY_ADDRESS = 0xFFFF
+_HERE = Path(__file__).parent
+_prctl = ctypes.CDLL(None).prctl
+
+
+class Keeper:
+    def __init__(self, order: dict[str, Any], cleanup: contextlib.ExitStack) -> None:
+        self._order = order
+        self._cleanup = cleanup
+        self._record = Path(order["record"])
+        # Sockets go here rather than in the home, whose path may be too long for them.
+        self._folder = Path(tempfile.mkdtemp(prefix="lattices-", dir="/tmp"))
+        cleanup.callback(shutil.rmtree, self._folder, ignore_errors=True)
+        self._env = {
+            "LATTICES_HOME": os.environ["LATTICES_HOME"],
+            "LATTICES_DESKTOP": order["name"],
+            "XAUTHORITY": str(self._folder / "Xauthority"),
+            "XDG_RUNTIME_DIR": str(self._folder),
+            "TMUX_TMPDIR": str(self._folder),
+            "TMUX": "",
+            "WAYLAND_DISPLAY": "",
+            "XDG_SESSION_TYPE": "x11",
+            "XDG_CURRENT_DESKTOP": "Lattices",
+            "GDK_BACKEND": "x11",
+            "QT_QPA_PLATFORM": "xcb",
+            "GSK_RENDERER": "cairo",
+        } | ({"LATTICES_AGENT": order["agent"]} if order["agent"] else {})
+
+    def open(self) -> None:
+        fields = (b"", b"", b"MIT-MAGIC-COOKIE-1", secrets.token_bytes(16))
+        cookie = struct.pack(">H", _ANY_ADDRESS) + b"".join(struct.pack(">H", len(each)) + each for each in fields)
+        Path(self._env["XAUTHORITY"]).write_bytes(cookie)
+        screen = ["-screen", "0", f"{self._order['size']}x24", "-dpi", "96", "-nolisten", "tcp", "-noreset"]
+        self._server, number = self._start("Xvfb", "-displayfd", "1", "-auth", self._env["XAUTHORITY"], *screen)
+        self._env["DISPLAY"] = f":{number}"
+        self._env["DBUS_SESSION_BUS_ADDRESS"] = bus = f"unix:path={self._folder}/bus"
+        self._start("dbus-daemon", "--session", "--nofork", "--print-address", f"--address={bus}")
+        shutil.copytree(_HERE / "theme", self._folder / "theme")
+        config = self._folder / "openbox.xml"
+        config.write_text((_HERE / "openbox.xml").read_text().replace("THEME", str(self._folder / "theme")))
+        self._start("openbox", "--sm-disable", "--config-file", str(config), "--startup", "echo ready")
+        self._cleanup.callback(self._end_programs)
+
+        about = {key: self._order[key] for key in ("name", "size", "agent")}
+        draft = self._record.with_suffix(".draft")
+        draft.write_text(json.dumps({"version": FORMAT, **about, "env": self._env, "openedAt": time.time()}))
+        draft.replace(self._record)
+        self._cleanup.callback(self._record.unlink, missing_ok=True)
+
+    def keep(self) -> None:
+        """Return when the X server has ended, or the agent has gone and its desktop has been idle for long enough."""
+        server = os.pidfd_open(self._server.pid)
+        if not self._order["agent"]:
+            select.select([server], [], [])
+            return
+        with contextlib.suppress(ProcessLookupError):
+            select.select([server, os.pidfd_open(self._order["agentPid"])], [], [])
+        self._record.touch()
+        # The daemon touches the record whenever a call uses the desktop.
+        while (left := self._record.stat().st_mtime + self._order["idleSeconds"] - time.time()) > 0:
+            if select.select([server], [], [], left)[0]:
+                return
+
+    def _start(self, *argv: str) -> tuple[subprocess.Popen[str], str]:
+        """Start a program that prints a line when it is ready, and that ends when this process does."""
+        log = self._folder / f"{argv[0]}.log"
+        with log.open("w") as errors:
+            process = subprocess.Popen(
+                argv,
+                env=os.environ | self._env,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                text=True,
+                preexec_fn=lambda: _prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
+            )
+        self._cleanup.callback(process.wait)
+        self._cleanup.callback(process.terminate)
+        assert process.stdout
+        line = process.stdout.readline() if select.select([process.stdout], [], [], _PATIENCE)[0] else ""
+        if not line:
+            raise OSError(f"{argv[0]} did not start: {' '.join(log.read_text(errors='replace')[-300:].split())}")
+        return process, line.strip()
+
+    def _end_programs(self) -> None:
+        """Hang up on what runs here, as a logout does. Apps end with the X server; tmux and its panes would not."""
+        if tmux := shutil.which("tmux"):
+            for socket in self._folder.glob("tmux-*/*"):
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    subprocess.run([tmux, "-S", socket, "kill-server"], capture_output=True, timeout=3, check=False)
+
+
+def main() -> None:
+    order = json.load(sys.stdin)
+    pidlock.take_over(order["lock"])
+    for ending in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+        signal.signal(ending, lambda *_: sys.exit())
+    with contextlib.ExitStack() as cleanup:
+        try:
+            keeper = Keeper(order, cleanup)
+            keeper.open()
+        except OSError as error:
+            print(error, flush=True)
+            return
+        with contextlib.suppress(BrokenPipeError):
+            print(flush=True)
+        keeper.keep()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,129 @@
+"""The daemon's side of hidden desktops: starting keepers, and finding them again from their records."""
+
+import asyncio
+import os
+import shutil
+import sys
+from pathlib import Path
+from subprocess import DEVNULL, PIPE
+
+import msgspec
+
+from lattices.core.api import LatticesError, Model, Service, suggest
+from lattices.core.desktop.port import Seat
+from lattices.core.host import packages, programs
+from lattices.core.host.login import Login
+from lattices.core.host.settings import Setting, Settings
+from lattices.core.link import home, pidlock
+
+NEEDS = ("Xvfb", "openbox", "dbus-daemon")
+MOST_DESKTOPS = 64
+IDLE_MINUTES = Setting[float](
+    "desktop.idleMinutes", float, 30, "How long an agent's hidden desktop stays open, unused, after the agent has gone."
+)
+
+
+class HiddenDesktop(Model):
+    """A hidden desktop. `env` holds the variables that put a program on it; `agent` is its owner, if one is."""
+
+    columns = "name size agent"
+
+    name: str
+    size: str
+    env: dict[str, str]
+    opened_at: float
+    agent: str | None = None
+
+
+class HiddenDesktops(Service):
+    def __init__(self, login: Login, settings: Settings) -> None:
+        self._login = login
+        self._settings = settings
+        self._folder = Path(home.folder("run", "desktops"))
+        self._opening = asyncio.Lock()
+        self._known = {each.name: each for each in self._read_records()}
+
+    def all(self) -> list[HiddenDesktop]:
+        """The open desktops, oldest first."""
+        return [each for name in list(self._known) if (each := self.find(name))]
+
+    def find(self, name: str) -> HiddenDesktop | None:
+        if name in self._known and not self._keeper(name):
+            self._sweep(self._known.pop(name))
+        return self._known.get(name)
+
+    def get(self, name: str) -> HiddenDesktop:
+        if found := self.find(name):
+            return found
+        names = [each.name for each in self.all()]
+        hint = suggest(name, names, "desktop.open opens one, and desktop.list shows them.")
+        raise LatticesError("desktop_not_found", f"There is no hidden desktop {name[:100]!r}.", hint, names)
+
+    def use(self, desktop: HiddenDesktop) -> Seat:
+        """Its seat. Use keeps an abandoned desktop open."""
+        if desktop.agent:
+            os.utime(self._record(desktop.name))
+        return Seat(desktop.name, desktop.env)
+
+    async def open(self, name: str | None, size: str, agent: str | None, agent_pid: int | None) -> HiddenDesktop:
+        async with self._opening:
+            if name and (found := self.find(name)):
+                return found
+            taken = {each.name for each in self.all()}
+            if len(taken) >= MOST_DESKTOPS:
+                message = f"{MOST_DESKTOPS} hidden desktops are open, which is the limit."
+                raise LatticesError("too_many_desktops", message, "Close one with desktop.close.")
+            name = name or next(each for n in range(MOST_DESKTOPS) if (each := f"desk-{n + 1}") not in taken)
+            order = {"name": name, "size": size, "agent": agent, "agentPid": agent_pid or os.getpid()}
+            await self._start_keeper(name, order | {"idleSeconds": 60 * self._settings.get(IDLE_MINUTES)})
+            self._known[name] = msgspec.json.decode(self._record(name).read_bytes(), type=HiddenDesktop)
+            return self._known[name]
+
+    async def shut(self, name: str) -> None:
+        if keeper := self._keeper(name):
+            await programs.end(keeper)
+        self.find(name)
+
+    async def _start_keeper(self, name: str, order: dict[str, object]) -> None:
+        env = await self._login.environment()
+        if absent := [each for each in NEEDS if not programs.which(each, env)]:
+            raise packages.missing(*absent)
+        ours = {"LATTICES_HOME": home.path()} | {key: os.environ[key] for key in ("PYTHONPATH",) if key in os.environ}
+        keeper = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-m", "lattices.core.desktop.hidden.keeper"),
+            env=env | ours,
+            cwd="/",
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=DEVNULL,
+            start_new_session=True,
+        )
+        assert keeper.stdin and keeper.stdout
+        files = {"record": str(self._record(name)), "lock": str(self._folder / f"{name}.lock")}
+        keeper.stdin.write(msgspec.json.encode(order | files))
+        keeper.stdin.close()
+        try:
+            answer = (await keeper.stdout.readline()).decode()
+        except asyncio.CancelledError:
+            keeper.terminate()
+            raise
+        if answer != "\n":
+            problem = answer.strip() or "its keeper ended"
+            raise LatticesError("desktop_failed", f"The desktop did not open: {problem}", "Run `lattices doctor`.")
+
+    def _read_records(self) -> list[HiddenDesktop]:
+        found = [msgspec.json.decode(each.read_bytes(), type=HiddenDesktop) for each in self._folder.glob("*.json")]
+        return sorted(found, key=lambda each: each.opened_at)
+
+    def _record(self, name: str) -> Path:
+        return self._folder / f"{name}.json"
+
+    def _keeper(self, name: str) -> int | None:
+        return pidlock.holder(str(self._folder / f"{name}.lock"))
+
+    def _sweep(self, desktop: HiddenDesktop) -> None:
+        """Remove what a keeper that was killed outright has left."""
+        if self._record(desktop.name).exists():
+            shutil.rmtree(desktop.env["XDG_RUNTIME_DIR"], ignore_errors=True)
+            self._record(desktop.name).unlink()
+        (self._folder / f"{desktop.name}.lock").unlink(missing_ok=True)

@@ -1,0 +1,139 @@
+"""What a desktop must do for Lattices. Domains know these classes and no backend.
+
+Units are logical pixels. Nothing here assumes a global pointer position. What a desktop cannot do
+raises `unsupported` with the reason.
+"""
+
+import asyncio
+import importlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from types import ModuleType
+from typing import TYPE_CHECKING, cast
+
+from lattices.core.api import FrozenModel, LatticesError
+from lattices.core.desktop.geometry import Rect
+from lattices.core.desktop.scene import Pose, Scene
+from lattices.core.host import packages
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    #: Rows of blue, green, red and one unused byte.
+    Pixels = NDArray[np.uint8]
+
+
+class Seat(FrozenModel):
+    """How to reach a desktop: the variables that put a program on it. `name` is empty for the person's own."""
+
+    name: str
+    env: dict[str, str]
+
+    @property
+    def address(self) -> tuple[str, ...]:
+        return tuple(self.env.get(name, "") for name in ("WAYLAND_DISPLAY", "DISPLAY", "XAUTHORITY"))
+
+
+class Link(ABC):
+    """A connection to a desktop."""
+
+    @property
+    @abstractmethod
+    def alive(self) -> bool: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+
+class WindowSystem(Link):
+    """The daemon's side of a desktop: the window table and window commands."""
+
+    def __init__(self) -> None:
+        #: Called with the old scene and the new one after every change.
+        self.watchers: list[Callable[[Scene, Scene], None]] = []
+        #: Held across a change and its read-back, so that a receipt shows one caller's doing.
+        self.turn = asyncio.Lock()
+
+    @property
+    @abstractmethod
+    def description(self) -> str:
+        """The backend and window manager, for people."""
+
+    @property
+    @abstractmethod
+    def capabilities(self) -> frozenset[str]:
+        """Which of `list`, `place`, `spaces`, `focus` and `pick` work here."""
+
+    @abstractmethod
+    async def scene(self) -> Scene:
+        """The picture as of now. It is kept current from events, so this rarely waits."""
+
+    @abstractmethod
+    async def arrange(self, poses: Mapping[int, Pose]) -> None:
+        """Ask for each window's pose, and return once the scene shows what came of it."""
+
+    @abstractmethod
+    async def focus(self, wid: int) -> None:
+        """Show, raise and activate a window, switching to its space."""
+
+    @abstractmethod
+    async def pick(self, on_ready: Callable[[], None]) -> int | None:
+        """The window that the person clicks next. None when they cancel or click something else."""
+
+    async def until(self, wanted: Callable[[Scene], object], timeout: float) -> Scene:
+        """The first scene that is as wanted, or the one at hand when the time is up."""
+        changed = asyncio.Event()
+
+        def watch(old: Scene, new: Scene) -> None:
+            changed.set()
+
+        self.watchers.append(watch)
+        deadline = asyncio.get_running_loop().call_later(timeout, changed.set)
+        try:
+            while not wanted(scene := await self.scene()) and asyncio.get_running_loop().time() < deadline.when():
+                await changed.wait()
+                changed.clear()
+            return scene
+        finally:
+            deadline.cancel()
+            self.watchers.remove(watch)
+
+
+class Camera(Link):
+    """Action's side of a desktop: its pixels. They stay valid only until the next grab, so hold `lock`."""
+
+    def __init__(self) -> None:
+        self.lock = asyncio.Lock()
+
+    @abstractmethod
+    async def grab(self, area: Rect) -> "Pixels": ...
+
+    @abstractmethod
+    async def grab_window(self, wid: int, frame: Rect) -> "Pixels":
+        """A window's own content, also where it is covered or off the screen."""
+
+
+def unsupported(what: str, reason: str, hint: str) -> LatticesError:
+    return LatticesError("unsupported", f"This desktop cannot {what}: {reason}.", hint)
+
+
+def _backend(seat: Seat, part: str) -> ModuleType:
+    if seat.env.get("WAYLAND_DISPLAY"):
+        raise unsupported(
+            "be driven",
+            "it is a Wayland session, and X11 sees only some of its windows",
+            "Log in to an X11 session, or work on a hidden desktop from desktop.open.",
+        )
+    try:
+        return importlib.import_module(f"lattices.core.desktop.x11.{part}")
+    except OSError as error:
+        raise packages.missing("libxcb") from error
+
+
+async def open_window_system(seat: Seat) -> WindowSystem:
+    return cast(WindowSystem, await (await asyncio.to_thread(_backend, seat, "windows")).connect(seat))
+
+
+async def open_camera(seat: Seat) -> Camera:
+    return cast(Camera, await (await asyncio.to_thread(_backend, seat, "camera")).connect(seat))

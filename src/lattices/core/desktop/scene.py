@@ -1,0 +1,106 @@
+"""A backend's picture of its desktop at one moment."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from lattices.core.api import FrozenModel
+from lattices.core.desktop.geometry import Rect
+
+State = Literal["normal", "maximized", "fullscreen", "minimized", "tiled"]
+
+LONGEST_TITLE = 1024
+_SESSION_TAG = re.compile(r"\[lattices:([^\]\s]+)]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def readable(title: str) -> str:
+    return _CONTROL.sub(" ", title if len(title) <= LONGEST_TITLE else title[: LONGEST_TITLE - 1] + "…")
+
+
+def tagged_session(title: str) -> str | None:
+    tag = _SESSION_TAG.search(title)
+    return tag[1] if tag else None
+
+
+class Window(FrozenModel):
+    """An app's window. `frame` is its visible outer edge: with its title bar, without its shadow."""
+
+    columns = "wid app title frame display space_ids state"
+
+    wid: int
+    app: str
+    pid: int | None
+    title: str
+    frame: Rect
+    display: int
+    space_ids: tuple[int, ...]
+    is_on_screen: bool
+    state: State = "normal"
+    lattices_session: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.app or 'window'} {self.wid}"
+
+
+class Display(FrozenModel):
+    """A monitor. `visibleFrame` is its work area: what panels leave free."""
+
+    columns = "display_index name frame visible_frame current_space_id"
+
+    display_index: int
+    name: str
+    frame: Rect
+    visible_frame: Rect
+    scale: float
+    current_space_id: int
+
+
+class Space(FrozenModel):
+    """A virtual desktop or workspace."""
+
+    columns = "id name is_current"
+
+    id: int
+    name: str
+    is_current: bool
+
+
+class Pose(FrozenModel):
+    """All that it takes to put a window somewhere, or back. With no frame or space, that stays as it is."""
+
+    frame: Rect | None
+    state: State = "normal"
+    space: Space | None = None
+
+    def holds_for(self, window: Window) -> bool:
+        framed = self.frame in (None, window.frame) or self.state == "tiled"
+        return framed and self.state == window.state and (not self.space or self.space.id in window.space_ids)
+
+
+@dataclass
+class Scene:
+    #: Front to back.
+    windows: list[Window] = field(default_factory=list)
+    displays: list[Display] = field(default_factory=list)
+    spaces: list[Space] = field(default_factory=list)
+    active: int | None = None
+    #: Each window's key: unlike its wid, never given to another window, and unchanged by a restart of the daemon.
+    keys: dict[int, str] = field(default_factory=dict)
+
+    def window(self, wid: int | None) -> Window | None:
+        return next((each for each in self.windows if each.wid == wid), None)
+
+    @property
+    def front(self) -> Window | None:
+        showing = [each for each in self.windows if each.is_on_screen]
+        return next((each for each in showing if each.wid == self.active), showing[0] if showing else None)
+
+    def pose(self, window: Window) -> Pose:
+        space = next((each for each in self.spaces if (each.id,) == window.space_ids), None)
+        return Pose(window.frame, window.state, space)
+
+
+def display_of(frame: Rect, displays: list[Display]) -> int:
+    """The display that holds most of a frame."""
+    return max(displays, key=lambda each: (each.frame & frame).area).display_index

@@ -1,0 +1,205 @@
+"""An XCB connection that never blocks the event loop."""
+
+import asyncio
+import contextlib
+import itertools
+import os
+import struct
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, Self
+
+import xcffib
+import xcffib.composite
+import xcffib.damage
+import xcffib.randr
+import xcffib.res
+import xcffib.shm
+from xcffib import xproto
+
+from lattices.core.api import LatticesError
+from lattices.core.desktop.port import Seat
+
+PATIENCE = 3
+_KNOCK_AGAIN = 0.05
+_TO_THE_WINDOW_MANAGER = xproto.EventMask.SubstructureRedirect | xproto.EventMask.SubstructureNotify
+_environment_lock = threading.Lock()
+
+
+def _open(seat: Seat) -> xcffib.Connection:
+    # libxcb finds its cookie through the environment alone, so connections take turns to set it.
+    # One that is stuck on a frozen server has read it long ago, and is not waited for.
+    locked = _environment_lock.acquire(timeout=1)
+    try:
+        os.putenv("XAUTHORITY", seat.env.get("XAUTHORITY") or os.path.expanduser("~/.Xauthority"))
+        return xcffib.Connection(seat.env["DISPLAY"])
+    finally:
+        if locked:
+            _environment_lock.release()
+
+
+def _frozen(display: str, who: str = "X server") -> LatticesError:
+    message = f"The {who} on {display} did not answer within {PATIENCE} seconds."
+    return LatticesError("desktop_frozen", message, "Call again when the desktop responds.")
+
+
+class XConnection:
+    def __init__(self, xcb: Any, display: str) -> None:
+        self.xcb: Any = xcb
+        self.core: Any = xcb.core
+        self.display = display
+        self.screen = self.xcb.get_setup().roots[xcb.pref_screen]
+        self.root: int = self.screen.root
+        self.atom: dict[str, int] = {}
+        self.alive = True
+        self.listeners: list[Callable[[Any], None]] = []
+        self._loop = asyncio.get_running_loop()
+        self._descriptor = self.xcb.get_file_descriptor()
+        self._serials = itertools.count(1)
+        self._barriers: dict[int, asyncio.Future[None]] = {}
+        self._stalled = False
+        #: An unmapped window of our own, which barriers bounce off.
+        self.post: int = self.xcb.generate_id()
+        events = [xproto.EventMask.StructureNotify]
+        self.core.CreateWindow(0, self.post, self.root, 0, 0, 1, 1, 0, 1, 0, xproto.CW.EventMask, events)
+        self._loop.add_reader(self._descriptor, self.pump)
+
+    @classmethod
+    async def open(cls, seat: Seat, atoms: Sequence[str] = ()) -> Self:
+        display = seat.env["DISPLAY"]
+        try:
+            self = cls(await asyncio.wait_for(asyncio.to_thread(_open, seat), PATIENCE), display)
+        except TimeoutError:
+            raise _frozen(display) from None
+        except (xcffib.XcffibException, UnicodeError):
+            message = f"The X server {display} is not running, or refuses this user."
+            raise LatticesError(
+                "no_desktop", message, "Start it, or open a hidden desktop with desktop.open."
+            ) from None
+        await self.intern(atoms)
+        return self
+
+    async def intern(self, names: Sequence[str]) -> None:
+        replies = await self.ask(*(self.core.InternAtom(False, len(name), name) for name in names))
+        self.atom |= {name: reply.atom for name, reply in zip(names, replies, strict=True)}
+
+    def check(self) -> None:
+        """Take in the events that have arrived, and raise if the server has gone."""
+        self.pump()
+        if not self.alive:
+            raise self._lost()
+        if self._stalled:
+            raise _frozen(self.display)
+
+    async def ask(self, *cookies: Any) -> list[Any]:
+        """The replies to requests already sent, with None for each that failed, as one for a closed window does."""
+        try:
+            await self.barrier()
+        except BaseException:
+            for cookie in cookies if self.alive else ():
+                cookie.discard_reply()
+            raise
+        replies = []
+        for cookie in cookies:
+            try:
+                replies.append(cookie.reply())
+            except xcffib.Error:
+                replies.append(None)
+        return replies
+
+    async def barrier(self) -> None:
+        """Return when the server has handled all that was sent, and every event before then has been dispatched."""
+        serial = next(self._serials) & 0x7FFF
+        self.core.SendEvent(False, self.post, 0, self._message(self.post, xproto.Atom.INTEGER, [serial]))
+        await self._wait(serial, "X server")
+
+    async def window_manager_barrier(self) -> None:
+        """Return when the window manager has handled all that was sent.
+
+        The server redirects a request to move our unmapped window to the window manager, which takes
+        requests in order and passes this one through.
+        """
+        serial = next(self._serials) & 0x7FFF
+        # Openbox can leave requests in its queue unhandled until another arrives, so a late answer is asked again.
+        knocks: list[asyncio.TimerHandle] = []
+
+        def knock() -> None:
+            knocks.append(self._loop.call_later(_KNOCK_AGAIN, knock))
+            with contextlib.suppress(xcffib.XcffibException):
+                self.core.ConfigureWindow(self.post, xproto.ConfigWindow.X, [serial])
+                self.xcb.flush()
+
+        knock()
+        try:
+            await self._wait(serial, "window manager")
+        finally:
+            knocks[-1].cancel()
+
+    def tell_window_manager(self, window: int, message: str, *values: int) -> None:
+        self.core.SendEvent(False, self.root, _TO_THE_WINDOW_MANAGER, self._message(window, self.atom[message], values))
+
+    def flush(self) -> None:
+        """Send what is queued. Sending can read events too, which the socket would then never announce."""
+        self.xcb.flush()
+        self.pump()
+
+    def pump(self) -> None:
+        while self.alive:
+            try:
+                event = self.xcb.poll_for_event()
+            except xcffib.ConnectionException:
+                self.close()
+                return
+            except (xcffib.Error, KeyError, IndexError):
+                continue  # the error of a request that nobody waits for, or an event that xcffib does not know
+            if event is None:
+                return
+            self._stalled = False
+            if getattr(event, "window", None) == self.post:
+                self._pass_barrier(event)
+            else:
+                for listener in self.listeners:
+                    listener(event)
+
+    def close(self) -> None:
+        if self.alive:
+            self.alive = False
+            self._loop.remove_reader(self._descriptor)
+            self.xcb.disconnect()
+            for waiting in self._barriers.values():
+                if not waiting.done():
+                    waiting.set_exception(self._lost())
+            for listener in self.listeners:
+                listener(None)
+
+    def _lost(self) -> LatticesError:
+        message = f"The X server {self.display} has gone."
+        return LatticesError("no_desktop", message, "Start it again, or open a hidden desktop with desktop.open.")
+
+    async def _wait(self, serial: int, who: str) -> None:
+        waiting = self._barriers[serial] = self._loop.create_future()
+        try:
+            self.flush()
+            async with asyncio.timeout(PATIENCE):
+                await waiting
+        except xcffib.ConnectionException:
+            self.close()
+            await waiting
+        except TimeoutError:
+            # Writing on to a frozen server would fill the socket and then block the whole process.
+            self._stalled = who == "X server"
+            raise _frozen(self.display, who) from None
+        finally:
+            del self._barriers[serial]
+        if not self.alive:
+            raise self._lost()
+
+    def _pass_barrier(self, event: Any) -> None:
+        serial = event.data.data32[0] if isinstance(event, xproto.ClientMessageEvent) else getattr(event, "x", -1)
+        if (waiting := self._barriers.get(serial)) and not waiting.done():
+            waiting.set_result(None)
+
+    @staticmethod
+    def _message(window: int, kind: int, values: Sequence[int]) -> bytes:
+        data = [value & 0xFFFFFFFF for value in values] + [0] * (5 - len(values))
+        return struct.pack("=BBH7I", 33, 32, 0, window, kind, *data)

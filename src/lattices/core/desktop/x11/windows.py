@@ -1,0 +1,180 @@
+"""Window commands on X11."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
+
+import xcffib
+from xcffib import xproto
+
+from lattices.core.desktop.geometry import Rect
+from lattices.core.desktop.port import Seat, WindowSystem, unsupported
+from lattices.core.desktop.scene import Pose, Scene, Window
+from lattices.core.desktop.x11 import i3, picker, table
+from lattices.core.desktop.x11.clients import FULLSCREEN, MAXIMIZED, SHADED, Client
+from lattices.core.desktop.x11.connection import XConnection
+
+_MESSAGES = ("_NET_MOVERESIZE_WINDOW", "WM_CHANGE_STATE")
+_REMOVE, _ADD, _ICONIC = 0, 1, 3
+_FROM_A_PAGER = 2  # window managers obey a pager, where they may ignore an app
+# Static gravity makes x and y those of the window itself. Under any other, decorations get counted twice.
+_MOVE_AND_RESIZE = xproto.Gravity.Static | 0xF << 8 | _FROM_A_PAGER << 12
+#: How long a window manager that animates, or waits for the app to redraw, gets to finish.
+_SETTLING = 0.25
+
+
+async def connect(seat: Seat) -> "X11Windows":
+    return X11Windows(await XConnection.open(seat, (*table.ATOMS, *_MESSAGES)))
+
+
+class X11Windows(WindowSystem):
+    def __init__(self, x: XConnection) -> None:
+        super().__init__()
+        self._x = x
+        self._table = table.Table(x, self._announce)
+
+    @property
+    def alive(self) -> bool:
+        self._x.pump()
+        return self._x.alive
+
+    @property
+    def description(self) -> str:
+        return f"X11 with {self._table.manager or 'no window manager'}"
+
+    @property
+    def capabilities(self) -> frozenset[str]:
+        return frozenset(("list", "place", "spaces", "focus", "pick") if self._table.manager else ())
+
+    def close(self) -> None:
+        self._x.close()
+
+    async def scene(self) -> Scene:
+        return await self._table.scene()
+
+    async def arrange(self, poses: Mapping[int, Pose]) -> None:
+        with self._commanding():
+            # Leaving a state changes a window's decorations, so its frame is worked out only afterwards.
+            await self._free([(each, poses[each.wid]) for each in (await self.scene()).windows if each.wid in poses])
+            frames = {wid: pose.frame for wid, pose in poses.items() if pose.frame and self._takes_frame(pose)}
+            await self._frame(frames)
+            if not self._table.i3 and any(pose.state != "normal" for pose in poses.values()):
+                for wid, pose in poses.items():
+                    self._enter_state(wid, pose)
+                await self._x.window_manager_barrier()
+            await self.until(lambda scene: self._settled(scene, poses), _SETTLING)
+
+    async def focus(self, wid: int) -> None:
+        with self._commanding():
+            scene = await self.scene()
+            window = scene.window(wid)
+            if window and len(window.space_ids) == 1 and not window.is_on_screen and not self._table.i3:
+                self._x.tell_window_manager(self._x.root, "_NET_CURRENT_DESKTOP", window.space_ids[0])
+            self._activate(wid)
+            await self._x.window_manager_barrier()
+            await self.until(lambda scene: scene.active == wid or not scene.window(wid), 4 * _SETTLING)
+
+    async def pick(self, on_ready: Callable[[], None]) -> int | None:
+        with self._commanding():
+            path = await picker.windows_under_next_click(self._x, on_ready)
+            scene = await self.scene()
+            if not path:
+                return None
+            children = await self._x.ask(self._x.core.QueryTree(path[0]))
+            # A click on a title bar is inside the frame but not inside the app's window.
+            inside = [*path, *(children[0].children if children[0] else ())]
+            return next((wid for wid in inside if scene.window(wid)), None)
+
+    @contextlib.contextmanager
+    def _commanding(self) -> Iterator[None]:
+        if not self._table.manager:
+            raise unsupported("manage windows", "no window manager is running", "Start one, such as openbox.")
+        try:
+            yield
+        except xcffib.XcffibException:
+            self._x.check()
+            raise
+
+    def _announce(self, old: Scene, new: Scene) -> None:
+        for watcher in list(self.watchers):
+            watcher(old, new)
+
+    def _takes_frame(self, pose: Pose) -> bool:
+        return pose.state == "normal" or not self._table.i3
+
+    async def _free(self, moves: list[tuple[Window, Pose]]) -> None:
+        if ipc := self._table.i3:
+            commands = [command for window, pose in moves for command in i3.commands_to_free(window, pose)]
+            await ipc.run(commands)
+            asked = bool(commands)
+        else:
+            asked = sum(self._free_by_ewmh(window, pose) for window, pose in moves) > 0
+        if asked:
+            await self._x.window_manager_barrier()
+            await self._read_back([window.wid for window, _ in moves])
+
+    def _free_by_ewmh(self, window: Window, pose: Pose) -> bool:
+        client, asked = self._table.clients[window.wid], False
+        if pose.space and (pose.space.id,) != window.space_ids:
+            self._x.tell_window_manager(window.wid, "_NET_WM_DESKTOP", pose.space.id, _FROM_A_PAGER)
+            asked = True
+        if window.state == "minimized" and pose.state != "minimized":
+            self._x.core.MapWindow(window.wid)
+            asked = True
+        for state in (FULLSCREEN, SHADED, *MAXIMIZED) if pose.frame else ():
+            if client.has_state(state):
+                self._set_state(window.wid, _REMOVE, state)
+                asked = True
+        return asked
+
+    async def _frame(self, frames: dict[int, Rect]) -> None:
+        """Ask for frames, and once more for windows whose decorations changed on the way, as a shadow does."""
+        asked: dict[int, Rect] = {}
+        for _ in range(2):
+            clients = self._table.clients
+            inners = {wid: clients[wid].inner_for(frame) for wid, frame in frames.items() if wid in clients}
+            due = {wid: inner for wid, inner in inners.items() if asked.get(wid) != inner}
+            if not due:
+                return
+            asked |= due
+            if ipc := self._table.i3:
+                await ipc.run(
+                    [each for wid in due for each in i3.commands_to_frame(wid, _with_shadow(clients[wid], frames[wid]))]
+                )
+            else:
+                for wid, to in due.items():
+                    self._x.tell_window_manager(wid, "_NET_MOVERESIZE_WINDOW", _MOVE_AND_RESIZE, to.x, to.y, to.w, to.h)
+            await self._x.window_manager_barrier()
+            await self._read_back(list(due))
+
+    async def _read_back(self, wids: list[int]) -> None:
+        for wid in wids:
+            self._table.doubt(wid)
+        await self.scene()
+
+    def _enter_state(self, wid: int, pose: Pose) -> None:
+        if pose.state == "minimized":
+            self._x.tell_window_manager(wid, "WM_CHANGE_STATE", _ICONIC)
+        for state in {"maximized": MAXIMIZED, "fullscreen": (FULLSCREEN,)}.get(pose.state, ()):
+            self._set_state(wid, _ADD, state)
+
+    def _settled(self, scene: Scene, poses: Mapping[int, Pose]) -> bool:
+        for window in scene.windows:
+            pose, client = poses.get(window.wid), self._table.clients.get(window.wid)
+            if not pose or not client:
+                continue
+            if window.state != pose.state:
+                return False
+            off_target = pose.frame and pose.state == "normal" and window.frame != pose.frame
+            if off_target and pose.frame and not client.refuses(client.inner_for(pose.frame)):
+                return False
+        return True
+
+    def _set_state(self, wid: int, action: int, state: str) -> None:
+        self._x.tell_window_manager(wid, "_NET_WM_STATE", action, self._x.atom[state], 0, _FROM_A_PAGER)
+
+    def _activate(self, wid: int) -> None:
+        self._x.tell_window_manager(wid, "_NET_ACTIVE_WINDOW", _FROM_A_PAGER, xproto.Time.CurrentTime)
+
+
+def _with_shadow(client: Client, frame: Rect) -> Rect:
+    return frame.grown(*client["_GTK_FRAME_EXTENTS"].numbers(4)[:4])

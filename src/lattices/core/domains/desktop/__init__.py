@@ -1,0 +1,1 @@
+"""Desktops: the person's own and the hidden ones."""

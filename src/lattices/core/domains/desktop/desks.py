@@ -1,0 +1,118 @@
+"""Which desktop a call means."""
+
+import time
+from typing import ClassVar
+
+from lattices.core.api import Call, Event, Events, LatticesError, Service
+from lattices.core.desktop.hidden.registry import HiddenDesktops
+from lattices.core.desktop.links import Links
+from lattices.core.desktop.port import Seat, WindowSystem, open_window_system
+from lattices.core.desktop.scene import Scene
+from lattices.core.host.login import Login, own_variables
+from lattices.core.link.hello import SEAT_VARIABLES
+
+_ASK_AGAIN_AFTER = 5
+
+
+class WindowsChanged(Event):
+    """Windows opened, closed, moved, or changed their title or the focus. `desktop` names a hidden one."""
+
+    event: ClassVar[str] = "windows.changed"
+
+    window_count: int
+    added: list[int]
+    removed: list[int]
+    changed: list[int]
+    active: int | None
+    desktop: str | None = None
+
+
+def chosen_desktop(call: Call, desktop: str | None) -> str | None:
+    """The hidden desktop that a call names, or that its caller runs on."""
+    return desktop or call.peer.env.get("LATTICES_DESKTOP")
+
+
+def _seat_in(variables: dict[str, str]) -> Seat | None:
+    if "DISPLAY" not in variables and "WAYLAND_DISPLAY" not in variables:
+        return None
+    return Seat("", {name: variables[name] for name in SEAT_VARIABLES if name in variables})
+
+
+class Desks(Service):
+    def __init__(self, hidden: HiddenDesktops, login: Login, events: Events) -> None:
+        self._hidden = hidden
+        self._login = login
+        self._events = events
+        self._systems = Links(self._connect)
+        self._own = _seat_in(own_variables())
+        self._published: tuple[float, Seat | None] = (-_ASK_AGAIN_AFTER, None)
+
+    async def seat(self, call: Call, desktop: str | None) -> Seat:
+        """The desktop named, or else the person's, or else on a machine with no screen the first hidden one."""
+        try:
+            return await self.named(call, chosen_desktop(call, desktop))
+        except LatticesError as error:
+            if error.code != "no_desktop" or not (hidden := self._hidden.all()):
+                raise
+            return self._hidden.use(hidden[0])
+
+    async def named(self, call: Call, name: str | None) -> Seat:
+        """A hidden desktop, or with no name the person's."""
+        return self._hidden.use(self._hidden.get(name)) if name else await self._persons(call)
+
+    async def window_system(self, seat: Seat) -> WindowSystem:
+        return await self._systems.to(seat)
+
+    async def environment(self, seat: Seat) -> dict[str, str]:
+        """What a program launched on a desktop gets."""
+        return {name: value for name, value in (await self._login.environment() | seat.env).items() if value}
+
+    async def close(self) -> None:
+        self._systems.close()
+
+    async def _persons(self, call: Call) -> Seat:
+        """The first that answers of the daemon's session, the caller's, and the one that systemd knows."""
+        failures: list[LatticesError] = []
+        seat = (
+            await self._if_running(self._own, failures)
+            or await self._if_running(_seat_in(call.peer.env), failures)
+            or await self._if_running(await self._of_service_manager(), failures)
+        )
+        if not seat:
+            hint = "Open a hidden desktop with desktop.open (`lattices desktop open`), or set DISPLAY."
+            raise failures[0] if failures else LatticesError("no_desktop", "No graphical session was found.", hint)
+        self._own = seat
+        return seat
+
+    async def _if_running(self, seat: Seat | None, failures: list[LatticesError]) -> Seat | None:
+        try:
+            if seat:
+                await self._systems.to(seat)
+        except LatticesError as error:
+            if error.code != "no_desktop":
+                raise
+            failures.append(error)
+            return None
+        return seat
+
+    async def _of_service_manager(self) -> Seat | None:
+        if time.monotonic() - self._published[0] > _ASK_AGAIN_AFTER:
+            self._published = time.monotonic(), _seat_in(await self._login.of_service_manager())
+        return self._published[1]
+
+    async def _connect(self, seat: Seat) -> WindowSystem:
+        def announce(old: Scene, new: Scene) -> None:
+            before, after = ({each.wid: each for each in scene.windows} for scene in (old, new))
+            if before != after or old.active != new.active:
+                added, removed = sorted(after.keys() - before.keys()), sorted(before.keys() - after.keys())
+                changed = [wid for wid, window in after.items() if before.get(wid, window) != window]
+                self._events.emit(WindowsChanged(len(after), added, removed, changed, new.active, seat.name or None))
+
+        system = await open_window_system(seat)
+        try:
+            await system.scene()
+        except BaseException:
+            system.close()
+            raise
+        system.watchers.append(announce)
+        return system

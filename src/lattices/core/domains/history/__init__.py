@@ -1,0 +1,1 @@
+"""Receipts of workspace changes, and undoing them."""

@@ -1,0 +1,163 @@
+"""Listing changes and walking back through them."""
+
+import asyncio
+from typing import NoReturn
+
+from lattices.core.api import Call, Count, LatticesError, Model, Service, verb
+from lattices.core.desktop.scene import Pose, Scene
+from lattices.core.domains.desktop.desks import Desks
+from lattices.core.domains.history.receipts import Receipt, Receipts, Reversal, Status
+from lattices.core.domains.windows.targets import Wid
+
+
+class History(Model):
+    when_none = "No changes yet."
+
+    receipts: list[Receipt]
+
+
+class Undone(Model):
+    """`receipt` is the change undone; `receipts` lists them all when there were several steps."""
+
+    receipt: Receipt
+    undo_of: str
+    verified: bool
+    receipts: list[Receipt] | None = None
+
+    def __str__(self) -> str:
+        verb = "Undid" if self.receipt.status == "undone" else "Would undo"
+        lines = [f"{verb}: {each.summary}" for each in self.receipts or [self.receipt]]
+        exact = self.verified or self.receipt.status != "undone"
+        return "\n".join(lines if exact else [*lines, "Not everything went back exactly."])
+
+
+class Undoer(Service):
+    def __init__(self, receipts: Receipts, desks: Desks) -> None:
+        self._receipts = receipts
+        self._desks = desks
+        #: Two undos at once must take two different receipts.
+        self.turn = asyncio.Lock()
+
+    async def revert(self, call: Call, receipt: Receipt, reversal: Reversal, force: bool) -> bool:
+        """Put back the windows that are still open. True when the read-back agrees."""
+        try:
+            system = await self._desks.window_system(await self._desks.named(call, receipt.desktop))
+        except LatticesError as error:
+            if error.code != "desktop_not_found":
+                raise
+            await self._expire(receipt, "its desktop has closed")
+        async with system.turn:
+            scene = await system.scene()
+            wids = {key: wid for wid, key in scene.keys.items()}
+            changes = {wids[each.key]: each for each in reversal.windows if each.key in wids}
+            if not changes:
+                await self._expire(receipt, "its window has closed")
+            poses = {wid: _as_of_now(each.before, scene) for wid, each in changes.items() if each.before != each.after}
+            for window in () if force else scene.windows:
+                if window.wid in poses and not _as_of_now(changes[window.wid].after, scene).holds_for(window):
+                    message = f"Did not undo “{receipt.summary}”: {window} has moved since."
+                    raise LatticesError("current_frame_mismatch", message, "Pass force to undo it all the same.")
+            await system.arrange(poses)
+            if refocus := wids.get(reversal.refocus or ""):
+                await system.focus(refocus)
+            scene = await system.scene()
+        await self._receipts.retire(receipt, "undone")
+        back = [each for each in scene.windows if each.wid in poses and poses[each.wid].holds_for(each)]
+        return len(back) == len(poses) and len(changes) == len(reversal.windows) and refocus in (None, scene.active)
+
+    async def _expire(self, receipt: Receipt, reason: str) -> NoReturn:
+        await self._receipts.retire(receipt, "expired")
+        message = f"Cannot undo “{receipt.summary}”: {reason}."
+        raise LatticesError("cannot_undo", message, "Undo again to take back the change before it.")
+
+
+def _as_of_now(pose: Pose, scene: Scene) -> Pose:
+    """The pose with its space's present id. Some desktops renumber spaces as they come and go."""
+    if not pose.space:
+        return pose
+    namesakes = [each for each in scene.spaces if each.name == pose.space.name]
+    return Pose(pose.frame, pose.state, namesakes[0]) if len(namesakes) == 1 else pose
+
+
+@verb("history.list")
+async def list_receipts(
+    receipts: Receipts,
+    limit: Count = 20,
+    type: str | None = None,
+    source: str | None = None,
+    wid: Wid | None = None,
+    session: str | None = None,
+    status: Status | None = None,
+    undoable: bool | None = None,
+) -> History:
+    """See the receipts of workspace changes, newest first: what changed, who did it, and whether it can be undone.
+
+    limit: How many.
+    type: Only this verb's, such as windows.place.
+    source: Only those from cli, sdk, mcp or rpc.
+    wid: Only those that moved this window.
+    session: Only this session's.
+    status: Only those with this status.
+    undoable: Only those that can, or cannot, be undone.
+
+    $ lattices history list --limit 5
+    """
+    found = await receipts.find(
+        limit, wid, action=type, source=source, session=session, status=status, undoable=undoable
+    )
+    return History([receipt for receipt, _ in found])
+
+
+@verb("history.undo", changes=True, positional=("receiptId",))
+async def undo(
+    call: Call,
+    receipts: Receipts,
+    undoer: Undoer,
+    receipt_id: str | None = None,
+    wid: Wid | None = None,
+    steps: Count = 1,
+    force: bool = False,
+    dry_run: bool = False,
+) -> Undone:
+    """Take back the latest change to windows. Call it again to go further back. An agent undoes only its own.
+
+    Opening and closing apps, sessions and desktops cannot be undone, and their receipts say so.
+
+    receipt_id: This change rather than the latest.
+    wid: The latest change to this window.
+    steps: How many changes.
+    force: Even if a window has been moved since.
+    dry_run: Only say which change it would be.
+
+    $ lattices history undo
+    $ lattices history undo --steps 3
+    """
+    async with undoer.turn:
+        found = await (_named(call, receipts, receipt_id) if receipt_id else _latest(call, receipts, wid, steps))
+        verified = not dry_run
+        for receipt, reversal in [] if dry_run else found:
+            assert reversal
+            verified &= await asyncio.shield(undoer.revert(call, receipt, reversal, force))
+    undone = [receipt for receipt, _ in found]
+    return Undone(undone[0], undone[0].receipt_id, verified, undone if len(undone) > 1 else None)
+
+
+async def _named(call: Call, receipts: Receipts, receipt_id: str) -> list[tuple[Receipt, Reversal | None]]:
+    found = await receipts.find(1, receiptId=receipt_id)
+    if not found:
+        raise LatticesError("receipt_not_found", f"There is no receipt {receipt_id[:100]!r}.", "See history.list.")
+    receipt = found[0][0]
+    if receipt.agent != call.agent:
+        call.require_person("undo somebody else's change")
+    if not receipt.undoable:
+        reason = f"{receipt.action} has no reverse" if receipt.status == "ok" else f"it is already {receipt.status}"
+        raise LatticesError("cannot_undo", f"Cannot undo “{receipt.summary}”: {reason}.", "See history.list.")
+    return found
+
+
+async def _latest(call: Call, receipts: Receipts, wid: int | None, steps: int) -> list[tuple[Receipt, Reversal | None]]:
+    if found := await receipts.find(steps, wid, agent=call.agent, undoable=True):
+        return found
+    latest = await receipts.find(1, wid, agent=call.agent, status="ok")
+    detail = f" “{latest[0][0].summary}” cannot be undone." if latest else ""
+    raise LatticesError("nothing_to_undo", f"There is nothing to undo.{detail}", "history.list shows past changes.")

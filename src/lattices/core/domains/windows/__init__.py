@@ -1,0 +1,1 @@
+"""Finding, placing and focusing windows."""

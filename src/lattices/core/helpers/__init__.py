@@ -1,0 +1,1 @@
+"""The helpers: processes that run the jobs of the domains they serve."""

@@ -1,0 +1,1 @@
+"""Action: pixels, and everything else too heavy or too fragile for the daemon."""

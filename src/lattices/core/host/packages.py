@@ -1,0 +1,48 @@
+"""The programs that Lattices uses, and the command that installs each."""
+
+import os
+import shutil
+from typing import NamedTuple
+
+from lattices.core.link.errors import LatticesError
+
+
+class Package(NamedTuple):
+    apt: str
+    dnf: str
+    pacman: str
+
+
+PACKAGES = {
+    "tmux": Package("tmux", "tmux", "tmux"),
+    "xterm": Package("xterm", "xterm", "xterm"),
+    "Xvfb": Package("xvfb", "xorg-x11-server-Xvfb", "xorg-server-xvfb"),
+    "openbox": Package("openbox", "openbox", "openbox"),
+    "dbus-daemon": Package("dbus", "dbus-daemon", "dbus"),
+    "libxcb": Package("libxcb1", "libxcb", "libxcb"),
+}
+_INSTALL = {"apt": "apt-get install", "dnf": "dnf install", "pacman": "pacman -S"}
+_SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin"
+
+
+def install_commands(*programs: str) -> dict[str, str]:
+    """The command for each package manager."""
+    sudo = "sudo " if os.geteuid() else ""
+    return {
+        manager: f"{sudo}{command} {' '.join(getattr(PACKAGES[program], manager) for program in programs)}"
+        for manager, command in _INSTALL.items()
+    }
+
+
+def install_command(*programs: str) -> str:
+    """The command for this machine's package manager, or all of them when it has none that is known."""
+    commands = install_commands(*programs)
+    for manager, command in commands.items():
+        if shutil.which(_INSTALL[manager].split()[0], path=_SYSTEM_PATH):
+            return command
+    return ", or ".join(commands.values())
+
+
+def missing(*programs: str) -> LatticesError:
+    message = f"{' and '.join(programs)} {'is' if len(programs) == 1 else 'are'} not installed."
+    return LatticesError("missing_program", message, f"Run: {install_command(*programs)}")

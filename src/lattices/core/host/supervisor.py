@@ -1,0 +1,87 @@
+"""The daemon's hold on a helper: started by the first job, found again after a restart, restarted after a crash."""
+
+import asyncio
+import importlib.util
+import secrets
+from pathlib import Path
+from typing import ClassVar, ParamSpec, TypeVar
+
+from lattices.core.api import Events, Job, LatticesError, Service
+from lattices.core.host import programs
+from lattices.core.host.files import write_atomically
+from lattices.core.link import home, pidlock
+from lattices.core.link.channel import Channel
+from lattices.core.link.hello import BUILD
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+HELPERS: dict[str, type["Helper"]] = {}
+
+
+class Helper(Service):
+    name: ClassVar[str]
+    serves: ClassVar[str]
+    #: The modules that must be importable for it to run.
+    needs: ClassVar[tuple[str, ...]]
+    #: The package's extra that brings them; None when they come with the core.
+    extra: ClassVar[str | None] = None
+
+    def __init_subclass__(cls) -> None:
+        HELPERS[cls.name] = cls
+
+    def __init__(self, events: Events) -> None:
+        self._events = events
+        self._channel: Channel | None = None
+        self._connecting = asyncio.Lock()
+
+    @classmethod
+    def token(cls) -> str:
+        path = Path(home.folder("run"), f"{cls.name}.token")
+        if not path.exists():
+            write_atomically(path, secrets.token_hex(32).encode())
+        return path.read_text()
+
+    @classmethod
+    def installed(cls) -> bool:
+        return all(importlib.util.find_spec(module) for module in cls.needs)
+
+    @classmethod
+    def pid(cls) -> int | None:
+        return pidlock.holder(home.path("run", f"{cls.name}.lock"))
+
+    async def run(self, job: Job[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
+        channel = await self.connect()
+        return job.decode(await channel.call(job.name, job.params(*args, **kwargs)))
+
+    async def connect(self) -> Channel:
+        async with self._connecting:
+            if not self._channel or not self._channel.alive:
+                self._channel = await self._open()
+            return self._channel
+
+    async def stop(self) -> bool:
+        """End the helper and wait until it has gone. False when it was not running."""
+        async with self._connecting:
+            if pid := self.pid():
+                await programs.end(pid)
+            self._channel = None
+            return bool(pid)
+
+    async def _open(self) -> Channel:
+        if not self.installed():
+            raise LatticesError(
+                "helper_not_installed",
+                f"The {self.name} helper, which serves {self.serves}, is not installed.",
+                f"Run: lattices helpers install {self.name}",
+            )
+        greeting = {"build": BUILD, "surface": "daemon", "token": self.token()}
+        channel = await Channel.open(self.name, f"lattices.core.helpers.{self.name}", greeting)
+        channel.listener = self._events.relay
+        return channel
+
+
+class Action(Helper):
+    name = "action"
+    serves = "screenshots"
+    needs = ("numpy", "isal", "PIL")

@@ -1,0 +1,88 @@
+"""Connecting to a process's private socket, starting the process when nobody listens."""
+
+import _socket
+import os
+
+from lattices.core.link import home
+from lattices.core.link.errors import LatticesError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+DAEMON = "lattices.core.daemon"
+_LONGEST_ADDRESS = 103
+
+
+def _at(name: str, action: "Callable[[str], None]") -> None:
+    address = home.path("run", f"{name}.sock")
+    if len(os.fsencode(address)) <= _LONGEST_ADDRESS:
+        action(address)
+        return
+    folder = os.open(home.path("run"), os.O_RDONLY)
+    try:
+        action(f"/proc/self/fd/{folder}/{name}.sock")
+    finally:
+        os.close(folder)
+
+
+def running(name: str = "daemon") -> _socket.socket | None:
+    """A connection to the process, or None when it is not running."""
+    connection = _socket.socket(_socket.AF_UNIX)
+    try:
+        _at(name, connection.connect)
+    except OSError:
+        connection.close()
+        return None
+    return connection
+
+
+def dial(name: str = "daemon", module: str = DAEMON) -> _socket.socket:
+    """A connection to the process, which is started first if need be."""
+    try:
+        return running(name) or _start(name, module)
+    except OSError as error:
+        raise LatticesError(
+            "cannot_start",
+            f"Could not start the {name} process in {home.path()}: {error.strerror}.",
+            "Check that the folder is yours and writable, or move it with LATTICES_HOME.",
+        ) from error
+
+
+def _start(name: str, module: str) -> _socket.socket:
+    # The caller binds the socket and hands it to the new process as its standard input. Connections
+    # queue until that process accepts them, so nobody polls, and the lock lets only one racer in.
+    import fcntl
+    import subprocess
+    import sys
+
+    run = home.folder("run")
+    os.chmod(run, 0o700)
+    with open(os.path.join(run, f"{name}.starting"), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if connection := running(name):
+            return connection
+        address = os.path.join(run, f"{name}.sock")
+        if os.path.lexists(address):
+            os.unlink(address)
+        listener, connection = _socket.socket(_socket.AF_UNIX), _socket.socket(_socket.AF_UNIX)
+        try:
+            _at(name, listener.bind)
+            os.chmod(address, 0o600)
+            listener.listen(_socket.SOMAXCONN)
+            _at(name, connection.connect)
+            log = os.path.join(home.folder("log"), f"{name}.log")
+            with open(log, "a", opener=lambda path, flags: os.open(path, flags, 0o600)) as output:
+                subprocess.run(
+                    [sys.executable, "-m", module],
+                    stdin=listener.fileno(),
+                    stdout=output,
+                    stderr=output,
+                    cwd="/",
+                    env=os.environ | {"LATTICES_HOME": home.path()},
+                    start_new_session=True,
+                    check=False,
+                )
+        finally:
+            listener.close()
+        return connection

@@ -1,0 +1,62 @@
+"""What a client says about itself in its first message."""
+
+import os
+
+from lattices import __version__
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+#: The variables that place a process in a graphical session.
+SEAT_VARIABLES = (
+    "DISPLAY",
+    "XAUTHORITY",
+    "WAYLAND_DISPLAY",
+    "DBUS_SESSION_BUS_ADDRESS",
+    "XDG_RUNTIME_DIR",
+    "XDG_CURRENT_DESKTOP",
+    "XDG_SESSION_TYPE",
+)
+_SENT_VARIABLES = (*SEAT_VARIABLES, "TMUX_TMPDIR", "LATTICES_DESKTOP")
+
+# A harness's mark in the environment: its name, and the variable that tells its sessions apart.
+_HARNESSES = {
+    "CLAUDECODE": ("claude", "CLAUDE_CODE_SESSION_ID"),
+    "CODEX_THREAD_ID": ("codex", "CODEX_THREAD_ID"),
+    "CODEX_SANDBOX": ("codex", ""),
+    "GEMINI_CLI": ("gemini", ""),
+    "CURSOR_AGENT": ("cursor", ""),
+}
+
+#: The version and when it was installed, so that a reinstall of one version counts as newer.
+BUILD = [*map(int, __version__.split(".")), int(os.stat(__file__).st_mtime)]
+
+
+def agent_in_environment() -> str | None:
+    """The agent that this process acts for, or None when it is the person's."""
+    if named := os.environ.get("LATTICES_AGENT"):
+        return named
+    for mark, (harness, session_variable) in _HARNESSES.items():
+        if os.environ.get(mark):
+            session = os.environ.get(session_variable)
+            return f"{harness}:{session}" if session else harness
+    return None
+
+
+def working_folder() -> str | None:
+    try:
+        return os.getcwdb().decode()
+    except (FileNotFoundError, UnicodeDecodeError):
+        return None
+
+
+def greeting(surface: str, agent: str | None = None) -> "dict[str, Any]":
+    """The parameters of `daemon.hello`."""
+    return {
+        "build": BUILD,
+        "surface": surface,
+        "agent": agent or agent_in_environment(),
+        "cwd": working_folder(),
+        "env": {name: value for name, value in os.environ.items() if name in _SENT_VARIABLES and value},
+    }

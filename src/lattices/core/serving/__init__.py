@@ -1,0 +1,1 @@
+"""The socket server that the daemon and every helper run."""

@@ -1,0 +1,63 @@
+"""The life of the daemon or a helper: take over the socket that `dial` bound, serve it, and end cleanly."""
+
+import asyncio
+import contextlib
+import logging
+import os
+import resource
+import signal
+import socket
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from lattices import __version__
+from lattices.core.api.lifetime import Lifetime
+from lattices.core.api.router import Router
+from lattices.core.api.services import Services
+from lattices.core.api.verbs import Verb
+from lattices.core.link import home, pidlock
+from lattices.core.serving.connection import Connection
+
+log = logging.getLogger(__name__)
+
+_LOG_BYTES = 1 << 20
+_MOST_FILES = 16_384
+
+
+def serve(name: str, verbs: dict[str, Verb], token: str | None = None) -> None:
+    listener = socket.socket(fileno=os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    _start_log(name)
+    pidlock.take_over(home.path("run", f"{name}.lock"))  # a predecessor has lost its socket, or is on its way out
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, _MOST_FILES), most))
+    asyncio.new_event_loop().run_until_complete(_serve(name, listener, verbs, token))
+    # Clients take the end of their connection to mean that the process has gone, so the two go together.
+    os._exit(0)
+
+
+def _start_log(name: str) -> None:
+    handler = RotatingFileHandler(home.path("log", f"{name}.log"), "a", _LOG_BYTES, 1, "utf-8", errors="replace")
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s", handlers=[handler])
+    logging.raiseExceptions = False  # a full disk must not fail a call
+
+
+async def _serve(name: str, listener: socket.socket, verbs: dict[str, Verb], token: str | None) -> None:
+    loop = asyncio.get_running_loop()
+    services = Services()
+    router, lifetime = services.get(Router), services.get(Lifetime)
+    router.verbs = verbs
+    for each in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        loop.add_signal_handler(each, lifetime.ending.set)
+    address = Path(home.path("run", f"{name}.sock"))
+    ours = address.stat()
+    server = await loop.create_unix_server(lambda: Connection(router, token), sock=listener, backlog=socket.SOMAXCONN)
+    log.info("%s %s started as process %d", name, __version__, os.getpid())
+
+    await lifetime.ending.wait()
+    with contextlib.suppress(FileNotFoundError):
+        if os.path.samestat(address.stat(), ours):
+            address.unlink()
+    server.close()
+    await services.close()
+    log.info("%s stopped", name)

@@ -1,0 +1,1 @@
+"""The projections of the API: the CLI, the MCP server and the SDK."""

@@ -1,0 +1,77 @@
+"""The `lattices` command. For a verb it hands its arguments to the daemon and prints what comes back."""
+
+import os
+import sys
+
+from lattices.core.link.errors import LatticesError
+from lattices.core.link.hello import greeting
+from lattices.core.link.line import Line, decode, encode, request
+
+#: Commands that own the terminal or must work without a daemon. `local.py` defines them.
+_LOCAL = {("start",), ("doctor",), ("completion",), ("help",), ("daemon", "stop"), ("events", "subscribe")}
+_LOCAL_FLAGS = {"--help", "-h", "--version"}
+
+
+def main() -> int:
+    words = sys.argv[1:]
+    try:
+        if words == ["mcp"]:
+            from lattices.surfaces.mcp.server import serve
+
+            return serve()
+        if _runs_locally(words):
+            from lattices.surfaces.cli.local import run
+
+            return run(words)
+        return forward(words)
+    except LatticesError as error:
+        sys.stderr.write(complaint(error, as_json="--json" in words or words[:1] == ["call"]))
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        return 141
+
+
+def _runs_locally(words: list[str]) -> bool:
+    command = tuple(".".join(word for word in words[:3] if word != "--json").split("."))
+    return (
+        not _LOCAL.isdisjoint((command[:1], command[:2]))
+        or command[0] == "mcp"
+        or not _LOCAL_FLAGS.isdisjoint(words)
+        or "_LATTICES_COMPLETE" in os.environ
+    )
+
+
+def forward(words: list[str]) -> int:
+    width = os.get_terminal_size().columns if os.isatty(1) else 0
+    params = {"words": words, "width": width, "colour": bool(width) and not os.environ.get("NO_COLOR")}
+    try:
+        line = Line.open(greeting("cli"), request(1, "cli.run", params))
+    except UnicodeEncodeError:
+        raise LatticesError("invalid_params", "An argument is not UTF-8.", "Retype it, or rename the file.") from None
+    while "id" not in (message := decode(line.receive())):
+        if os.isatty(2):
+            print(message["params"]["message"], file=sys.stderr)
+    if "error" in message:
+        raise LatticesError.from_wire(message["error"])
+    printed = message["result"]
+    stream = sys.stderr if printed["status"] else sys.stdout
+    stream.buffer.write(printed["text"].encode())
+    stream.flush()
+    return int(printed["status"])
+
+
+def complaint(error: LatticesError, *, as_json: bool) -> str:
+    if as_json:
+        return encode(error.data()).decode()
+    choices = [" ".join(map(str, each.values())) for each in error.candidates if isinstance(each, dict)]
+    return "\n".join(
+        [
+            f"lattices: {error.message} ({error.code})",
+            *filter(None, [error.hint]),
+            *(f"  {each}" for each in choices),
+            "",
+        ]
+    )

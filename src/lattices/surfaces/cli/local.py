@@ -1,0 +1,90 @@
+"""The commands that run in the caller's own process, and help and completion for all of them."""
+
+import contextlib
+import os
+import sys
+from typing import Any
+
+import click
+from click.shell_completion import get_completion_class
+
+from lattices import __version__
+from lattices.core.link import dial
+from lattices.core.link.errors import LatticesError
+from lattices.core.link.hello import greeting
+from lattices.core.link.line import Line, decode, encode, request
+from lattices.surfaces.cli import forward
+from lattices.surfaces.cli.tree import Group, VerbCommand, parse, tree
+from lattices.surfaces.mcp import command as mcp
+
+_COMPLETE = "_LATTICES_COMPLETE"
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Print the script that makes a shell complete these commands.
+
+    \b
+    bash: eval "$(lattices completion bash)"   in ~/.bashrc
+    zsh:  eval "$(lattices completion zsh)"    in ~/.zshrc, after compinit
+    fish: lattices completion fish | source    in ~/.config/fish/config.fish
+    """
+    script = get_completion_class(shell)
+    assert script
+    for name in ("lattices", "lats"):
+        click.echo(script(tree(), {}, name, _COMPLETE).source())
+
+
+def _call(method: str, params: dict[str, Any]) -> tuple[Line, Any]:
+    line = Line.open(greeting("cli"), request(1, method, params))
+    reply = decode(line.receive())
+    if "error" in reply:
+        raise LatticesError.from_wire(reply["error"])
+    return line, reply["result"]
+
+
+def _stop_daemon(params: dict[str, Any], as_json: bool) -> None:
+    """Start no daemon just to stop it, and return only when it has gone."""
+    result = {"pid": None}
+    if params.get("all") or dial.running():
+        line, result = _call("daemon.stop", params)
+        with contextlib.suppress(LatticesError):
+            line.receive()
+    click.echo(encode(result).strip() if as_json else "Stopped." if result["pid"] else "The daemon is not running.")
+
+
+def _print_events(params: dict[str, Any], as_json: bool) -> None:
+    """Print each event as a line of JSON, until interrupted. A restart of the daemon ends it."""
+    line, subscription = _call("events.subscribe", params)
+    click.echo(f"Listening for {', '.join(subscription['events'])}.", err=True)
+    while True:
+        event = decode(line.receive())
+        click.echo(encode({"event": event["method"], "data": event["params"]}), nl=False)
+
+
+_VERBS = {"daemon.stop": _stop_daemon, "events.subscribe": _print_events}
+
+
+def run(words: list[str]) -> int:
+    root = click.version_option(__version__, message="lattices %(version)s")(tree())
+    for command in (completion, mcp.mcp):
+        root.add_command(command)
+    if words[:1] == ["help"]:
+        words = [*words[1:], "--help"]
+    try:
+        if _COMPLETE in os.environ or (words[0].startswith("-") and words[0] != "--json"):
+            return int(root.main(words, "lattices", _COMPLETE, standalone_mode=False) or 0)
+        ctx = parse(words)
+        if isinstance(ctx.command, VerbCommand) and (local := _VERBS.get(ctx.command.method["method"])):
+            local(ctx.command.params_of(ctx), "--json" in words)
+        elif isinstance(ctx.command, VerbCommand | Group) or not ctx.command.callback:
+            return forward(words)
+        else:
+            ctx.command.invoke(ctx)
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.UsageError as error:
+        error.show(sys.stderr)
+        return error.exit_code
+    return 0

@@ -1,0 +1,235 @@
+"""The Model Context Protocol on standard input and output.
+
+It starts in a few milliseconds and stays small: one thread, no event loop, and a tool call's reply is
+passed on from the daemon without being decoded.
+"""
+
+import os
+import select
+import sys
+
+from lattices import __version__
+from lattices.core.link.errors import LatticesError, lost
+from lattices.core.link.hello import greeting
+from lattices.core.link.line import Line, decode, encode, request
+from lattices.surfaces.mcp import toolsets
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+#: Revisions that open with `initialize`, oldest first, and those that name themselves in every request.
+HANDSHAKE_REVISIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
+STATELESS_REVISIONS = ("2026-07-28",)
+LONGEST_MESSAGE = 7 << 20  # below the daemon's limit, with room for our envelope
+
+_META = "io.modelcontextprotocol/"
+_SERVER = {"name": "lattices", "title": "Lattices", "version": __version__}
+_ABOUT = {
+    "capabilities": {"tools": {}},
+    "instructions": (
+        "Lattices runs the Linux desktop that you share with a person. Name a window by wid, session, or app "
+        "and title. Changes are read back (`verified`) and leave a receipt that history_undo takes back. To work "
+        "out of the person's sight, call desktop_open and pass its name as `desktop`. An error's hint says what "
+        "to do next. api_schema lists rarer verbs, and api_call calls them."
+    ),
+}
+_CACHING = {"cacheScope": "private", "ttlMs": 3_600_000}
+_REPLY = b'{"jsonrpc":"2.0","id":'
+
+
+class Refusal(Exception):
+    def __init__(self, code: int, message: str, data: object = None) -> None:
+        self.error = {"code": code, "message": message} | ({"data": data} if data else {})
+
+
+def envelope(stateless: bool) -> "dict[str, Any]":
+    """What every result of a stateless revision carries."""
+    return {"resultType": "complete", "_meta": {f"{_META}serverInfo": _SERVER}} if stateless else {}
+
+
+def failure(error: LatticesError) -> "dict[str, Any]":
+    """A failed call as a tool's result, so that the model sees it."""
+    text = encode(error.data()).decode().strip()
+    return {"content": [{"type": "text", "text": text}], "structuredContent": error.data(), "isError": True}
+
+
+class Server:
+    def __init__(self, chosen: list[str] | None, all_tools: bool) -> None:
+        self._chosen = chosen
+        self._all_tools = all_tools
+        self._client = "mcp"
+        self._agent = os.environ.get("LATTICES_AGENT")
+        self._line: Line | None = None
+        #: Calls with the daemon, by their id as JSON, and whether each is of a stateless revision.
+        self._waiting: dict[bytes, bool] = {}
+        #: Batches that are being answered: the ids still due, and the replies so far.
+        self._batches: list[tuple[set[bytes], list[bytes]]] = []
+        self._poll = select.poll()
+
+    def run(self) -> None:
+        self._poll.register(0, select.POLLIN)
+        received, skipping = b"", False
+        while True:
+            for descriptor, _ in self._poll.poll():
+                if descriptor:
+                    self._relay()
+                    continue
+                if not (chunk := os.read(0, 1 << 18)):
+                    self._finish()
+                    return
+                *lines, received = (received + chunk).split(b"\n")
+                for line in lines:
+                    if not skipping and line.strip():
+                        self._read(line)
+                    skipping = False
+                if len(received) > LONGEST_MESSAGE:
+                    if not skipping:
+                        self._refuse(None, Refusal(-32600, f"A message may be {LONGEST_MESSAGE >> 20} MiB at most."))
+                    received, skipping = b"", True
+
+    def _finish(self) -> None:
+        """The client has closed its side. Pass on the replies that are about to come, as for a piped script."""
+        self._poll.unregister(0)
+        while self._waiting and self._poll.poll(1500):
+            self._relay()
+
+    def _read(self, line: bytes) -> None:
+        try:
+            message = decode(line.strip())
+        except Exception:  # the bare scanner has no one exception type of its own
+            self._refuse(None, Refusal(-32700, "The message is not JSON."))
+            return
+        if isinstance(message, list) and message:  # batches belong to revision 2025-03-26
+            due = {encode(each["id"]).strip() for each in message if isinstance(each, dict) and "id" in each}
+            self._batches += [(due, [])] if due else []
+        for each in message if isinstance(message, list) and message else [message]:
+            self._dispatch(each)
+
+    def _dispatch(self, message: "Any") -> None:
+        number = message.get("id") if isinstance(message, dict) else None
+        try:
+            if not isinstance(message, dict) or not isinstance(number, str | int | None):
+                number = None
+                raise Refusal(-32600, "The message is not a JSON-RPC request.")
+            params = message.get("params") or {}
+            if not isinstance(params, dict) or not isinstance(params.get("_meta", {}), dict):
+                raise Refusal(-32602, "`params` and its `_meta` must be objects.")
+            if number is not None and "method" in message:
+                self._answer(number, message["method"], params)
+            elif message.get("method") == "notifications/cancelled":
+                self._cancel(params.get("requestId"))
+        except Refusal as refusal:
+            self._refuse(number, refusal)
+
+    def _answer(self, number: str | int, method: str, params: "dict[str, Any]") -> None:
+        meta = params.get("_meta", {})
+        revision = meta.get(f"{_META}protocolVersion")
+        if revision is not None and revision not in STATELESS_REVISIONS:
+            supported = [*STATELESS_REVISIONS, *reversed(HANDSHAKE_REVISIONS)]
+            raise Refusal(-32022, "Unsupported protocol version.", {"requested": revision, "supported": supported})
+        stateless = revision is not None or method == "server/discover"
+        client = params.get("clientInfo") or meta.get(f"{_META}clientInfo")
+        if isinstance(client, dict):
+            self._client = str(client.get("name", "mcp"))[:40]
+
+        result: dict[str, Any]
+        if method == "tools/call":
+            self._call(number, params, stateless)
+            return
+        if method == "initialize":
+            asked = params.get("protocolVersion")
+            agreed = asked if asked in HANDSHAKE_REVISIONS else HANDSHAKE_REVISIONS[-1]
+            result = {"protocolVersion": agreed, "serverInfo": _SERVER, **_ABOUT}
+        elif method == "server/discover":
+            result = {"supportedVersions": STATELESS_REVISIONS, **_ABOUT, **_CACHING}
+        elif method == "tools/list":
+            rare = self._all_tools or self._chosen is not None
+            listed = [tool for name in self._chosen or toolsets.names() for tool in toolsets.tools(name, rare=rare)]
+            result = {"tools": listed, **(_CACHING if stateless else {})}
+        elif method == "ping":
+            result = {}
+        else:
+            raise Refusal(-32601, f"Method not found: {str(method)[:100]}")
+        self._reply(number, "result", result | envelope(stateless))
+
+    def _call(self, number: str | int, params: "dict[str, Any]", stateless: bool) -> None:
+        call = {"name": params.get("name"), "arguments": params.get("arguments") or {}, "toolsets": self._chosen}
+        call |= {"progressToken": params.get("_meta", {}).get("progressToken"), "stateless": stateless}
+        try:
+            message = request(number, "mcp.call", call)
+        except (ValueError, RecursionError):
+            raise Refusal(-32602, "The arguments hold a number or a character that JSON cannot carry.") from None
+        try:
+            self._send(message)
+            self._waiting[encode(number).strip()] = stateless
+        except LatticesError as error:
+            self._reply(number, "result", failure(error) | envelope(stateless))
+
+    def _send(self, message: bytes) -> None:
+        if self._line:
+            try:
+                self._line.send(message)
+                return
+            except LatticesError:
+                self._hang_up()
+        # Kept across reconnections, so that the agent can still undo what it did.
+        self._agent = self._agent or f"{self._client}:{os.urandom(4).hex()}"
+        self._line = Line.open(greeting("mcp", self._agent))
+        self._poll.register(self._line.socket, select.POLLIN)
+        self._line.send(message)
+
+    def _cancel(self, number: object) -> None:
+        if self._waiting.pop(encode(number).strip(), None) is not None:
+            self._send(encode({"jsonrpc": "2.0", "method": "$/cancel", "params": {"id": number}}))
+
+    def _relay(self) -> None:
+        if not self._line or not select.select([self._line.socket], [], [], 0)[0]:
+            return
+        try:
+            self._line.read()
+        except LatticesError:
+            self._hang_up()
+            return
+        while message := self._line.take():
+            if not message.startswith(_REPLY):
+                self._write(message)
+                continue
+            key = encode(decode(message[len(_REPLY) : 1024].decode(errors="ignore").encode())).strip()
+            if self._waiting.pop(key, None) is not None:
+                self._deliver(key, message)
+
+    def _hang_up(self) -> None:
+        assert self._line
+        self._poll.unregister(self._line.socket)
+        self._line.close()
+        self._line, waiting, self._waiting = None, self._waiting, {}
+        for key, stateless in waiting.items():
+            self._reply(decode(key), "result", failure(lost("daemon")) | envelope(stateless))
+
+    def _refuse(self, number: object, refusal: Refusal) -> None:
+        self._reply(number, "error", refusal.error)
+
+    def _reply(self, number: object, field: str, value: object) -> None:
+        self._deliver(encode(number).strip(), encode({"jsonrpc": "2.0", "id": number, field: value}))
+
+    def _deliver(self, key: bytes, message: bytes) -> None:
+        for batch in self._batches:
+            due, replies = batch
+            if key in due:
+                due.remove(key)
+                replies.append(message.strip())
+                if not due:
+                    self._batches.remove(batch)
+                    self._write(b"[" + b",".join(replies) + b"]\n")
+                return
+        self._write(message)
+
+    def _write(self, message: bytes) -> None:
+        sys.stdout.buffer.write(message)
+        sys.stdout.buffer.flush()
+
+
+def serve(chosen: list[str] | None = None, all_tools: bool = False) -> int:
+    Server(chosen, all_tools).run()
+    return 0

@@ -1,0 +1,39 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import msgspec
+
+from generate import documents, sdk, tools
+from lattices.core import domains
+from lattices.core.api.catalogue import catalogue
+
+
+def formatted(path: str, text: str) -> str:
+    if not path.endswith((".py", ".pyi")):
+        return text
+    for step in (["check", "--fix-only", "--select", "I,F401"], ["format"]):
+        ruff = [sys.executable, "-m", "ruff", *step, "--quiet", "--stdin-filename", path]
+        text = subprocess.run(ruff, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return text
+
+
+def main() -> int:
+    domains.load()
+    api = msgspec.to_builtins(catalogue())
+    wanted = {Path(path): formatted(path, text) for each in (sdk, tools, documents) for path, text in each.files(api)}
+    stale = [path for path, text in wanted.items() if not path.exists() or path.read_text() != text]
+    extra = [path for path in Path(tools.TOOLSETS).glob("*") if path not in wanted]
+    if "--check" in sys.argv:
+        for path in (*stale, *extra):
+            print(f"{path} is stale: run scripts/generate")
+        return 1 if stale or extra else 0
+    for path in stale:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(wanted[path])
+    for path in extra:
+        path.unlink()
+    return 0
+
+
+sys.exit(main())

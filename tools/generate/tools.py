@@ -1,0 +1,69 @@
+"""The MCP toolsets and the CLI's list of verbs."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from lattices.core.api.spelling import tool_name
+
+TOOLSETS = "src/lattices/surfaces/mcp/tools"
+
+_API_CALL = {
+    "name": "api_call",
+    "description": "Call a verb that has no tool of its own. api_schema describes them all.",
+    "inputSchema": {
+        "type": "object",
+        "properties": {
+            "method": {"type": "string", "description": "Such as daemon.status."},
+            "params": {"type": "object"},
+        },
+        "required": ["method"],
+    },
+    "annotations": {"readOnlyHint": False, "destructiveHint": True},
+}
+# The router checks these anyway; in a tool list they only cost tokens.
+_UNSAID = ("minimum", "maximum", "minLength", "maxLength", "examples", "format")
+
+
+def _lean(schema: Any) -> Any:
+    if isinstance(schema, list):
+        return [_lean(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        key: {name: _lean(each) for name, each in value.items()} if key == "properties" else _lean(value)
+        for key, value in schema.items()
+        if key not in _UNSAID and not (key == "default" and value is False)
+    }
+
+
+def _tool(method: dict[str, Any]) -> dict[str, Any]:
+    hints = {"readOnlyHint": not method["changes"], "destructiveHint": method["destructive"]}
+    return {
+        "name": tool_name(method["method"]),
+        "description": " ".join([method["useWhen"], *method["details"]]),
+        "inputSchema": {"properties": {}} | _lean(method["params"]),
+        "annotations": hints,
+    }
+
+
+def _one_a_line(values: list[Any]) -> str:
+    return "[" + ",".join(f"\n{json.dumps(each, ensure_ascii=False)}" for each in values) + "\n]"
+
+
+def files(api: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    toolsets: dict[str, dict[str, list[Any]]] = defaultdict(lambda: {"common": [], "rare": []})
+    for method in api["methods"]:
+        if method["who"] == "anyone" and method["listing"] != "stream":
+            toolsets[method["method"].partition(".")[0]][method["listing"]].append(_tool(method))
+    toolsets["api"]["common"].append(_API_CALL)
+    for name, listed in toolsets.items():
+        yield (
+            f"{TOOLSETS}/{name}.json",
+            f'{{"common": {_one_a_line(listed["common"])}, "rare": {_one_a_line(listed["rare"])}}}\n',
+        )
+
+    wanted = ("method", "useWhen", "details", "params", "positional", "examples")
+    verbs = [{key: method[key] for key in wanted} for method in api["methods"]]
+    yield "src/lattices/surfaces/cli/verbs.json", _one_a_line(verbs) + "\n"
