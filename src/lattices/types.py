@@ -14,6 +14,13 @@ class Event(Struct):
     event: ClassVar[str]
 
 
+class ApprovalsChanged(Event, kw_only=True, rename="camel"):
+    """An agent asked for the person's approval, or a question was answered or withdrawn."""
+
+    event: ClassVar[str] = "approvals.changed"
+    pending: list[PendingApproval]
+
+
 class Catalogue(Struct, kw_only=True, rename="camel"):
     """Every verb, old name, event and result type."""
 
@@ -81,6 +88,27 @@ class History(Struct, kw_only=True, rename="camel"):
     receipts: list[Receipt]
 
 
+class LeaseChanged(Event, kw_only=True, rename="camel"):
+    """A desktop's lease was taken, captioned, released or revoked, or it expired. One for a single call is quiet."""
+
+    event: ClassVar[str] = "computer.leaseChanged"
+    change: Literal["captioned", "taken"] | Literal["expired", "released", "revoked"]
+    lease: LeaseInfo
+
+
+class LeaseInfo(Struct, kw_only=True, rename="camel"):
+    """A lease. `id` names it but, unlike its token, does not let anyone use it. `age` and `expiresIn` are seconds."""
+
+    id: str
+    agent: str
+    task: str
+    mode: Literal["attention", "background"]
+    age: int
+    desktop: str | None = None
+    caption: str | None = None
+    expires_in: int | None = None
+
+
 class Log(Struct, kw_only=True, rename="camel"):
     entries: list[LogEntry]
 
@@ -116,6 +144,16 @@ class Mutation(Struct, kw_only=True, rename="camel"):
     from_: Rect = field(name="from")
     to: Rect
     after: Rect | None
+
+
+class PendingApproval(Struct, kw_only=True, rename="camel"):
+    """A question for the person. `age` is in seconds."""
+
+    id: str
+    agent: str
+    kind: str
+    summary: str
+    age: int
 
 
 class Placed(Struct, kw_only=True, rename="camel"):
@@ -264,4 +302,9 @@ class WindowsChanged(Event, kw_only=True, rename="camel"):
     desktop: str | None = None
 
 
-EVENTS: dict[str, type[Event]] = {"settings.changed": SettingsChanged, "windows.changed": WindowsChanged}
+EVENTS: dict[str, type[Event]] = {
+    "approvals.changed": ApprovalsChanged,
+    "computer.leaseChanged": LeaseChanged,
+    "settings.changed": SettingsChanged,
+    "windows.changed": WindowsChanged,
+}

@@ -1,0 +1,1 @@
+"""Computer use: observing and operating apps, on a desk that is shared with the person."""

@@ -1,0 +1,197 @@
+"""Who has the floor on each desktop: its lease, those who wait for it, and those whom the person has stopped."""
+
+import asyncio
+import contextlib
+import secrets
+import time
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+from lattices.core.api import Call, Event, Events, LatticesError, Model, Peer, Service
+from lattices.core.host.turns import Turns
+
+Mode = Literal["background", "attention"]
+Ending = Literal["released", "expired", "revoked"]
+MOST_WAITING = 256
+
+
+class LeaseInfo(Model):
+    """A lease. `id` names it but, unlike its token, does not let anyone use it. `age` and `expiresIn` are seconds."""
+
+    columns = "id agent task mode desktop caption age"
+
+    id: str
+    agent: str
+    task: str
+    mode: Mode
+    age: int
+    desktop: str | None = None
+    caption: str | None = None
+    expires_in: int | None = None
+
+
+class LeaseChanged(Event):
+    """A desktop's lease was taken, captioned, released or revoked, or it expired. One for a single call is quiet."""
+
+    event: ClassVar[str] = "computer.leaseChanged"
+
+    change: Literal["taken", "captioned"] | Ending
+    lease: LeaseInfo
+
+
+@dataclass(eq=False)
+class Lease:
+    floor: "Floor"
+    peer: Peer
+    #: What the holder calls itself. Its rights are those of `peer`.
+    agent: str
+    task: str
+    mode: Mode = "background"
+    #: Seconds that it lasts unused. With None it ends with its connection or, if implicit, its call.
+    term: float | None = None
+    implicit: bool = False
+    caption: str | None = None
+    ending: Ending | None = None
+    token: str = field(default_factory=lambda: secrets.token_hex(12))
+    since: float = field(default_factory=time.monotonic)
+    on_end: list[Callable[[], object]] = field(default_factory=list)
+    _stops: list[asyncio.Timeout] = field(default_factory=list)
+
+    @property
+    def id(self) -> str:
+        return self.token[:8]
+
+    def info(self) -> LeaseInfo:
+        left = self.floor.turns.seconds_left if self.floor.holder is self else None
+        about = (self.id, self.agent, self.task, self.mode, int(time.monotonic() - self.since))
+        return LeaseInfo(*about, self.floor.desktop or None, self.caption, None if left is None else round(left))
+
+    def belongs_to(self, call: Call, token: str | None) -> bool:
+        """An agent's command lines are separate connections, so a lease with a term knows it by name."""
+        by_name = self.term is not None and call.agent is not None and call.agent == self.peer.agent
+        return not self.implicit and (token == self.token or call.peer is self.peer or by_name)
+
+    @contextlib.asynccontextmanager
+    async def in_use(self) -> AsyncIterator[None]:
+        """The body is cancelled when the lease ends. It does not expire meanwhile."""
+        if self.ending:
+            raise self._ended()
+        try:
+            async with asyncio.timeout(None) as stop:
+                self._stops.append(stop)
+                self._renew()
+                try:
+                    yield
+                finally:
+                    self._stops.remove(stop)
+                    self._renew()
+        except TimeoutError:
+            if stop.expired():
+                raise self._ended() from None
+            raise
+
+    def end(self, ending: Ending) -> None:
+        if self.ending:
+            return
+        self.ending = ending
+        for stop in self._stops:
+            stop.reschedule(0)
+        self.floor.announce(ending, self)
+        if ending != "expired":
+            self.floor.turns.leave(self)
+        while self.on_end:
+            self.on_end.pop()()
+
+    def _renew(self) -> None:
+        if self.term is not None and self.floor.holder is self:
+            self.floor.turns.renew(None if self._stops else self.term)
+
+    def _ended(self) -> LatticesError:
+        if self.ending == "revoked":
+            return revoked()
+        return LatticesError("lease_ended", f"The lease was {self.ending} during the call.", "Take a new one.")
+
+
+def revoked() -> LatticesError:
+    hint = "Stop, and tell them where you got to. A new computer.lease asks for their approval."
+    return LatticesError("lease_revoked", "The person stopped your work on this desktop.", hint)
+
+
+class Floor:
+    def __init__(self, desktop: str, events: Events) -> None:
+        #: Empty for the person's own.
+        self.desktop = desktop
+        self.turns = Turns[Lease](lambda lease: lease.end("expired"))
+        #: Agents that need the person's approval to act here again.
+        self.stopped: set[str] = set()
+        #: The latest holder, and when it began. An agent without a lease is mostly between calls.
+        self.latest: Lease | None = None
+        self.taken_over = False
+        self._events = events
+
+    @property
+    def holder(self) -> Lease | None:
+        return self.turns.queue.holder
+
+    def announce(self, change: Literal["taken", "captioned"] | Ending, lease: Lease) -> None:
+        if not lease.implicit or change in ("captioned", "revoked"):
+            self._events.emit(LeaseChanged(change, lease.info()))
+
+    def admit(self, call: Call) -> None:
+        if call.agent and self.taken_over:
+            hint = "Wait until computer.status says that they have handed it back."
+            raise LatticesError("taken_over", f"The person has taken over the desktop {self.desktop}.", hint)
+
+    async def take(self, call: Call, lease: Lease, patience: float) -> None:
+        """Wait for the lease to be granted. The caller is told who is in the way."""
+        if len(self.turns.queue.waiting) >= MOST_WAITING:
+            patience = 0
+        if (holder := self.holder) and patience:
+            call.progress(f"Waiting for {holder.agent}: {holder.task}")
+        if not await self.turns.take(lease, patience, lease.term):
+            raise lease._ended() if lease.ending else self._held()
+        if lease.ending:
+            raise lease._ended()
+        self.latest, lease.since = lease, time.monotonic()
+        self.announce("taken", lease)
+
+    def revoke(self, lease: Lease) -> None:
+        """End a lease, and keep its agent from simply taking the next."""
+        agent = lease.peer.agent
+        if agent:
+            self.stopped.add(agent)
+        for each in [*(each for each in self.turns.queue.waiting if agent and each.peer.agent == agent), lease]:
+            each.end("revoked")
+
+    def _held(self) -> LatticesError:
+        holder = self.holder
+        who = f"{holder.agent} holds this desktop's lease, for: {holder.task}." if holder else "The lease was held."
+        hint = "Wait longer with computer.lease, pass the lease's token if it is yours, or use a hidden desktop."
+        return LatticesError("lease_held", who, hint, [holder.info()] if holder else [])
+
+
+class Floors(Service):
+    def __init__(self, events: Events) -> None:
+        self._events = events
+        self._floors: dict[str, Floor] = {}
+
+    def of(self, desktop: str) -> Floor:
+        if desktop not in self._floors:
+            self._floors[desktop] = Floor(desktop, self._events)
+        return self._floors[desktop]
+
+    def all(self) -> list[Floor]:
+        return list(self._floors.values())
+
+    def holders(self) -> list[Lease]:
+        return [floor.holder for floor in self._floors.values() if floor.holder]
+
+    def forget(self, desktop: str) -> None:
+        """The desktop has closed. One that takes its name starts afresh."""
+        if floor := self._floors.pop(desktop, None):
+            for lease in [*floor.turns.queue.waiting, *filter(None, [floor.holder])]:
+                lease.end("released")
+
+    def busy(self) -> bool:
+        return any(floor.holder or floor.taken_over for floor in self._floors.values())

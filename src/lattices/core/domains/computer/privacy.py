@@ -1,0 +1,70 @@
+"""What agents may not see or touch: denied apps, windows that another domain bars, and a locked screen."""
+
+import fnmatch
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Self
+
+from lattices.core.api import Derived, LatticesError
+from lattices.core.api.services import Services
+from lattices.core.desktop.geometry import Rect
+from lattices.core.desktop.scene import Window
+from lattices.core.domains.desktop.desk import Desk
+from lattices.core.host.settings import Setting, Settings
+
+_PASSWORD_MANAGERS = [
+    *("*keepass*", "*1password*", "*bitwarden*", "*enpass*", "*lastpass*", "*nordpass*", "*proton?pass*"),
+    *("*keeper?password*", "*buttercup*", "*qtpass*", "*pwsafe*", "*passwordsafe*", "*seahorse*", "*kwallet*"),
+    *("secrets", "org.gnome.world.secrets", "pinentry*", "gcr-prompter", "*askpass*", "*polkit*"),
+]
+DENIED_APPS = Setting[list[str]](
+    "computer.deniedApps",
+    list[str],
+    _PASSWORD_MANAGERS,
+    "Apps that agents may not see or operate, as names or patterns with *. By default, password managers and prompts.",
+)
+
+Bar = Callable[[Services, Desk, Window], Awaitable[str | None]]
+_BARS: list[Bar] = []
+
+
+def bar(check: Bar) -> Bar:
+    """Declare a check that keeps agents from a window. It returns what the window is, such as "another agent's
+    terminal", or None when the calling agent (`desk.call.agent`) may use it."""
+    _BARS.append(check)
+    return check
+
+
+@dataclass
+class Privacy(Derived):
+    desk: Desk
+    services: Services
+
+    @classmethod
+    async def provide(cls, desk: Desk, services: Services) -> Self:
+        """What this caller may see."""
+        return cls(desk, services)
+
+    def denies(self, window: Window) -> bool:
+        patterns = self.services.get(Settings).get(DENIED_APPS) if self.desk.call.agent else ()
+        return any(fnmatch.fnmatchcase(window.app.casefold(), pattern.casefold()) for pattern in patterns)
+
+    async def see(self, window: Window | None = None) -> None:
+        """Raise unless the caller may look at this desktop, and at this window of it."""
+        await self.require_unlocked()
+        if not (window and self.desk.call.agent):
+            return
+        if self.denies(window):
+            hint = f"Ask them to do this part. The setting {DENIED_APPS.name} is theirs to change."
+            raise LatticesError("app_denied", f"The person keeps {window.app} from agents.", hint)
+        for check in _BARS:
+            if what := await check(self.services, self.desk, window):
+                raise LatticesError("window_denied", f"{window} is {what}.", "Agents may not use it. Ask the person.")
+
+    def masks(self, area: Rect) -> list[Rect]:
+        """The parts of an area to blank in a picture of it, in desktop pixels."""
+        showing = (each for each in self.desk.scene.windows if each.is_on_screen and self.denies(each))
+        return [part for each in showing if (part := each.frame & area).area]
+
+    async def require_unlocked(self) -> None:
+        pass

@@ -1,0 +1,1 @@
+"""Runs: the trace and the files of one piece of work."""
