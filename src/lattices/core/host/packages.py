@@ -19,6 +19,9 @@ PACKAGES = {
     "Xvfb": Package("xvfb", "xorg-x11-server-Xvfb", "xorg-server-xvfb"),
     "openbox": Package("openbox", "openbox", "openbox"),
     "dbus-daemon": Package("dbus", "dbus-daemon", "dbus"),
+    "ffmpeg": Package("ffmpeg", "ffmpeg", "ffmpeg"),
+    "x0vncserver": Package("tigervnc-scraping-server", "tigervnc-server-minimal", "tigervnc"),
+    "vncviewer": Package("tigervnc-viewer", "tigervnc", "tigervnc"),
     "libxcb": Package("libxcb1", "libxcb", "libxcb"),
 }
 _INSTALL = {"apt": "apt-get install", "dnf": "dnf install", "pacman": "pacman -S"}
