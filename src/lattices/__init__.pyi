@@ -7,6 +7,7 @@ from lattices.surfaces.sdk.blocking import Client, call, connect, listen
 __all__ = [
     "Client",
     "LatticesError",
+    "agents",
     "aio",
     "api",
     "call",
@@ -24,6 +25,7 @@ __all__ = [
     "windows",
 ]
 __version__: str
+agents: verbs.Agents
 api: verbs.Api
 capture: verbs.Capture
 daemon: verbs.Daemon

@@ -7,6 +7,7 @@ from lattices.surfaces.sdk.awaiting import DOMAINS, Client, call, connect, liste
 __all__ = [
     "Client",
     "LatticesError",
+    "agents",
     "api",
     "call",
     "capture",
@@ -21,6 +22,7 @@ __all__ = [
     "settings",
     "windows",
 ]
+agents = DOMAINS.agents
 api = DOMAINS.api
 capture = DOMAINS.capture
 daemon = DOMAINS.daemon

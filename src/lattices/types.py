@@ -14,6 +14,93 @@ class Event(Struct):
     event: ClassVar[str]
 
 
+class AgentAsked(Event, kw_only=True, rename="camel"):
+    """A request joined the queue."""
+
+    event: ClassVar[str] = "agents.requested"
+    request: AgentRequest
+
+
+class AgentInfo(Struct, kw_only=True, rename="camel"):
+    """One agent's session. `actions` are those that would work now. `unread` is how its last turn ended, until the
+    person has seen that, and `message` is its last word. `slot` counts from 0 on the pad, and is null in
+    overflow. `since` is when it entered its state.
+    """
+
+    id: str
+    backend: str
+    session_id: str
+    label: str
+    state: Literal[
+        "cancelled", "error", "running", "success", "user_typing", "waiting_for_approval", "waiting_for_reply"
+    ]
+    since: float
+    slot: int | None
+    accent: str | None
+    selected: bool
+    leased: bool
+    actions: list[Literal["approve", "reject", "retry", "stop"]]
+    requests: list[AgentRequest]
+    unread: (
+        Literal["cancelled", "error", "running", "success", "user_typing", "waiting_for_approval", "waiting_for_reply"]
+        | None
+    ) = None
+    message: str | None = None
+    metadata: dict[str, str] = {}
+
+
+class AgentList(Struct, kw_only=True, rename="camel"):
+    """Every agent, and the ids of their waiting requests, oldest first."""
+
+    agents: list[AgentInfo]
+    queue: list[str]
+
+
+class AgentRequest(Struct, kw_only=True, rename="camel"):
+    """A request that waits for the person. It never changes, and its id is never used again. `summary` is the
+    whole command, or else one line. `agent` is the asker's id, `askedAt` is in seconds since 1970, and
+    `actions` are the answers that the asker takes.
+    """
+
+    kind: Literal["attention", "command", "edit", "plan", "question", "tool", "trust"]
+    tool: str
+    summary: str
+    description: str | None = None
+    command: str | None = None
+    path: str | None = None
+    diff: str | None = None
+    plan: str | None = None
+    questions: list[Question] = []
+    details: str | None = None
+    cwd: str | None = None
+    id: str
+    agent: str
+    label: str
+    asked_at: float
+    actions: list[Literal["approve", "reject", "retry", "stop"]]
+
+
+class AgentsChanged(Event, kw_only=True, rename="camel"):
+    """Agents joined, changed or ended. `waiting` counts the requests in the queue."""
+
+    event: ClassVar[str] = "agents.changed"
+    changed: list[AgentInfo]
+    ended: list[str]
+    waiting: int
+
+
+class AgentsStatus(Struct, kw_only=True, rename="camel"):
+    """How many agents there are in each state, and the request that has waited longest."""
+
+    agents: int
+    states: dict[str, int]
+    waiting: int
+    unread: int
+    overflow: int
+    selected: str | None
+    next: AgentRequest | None = None
+
+
 class ApprovalsChanged(Event, kw_only=True, rename="camel"):
     """An agent asked for the person's approval, or a question was answered or withdrawn."""
 
@@ -40,6 +127,28 @@ class DaemonStatus(Struct, kw_only=True, rename="camel"):
     clients: int
     helpers: dict[str, HelperStatus]
     agent: str | None = None
+
+
+class Decision(Struct, kw_only=True, rename="camel"):
+    """How a request ended. `by` is the surface or device that answered, and `waited` is in seconds. `terminal`
+    means that it went back to the agent's own prompt, and `withdrawn` that the agent stopped waiting.
+    """
+
+    request: str
+    timestamp: str
+    agent: str
+    label: str
+    tool: str
+    summary: str
+    outcome: Literal["approved", "rejected", "terminal", "withdrawn"]
+    waited: float
+    by: str | None = None
+    reason: str | None = None
+    answers: list[str] = []
+
+
+class DecisionList(Struct, kw_only=True, rename="camel"):
+    decisions: list[Decision]
 
 
 class DesktopClosed(Struct, kw_only=True, rename="camel"):
@@ -109,6 +218,10 @@ class LeaseInfo(Struct, kw_only=True, rename="camel"):
     expires_in: int | None = None
 
 
+class Left(Struct, kw_only=True, rename="camel"):
+    agent: str
+
+
 class Log(Struct, kw_only=True, rename="camel"):
     entries: list[LogEntry]
 
@@ -146,6 +259,24 @@ class Mutation(Struct, kw_only=True, rename="camel"):
     after: Rect | None
 
 
+class OneAgent(Struct, kw_only=True, rename="camel"):
+    agent: AgentInfo
+
+
+class PadFrame(Struct, kw_only=True, rename="camel"):
+    """The lights: `grid` from the top row down, `top` from the left, `right` from the top. A press sends back what
+    was drawn with it: `agent` and `request` for an action, and its entry of `slots` for a key of the right
+    rail.
+    """
+
+    grid: list[list[str]]
+    top: list[str]
+    right: list[str]
+    slots: list[str | None]
+    agent: str | None
+    request: str | None
+
+
 class PendingApproval(Struct, kw_only=True, rename="camel"):
     """A question for the person. `age` is in seconds."""
 
@@ -166,6 +297,26 @@ class Placed(Struct, kw_only=True, rename="camel"):
     verified: bool
     receipt: Receipt
     note: str | None = None
+
+
+class Pressed(Struct, kw_only=True, rename="camel"):
+    """What the person pressed; null when the time ran out."""
+
+    action: Literal["retry", "stop"] | None
+
+
+class Question(Struct, kw_only=True, rename="camel"):
+    """One of an agent's questions. Its answer is an option's label, several joined by commas, or free text."""
+
+    question: str
+    options: list[QuestionOption] = []
+    header: str = ""
+    multi_select: bool = False
+
+
+class QuestionOption(Struct, kw_only=True, rename="camel"):
+    label: str
+    description: str = ""
 
 
 class Receipt(Struct, kw_only=True, rename="camel"):
@@ -190,6 +341,13 @@ class Rect(Struct, kw_only=True, rename="camel"):
     y: int
     w: int
     h: int
+
+
+class RequestEnded(Event, kw_only=True, rename="camel"):
+    """A request left the queue."""
+
+    event: ClassVar[str] = "agents.resolved"
+    decision: Decision
 
 
 class Resolved(Struct, kw_only=True, rename="camel"):
@@ -303,6 +461,9 @@ class WindowsChanged(Event, kw_only=True, rename="camel"):
 
 
 EVENTS: dict[str, type[Event]] = {
+    "agents.changed": AgentsChanged,
+    "agents.requested": AgentAsked,
+    "agents.resolved": RequestEnded,
     "approvals.changed": ApprovalsChanged,
     "computer.leaseChanged": LeaseChanged,
     "settings.changed": SettingsChanged,

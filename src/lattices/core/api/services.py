@@ -3,6 +3,8 @@
 import logging
 from typing import Any, TypeVar, cast, get_type_hints
 
+from lattices.core.link.errors import LatticesError
+
 log = logging.getLogger(__name__)
 
 
@@ -18,6 +20,13 @@ class Service:
 
     async def close(self) -> None:
         """Let go of everything, as the process ends."""
+
+
+class Resident(Service):
+    """A service that the daemon makes and starts before its first call, because something else than a verb wakes it."""
+
+    async def start(self) -> None:
+        """Begin. A failure is logged, and the daemon goes on without it."""
 
 
 class Derived:
@@ -41,6 +50,13 @@ class Services(Service):
             needs.pop("return", None)
             self._made[kind] = kind(**{name: self.get(need) for name, need in needs.items()})
         return cast(S, self._made[kind])
+
+    async def start_residents(self) -> None:
+        for kind in Resident.__subclasses__():
+            try:
+                await self.get(kind).start()
+            except (LatticesError, OSError) as error:
+                log.warning("%s did not start: %s", kind.__name__, error)
 
     def busy(self) -> bool:
         return any(service.busy() for service in self._others())

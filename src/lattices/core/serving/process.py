@@ -51,6 +51,8 @@ async def _serve(name: str, listener: socket.socket, verbs: dict[str, Verb], tok
         loop.add_signal_handler(each, lifetime.ending.set)
     address = Path(home.path("run", f"{name}.sock"))
     ours = address.stat()
+    if name == "daemon":
+        await services.start_residents()
     server = await loop.create_unix_server(lambda: Connection(router, token), sock=listener, backlog=socket.SOMAXCONN)
     log.info("%s %s started as process %d", name, __version__, os.getpid())
 

@@ -11,6 +11,214 @@ from lattices import types
 from lattices.surfaces.sdk.domain import REQUIRED, Calls, Domain
 
 
+class Agents(Domain):
+    def list(self) -> types.AgentList:
+        """See every coding agent's state and the requests that wait for the person."""
+        return self._call("agents.list", {}, types.AgentList)
+
+    def get(self, agent: str) -> types.OneAgent:
+        """Read one agent's last message and its requests in full.
+
+        Args:
+            agent: Its id, label, or number on the pad.
+        """
+        return self._call("agents.get", {"agent": agent}, types.OneAgent)
+
+    def status(self) -> types.AgentsStatus:
+        """Count the agents and what waits for the person, as a status bar would."""
+        return self._call("agents.status", {}, types.AgentsStatus)
+
+    def select(self, agent: str) -> types.OneAgent:
+        """Show an agent on the pad, and mark its last turn as seen.
+
+        Args:
+            agent: Its id, label, or number on the pad.
+        """
+        return self._call("agents.select", {"agent": agent}, types.OneAgent)
+
+    def seen(self, agent: str) -> types.OneAgent:
+        """Mark an agent's finished or failed turn as read, without selecting it.
+
+        Args:
+            agent: Its id, label, or number on the pad.
+        """
+        return self._call("agents.seen", {"agent": agent}, types.OneAgent)
+
+    def frame(self) -> types.PadFrame:
+        """Get the lights of Visual Protocol 1, to draw a pad of your own."""
+        return self._call("agents.frame", {}, types.PadFrame)
+
+    def press(
+        self,
+        action: Literal["approve", "reject", "retry", "stop"],
+        agent: str | None = None,
+        request: str | None = None,
+    ) -> types.PadFrame:
+        """Press a lit key of a pad. It reaches the agent and request that were drawn, or nothing.
+
+        Args:
+            action: The key.
+            agent: The `agent` of the frame on screen.
+            request: The `request` of the frame on screen.
+        """
+        return self._call("agents.press", {"action": action, "agent": agent, "request": request}, types.PadFrame)
+
+    def approve(self, request: str, answers: Sequence[str] | None = None) -> types.Decision:
+        """Let an agent do what one request asks, or answer its questions.
+
+        Args:
+            request: The request's id. One that is no longer waiting is an error.
+            answers: One for each question: an option's label, or your own words.
+        """
+        return self._call("agents.approve", {"request": request, "answers": answers}, types.Decision)
+
+    def reject(self, request: str, reason: str | None = None) -> types.Decision:
+        """Refuse one request. The agent's turn goes on.
+
+        Args:
+            request: The request's id. One that is no longer waiting is an error.
+            reason: What the agent is told.
+        """
+        return self._call("agents.reject", {"request": request, "reason": reason}, types.Decision)
+
+    def stop(self, agent: str) -> types.OneAgent:
+        """Interrupt a running agent's turn.
+
+        It works for an agent in a tmux pane, for `lattices codex-exec`, and for one that listens for it.
+
+        Args:
+            agent: Its id, label, or number on the pad.
+        """
+        return self._call("agents.stop", {"agent": agent}, types.OneAgent)
+
+    def retry(self, agent: str) -> types.OneAgent:
+        """Have an agent try again after its turn failed or was stopped.
+
+        It works for an agent in a tmux pane, and for one that listens for it.
+
+        Args:
+            agent: Its id, label, or number on the pad.
+        """
+        return self._call("agents.retry", {"agent": agent}, types.OneAgent)
+
+    def history(self, agent: str | None = None, *, limit: int = 20) -> types.DecisionList:
+        """See how past requests were answered, newest first.
+
+        Args:
+            agent: Only those of the agent with this id or label.
+            limit: How many.
+        """
+        return self._call("agents.history", {"agent": agent, "limit": limit}, types.DecisionList)
+
+    def report(
+        self,
+        session_id: str,
+        state: Literal[
+            "cancelled", "error", "running", "success", "user_typing", "waiting_for_approval", "waiting_for_reply"
+        ],
+        *,
+        backend: str = "sdk",
+        label: str | None = None,
+        message: str | None = None,
+    ) -> types.OneAgent:
+        """Show your own agent's state to the person. The first report joins it.
+
+        Args:
+            session_id: Tells this run of the agent from others.
+            backend: The kind of agent.
+            label: What the person sees; the working folder's name by default.
+            state: What it is doing, or how its turn ended.
+            message: Its last word, such as a result or an error.
+        """
+        return self._call(
+            "agents.report",
+            {"sessionId": session_id, "backend": backend, "label": label, "state": state, "message": message},
+            types.OneAgent,
+        )
+
+    def ask(
+        self,
+        session_id: str,
+        summary: str,
+        *,
+        backend: str = "sdk",
+        label: str | None = None,
+        tool: str = "ask",
+        description: str | None = None,
+        diff: str | None = None,
+        plan: str | None = None,
+        options: Sequence[str] | None = None,
+        timeout: float | None = None,
+    ) -> types.Decision:
+        """Ask the person for approval or a choice, and wait. The call succeeds only when they approve.
+
+        It fails with `request_rejected` and their reason, or with `request_unanswered`. The request is
+        withdrawn when the caller goes away.
+
+        Args:
+            session_id: Tells this run of the agent from others.
+            backend: The kind of agent.
+            label: What the person sees; the working folder's name by default.
+            summary: The whole command, or the question.
+            tool: What would run it. For `Bash` or `shell`, the summary is shown as a command.
+            description: Why.
+            diff: The change, as a unified diff.
+            plan: The plan's text.
+            options: Choices. The one taken is in the result's `answers`.
+            timeout: Seconds to wait; for ever by default.
+        """
+        return self._call(
+            "agents.ask",
+            {
+                "sessionId": session_id,
+                "backend": backend,
+                "label": label,
+                "summary": summary,
+                "tool": tool,
+                "description": description,
+                "diff": diff,
+                "plan": plan,
+                "options": options,
+                "timeout": timeout,
+            },
+            types.Decision,
+        )
+
+    def listen(
+        self,
+        session_id: str,
+        actions: Sequence[Literal["retry", "stop"]],
+        *,
+        backend: str = "sdk",
+        label: str | None = None,
+        timeout: float | None = None,
+    ) -> types.Pressed:
+        """Light Stop or Retry for your own agent, and wait until the person presses one.
+
+        Args:
+            session_id: Tells this run of the agent from others.
+            backend: The kind of agent.
+            label: What the person sees; the working folder's name by default.
+            actions: Those that you will act on. Stop is lit while you report `running`, and Retry after `error`
+                or `cancelled`.
+            timeout: Seconds to wait; for ever by default.
+        """
+        return self._call(
+            "agents.listen",
+            {"sessionId": session_id, "backend": backend, "label": label, "actions": actions, "timeout": timeout},
+            types.Pressed,
+        )
+
+    def leave(self, session_id: str, *, backend: str = "sdk") -> types.Left:
+        """Take your own agent off the list. Its waiting requests are withdrawn.
+
+        Args:
+            session_id: As it was reported.
+            backend: As it was reported.
+        """
+        return self._call("agents.leave", {"sessionId": session_id, "backend": backend}, types.Left)
+
+
 class Api(Domain):
     def schema(self, method: str | None = None, *, brief: bool = False) -> types.Catalogue:
         """Look up verbs: what each is for, and its parameters.
@@ -530,6 +738,7 @@ class Windows(Domain):
 
 class Domains:
     def __init__(self, call: Calls) -> None:
+        self.agents = Agents(call)
         self.api = Api(call)
         self.capture = Capture(call)
         self.daemon = Daemon(call)

@@ -1,0 +1,1 @@
+"""Coding agents: their states, their requests, and the person's answers."""
