@@ -10,6 +10,7 @@ __all__ = [
     "agents",
     "aio",
     "api",
+    "apps",
     "call",
     "capture",
     "connect",
@@ -19,14 +20,22 @@ __all__ = [
     "events",
     "helpers",
     "history",
+    "layout",
     "listen",
+    "processes",
+    "projects",
+    "sessions",
     "settings",
+    "spaces",
+    "terminals",
+    "tmux",
     "types",
     "windows",
 ]
 __version__: str
 agents: verbs.Agents
 api: verbs.Api
+apps: verbs.Apps
 capture: verbs.Capture
 daemon: verbs.Daemon
 desktop: verbs.Desktop
@@ -34,5 +43,12 @@ diagnostics: verbs.Diagnostics
 events: verbs.Events
 helpers: verbs.Helpers
 history: verbs.History
+layout: verbs.Layout
+processes: verbs.Processes
+projects: verbs.Projects
+sessions: verbs.Sessions
 settings: verbs.Settings
+spaces: verbs.Spaces
+terminals: verbs.Terminals
+tmux: verbs.Tmux
 windows: verbs.Windows

@@ -9,6 +9,7 @@ __all__ = [
     "LatticesError",
     "agents",
     "api",
+    "apps",
     "call",
     "capture",
     "connect",
@@ -18,12 +19,20 @@ __all__ = [
     "events",
     "helpers",
     "history",
+    "layout",
     "listen",
+    "processes",
+    "projects",
+    "sessions",
     "settings",
+    "spaces",
+    "terminals",
+    "tmux",
     "windows",
 ]
 agents = DOMAINS.agents
 api = DOMAINS.api
+apps = DOMAINS.apps
 capture = DOMAINS.capture
 daemon = DOMAINS.daemon
 desktop = DOMAINS.desktop
@@ -31,5 +40,12 @@ diagnostics = DOMAINS.diagnostics
 events = DOMAINS.events
 helpers = DOMAINS.helpers
 history = DOMAINS.history
+layout = DOMAINS.layout
+processes = DOMAINS.processes
+projects = DOMAINS.projects
+sessions = DOMAINS.sessions
 settings = DOMAINS.settings
+spaces = DOMAINS.spaces
+terminals = DOMAINS.terminals
+tmux = DOMAINS.tmux
 windows = DOMAINS.windows

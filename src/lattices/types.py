@@ -101,11 +101,39 @@ class AgentsStatus(Struct, kw_only=True, rename="camel"):
     next: AgentRequest | None = None
 
 
+class App(Struct, kw_only=True, rename="camel"):
+    app: str
+    name: str
+
+
+class AppList(Struct, kw_only=True, rename="camel"):
+    apps: list[App]
+
+
+class AppOpened(Struct, kw_only=True, rename="camel"):
+    """The app's new window. `alreadyRunning` means that it opened none, and this is one that it had."""
+
+    wid: int
+    app: str
+    pid: int | None
+    title: str
+    frame: Rect
+    already_running: bool
+    receipt: Receipt
+
+
 class ApprovalsChanged(Event, kw_only=True, rename="camel"):
     """An agent asked for the person's approval, or a question was answered or withdrawn."""
 
     event: ClassVar[str] = "approvals.changed"
     pending: list[PendingApproval]
+
+
+class Captured(Struct, kw_only=True, rename="camel"):
+    text: str
+    session: str
+    pane_id: str
+    pane: str
 
 
 class Catalogue(Struct, kw_only=True, rename="camel"):
@@ -170,6 +198,29 @@ class DesktopOpened(Struct, kw_only=True, rename="camel"):
     receipt: Receipt | None = None
 
 
+class Display(Struct, kw_only=True, rename="camel"):
+    """A monitor. `visibleFrame` is its work area: what panels leave free."""
+
+    display_index: int
+    name: str
+    frame: Rect
+    visible_frame: Rect
+    scale: float
+    current_space_id: int
+
+
+class Distributed(Struct, kw_only=True, rename="camel"):
+    """`frames` are those of `wids`, as read back; in a dry run, as planned."""
+
+    scope: Literal["active-app", "active-type", "app", "selection", "type", "visible"]
+    strategy: Literal["balanced", "mosaic"]
+    window_count: int
+    wids: list[int]
+    frames: list[Rect]
+    verified: bool
+    receipt: Receipt
+
+
 class HelperList(Struct, kw_only=True, rename="camel"):
     helpers: list[HelperStatus]
 
@@ -195,6 +246,19 @@ class HiddenDesktop(Struct, kw_only=True, rename="camel"):
 
 class History(Struct, kw_only=True, rename="camel"):
     receipts: list[Receipt]
+
+
+class Launched(Struct, kw_only=True, rename="camel"):
+    """`verified` says that every declared pane is there. `attachCommand` shows the session in any terminal."""
+
+    session: str
+    already_running: bool
+    verified: bool
+    wid: int | None
+    panes: list[PaneInfo]
+    attach_command: list[str]
+    receipt: Receipt | None = None
+    note: str | None = None
 
 
 class LeaseChanged(Event, kw_only=True, rename="camel"):
@@ -277,6 +341,22 @@ class PadFrame(Struct, kw_only=True, rename="camel"):
     request: str | None
 
 
+class PaneInfo(Struct, kw_only=True, rename="camel"):
+    """A tmux pane. Its `title` is the name that the project gave it."""
+
+    id: str
+    title: str
+    current_command: str
+    pid: int
+    is_active: bool
+
+
+class PaneSpec(Struct, kw_only=True, rename="camel"):
+    name: str | None = None
+    cmd: str | None = None
+    size: float | None = None
+
+
 class PendingApproval(Struct, kw_only=True, rename="camel"):
     """A question for the person. `age` is in seconds."""
 
@@ -303,6 +383,27 @@ class Pressed(Struct, kw_only=True, rename="camel"):
     """What the person pressed; null when the time ran out."""
 
     action: Literal["retry", "stop"] | None
+
+
+class ProcessInfo(Struct, kw_only=True, rename="camel"):
+    pid: int
+    ppid: int
+    command: str
+    args: str
+    cwd: str | None
+    tty: str | None
+    tmux_session: str | None
+    tmux_pane_id: str | None
+    window_id: int | None
+
+
+class ProcessList(Struct, kw_only=True, rename="camel"):
+    processes: list[ProcessInfo]
+
+
+class ProjectPanes(Struct, kw_only=True, rename="camel"):
+    path: str
+    panes: list[PaneSpec]
 
 
 class Question(Struct, kw_only=True, rename="camel"):
@@ -358,7 +459,12 @@ class Resolved(Struct, kw_only=True, rename="camel"):
     title: str
     frame: Rect
     display: int
-    window: Window
+
+
+class Running(Struct, kw_only=True, rename="camel"):
+    pid: int
+    command: str
+    args: str
 
 
 class Screenshot(Struct, kw_only=True, rename="camel"):
@@ -369,6 +475,27 @@ class Screenshot(Struct, kw_only=True, rename="camel"):
     height: int
     frame: Rect
     wid: int | None = None
+
+
+class Session(Struct, kw_only=True, rename="camel"):
+    """A tmux session. `path` is its project, if Lattices launched it; `wid` is the terminal that shows it."""
+
+    name: str
+    path: str | None
+    attached: bool
+    wid: int | None
+    window_count: int
+    panes: list[PaneInfo]
+
+
+class SessionChanged(Struct, kw_only=True, rename="camel"):
+    session: str
+    verified: bool
+    receipt: Receipt
+
+
+class SessionList(Struct, kw_only=True, rename="camel"):
+    sessions: list[Session]
 
 
 class SettingList(Struct, kw_only=True, rename="camel"):
@@ -390,6 +517,33 @@ class SettingsChanged(Event, kw_only=True, rename="camel"):
     name: str
 
 
+class Snapshot(Struct, kw_only=True, rename="camel"):
+    """`permissions` lists what this desktop lets Lattices do. `desktop` names a hidden one."""
+
+    desktop: str | None
+    backend: str
+    permissions: list[str]
+    frontmost: Window | None
+    current_space_id: int
+    displays: list[Display]
+    windows: list[Window]
+    sessions: list[Session]
+
+
+class Space(Struct, kw_only=True, rename="camel"):
+    """A virtual desktop or workspace."""
+
+    id: int
+    name: str
+    is_current: bool
+
+
+class SpaceList(Struct, kw_only=True, rename="camel"):
+    current_space_id: int
+    spaces: list[Space]
+    displays: list[Display]
+
+
 class Stopped(Struct, kw_only=True, rename="camel"):
     pid: int
 
@@ -398,6 +552,48 @@ class Subscription(Struct, kw_only=True, rename="camel"):
     """The events that this connection now gets."""
 
     events: list[str]
+
+
+class Terminal(Struct, kw_only=True, rename="camel"):
+    """A terminal tab or tmux pane. `command` is what has its keyboard."""
+
+    tty: str
+    display_name: str
+    command: str
+    cwd: str | None
+    shell_pid: int
+    processes: list[Running]
+    has_claude: bool
+    app: str | None
+    window_id: int | None
+    window_title: str | None
+    tmux_session: str | None
+    tmux_pane_id: str | None
+
+
+class TerminalList(Struct, kw_only=True, rename="camel"):
+    terminals: list[Terminal]
+
+
+class TerminalStatus(Struct, kw_only=True, rename="camel"):
+    """`emulator` is the start of the command line that opens a terminal. `tmux` is its path, if it is installed."""
+
+    emulator: list[str]
+    tmux: str | None
+
+
+class TmuxChanged(Event, kw_only=True, rename="camel"):
+    """Lattices launched, changed or killed a session. What is done with tmux directly is not announced."""
+
+    event: ClassVar[str] = "tmux.changed"
+    session_count: int
+    sessions: list[str]
+    desktop: str | None = None
+
+
+class TmuxList(Struct, kw_only=True, rename="camel"):
+    sessions: list[Session]
+    orphans: list[Session] | None = None
 
 
 class Undone(Struct, kw_only=True, rename="camel"):
@@ -467,5 +663,6 @@ EVENTS: dict[str, type[Event]] = {
     "approvals.changed": ApprovalsChanged,
     "computer.leaseChanged": LeaseChanged,
     "settings.changed": SettingsChanged,
+    "tmux.changed": TmuxChanged,
     "windows.changed": WindowsChanged,
 }

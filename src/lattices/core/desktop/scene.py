@@ -96,6 +96,11 @@ class Scene:
         showing = [each for each in self.windows if each.is_on_screen]
         return next((each for each in showing if each.wid == self.active), showing[0] if showing else None)
 
+    @property
+    def current_space_id(self) -> int:
+        """The space on the display of the front window."""
+        return self.displays[self.front.display if self.front else 0].current_space_id
+
     def pose(self, window: Window) -> Pose:
         space = next((each for each in self.spaces if (each.id,) == window.space_ids), None)
         return Pose(window.frame, window.state, space)

@@ -63,7 +63,7 @@ def broken(path: Path, line: int, problem: str) -> LatticesError:
 class ConfigFile(Generic[T]):
     """A file that is read again whenever it has changed. An absent one reads as `{}`."""
 
-    def __init__(self, path: str, kind: type[T]) -> None:
+    def __init__(self, path: str | Path, kind: type[T]) -> None:
         self.path = Path(path)
         self._kind = kind
         self._read: tuple[object, T] | None = None

@@ -11,9 +11,9 @@ from click.shell_completion import get_completion_class
 from lattices import __version__
 from lattices.core.link import dial
 from lattices.core.link.errors import LatticesError
-from lattices.core.link.hello import greeting
-from lattices.core.link.line import Line, decode, encode, request
-from lattices.surfaces.cli import forward
+from lattices.core.link.line import decode, encode
+from lattices.surfaces.cli import doctor, forward, start
+from lattices.surfaces.cli.calls import call_and_stay
 from lattices.surfaces.cli.tree import Group, VerbCommand, parse, tree
 from lattices.surfaces.mcp import command as mcp
 
@@ -36,19 +36,11 @@ def completion(shell: str) -> None:
         click.echo(script(tree(), {}, name, _COMPLETE).source())
 
 
-def _call(method: str, params: dict[str, Any]) -> tuple[Line, Any]:
-    line = Line.open(greeting("cli"), request(1, method, params))
-    reply = decode(line.receive())
-    if "error" in reply:
-        raise LatticesError.from_wire(reply["error"])
-    return line, reply["result"]
-
-
 def _stop_daemon(params: dict[str, Any], as_json: bool) -> None:
     """Start no daemon just to stop it, and return only when it has gone."""
     result = {"pid": None}
     if params.get("all") or dial.running():
-        line, result = _call("daemon.stop", params)
+        line, result = call_and_stay("daemon.stop", params)
         with contextlib.suppress(LatticesError):
             line.receive()
     click.echo(encode(result).strip() if as_json else "Stopped." if result["pid"] else "The daemon is not running.")
@@ -56,7 +48,7 @@ def _stop_daemon(params: dict[str, Any], as_json: bool) -> None:
 
 def _print_events(params: dict[str, Any], as_json: bool) -> None:
     """Print each event as a line of JSON, until interrupted. A restart of the daemon ends it."""
-    line, subscription = _call("events.subscribe", params)
+    line, subscription = call_and_stay("events.subscribe", params)
     click.echo(f"Listening for {', '.join(subscription['events'])}.", err=True)
     while True:
         event = decode(line.receive())
@@ -68,7 +60,7 @@ _VERBS = {"daemon.stop": _stop_daemon, "events.subscribe": _print_events}
 
 def run(words: list[str]) -> int:
     root = click.version_option(__version__, message="lattices %(version)s")(tree())
-    for command in (completion, mcp.mcp):
+    for command in (completion, doctor.doctor, mcp.mcp, start.start):
         root.add_command(command)
     if words[:1] == ["help"]:
         words = [*words[1:], "--help"]

@@ -230,6 +230,45 @@ class Api(AsyncDomain):
         return await self._call("api.schema", {"method": method, "brief": brief}, types.Catalogue)
 
 
+class Apps(AsyncDomain):
+    async def list(self) -> types.AppList:
+        """See which apps are installed, and so what apps.open takes."""
+        return await self._call("apps.list", {}, types.AppList)
+
+    async def open(
+        self,
+        app: str,
+        files: Sequence[str] | None = None,
+        *,
+        desktop: str | None = None,
+        placement: str | Mapping[str, Any] | None = None,
+        display: int | None = None,
+        timeout_ms: int = 30000,
+    ) -> types.AppOpened:
+        """Open an installed app, perhaps with files, and get its new window.
+
+        Args:
+            desktop: A hidden desktop's name.
+            app: Its name or desktop entry id, such as Firefox. Not a command line.
+            files: Paths or URLs for it to open.
+            placement: Where to put the window, as for windows.place.
+            display: From 0.
+            timeout_ms: How long to wait for the window.
+        """
+        return await self._call(
+            "apps.open",
+            {
+                "desktop": desktop,
+                "app": app,
+                "files": files,
+                "placement": placement,
+                "display": display,
+                "timeoutMs": timeout_ms,
+            },
+            types.AppOpened,
+        )
+
+
 class Capture(AsyncDomain):
     async def screenshot(
         self,
@@ -316,6 +355,14 @@ class Desktop(AsyncDomain):
             name: The desktop; by default the one that you run on, or your only one.
         """
         return await self._call("desktop.close", {"name": name}, types.DesktopClosed)
+
+    async def snapshot(self, *, desktop: str | None = None) -> types.Snapshot:
+        """Get your bearings in one call: the front window, displays, windows and sessions. No pixels.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("desktop.snapshot", {"desktop": desktop}, types.Snapshot)
 
 
 class Diagnostics(AsyncDomain):
@@ -434,6 +481,178 @@ class History(AsyncDomain):
         )
 
 
+class Layout(AsyncDomain):
+    async def distribute(
+        self,
+        *,
+        desktop: str | None = None,
+        window_ids: Sequence[int] | None = None,
+        app: str | None = None,
+        type: Literal["browser", "chat", "design", "editor", "media", "other", "system", "terminal"] | None = None,
+        title: str | None = None,
+        scope: Literal["active-app", "active-type", "app", "selection", "type", "visible"] | None = None,
+        region: str | Mapping[str, Any] = "maximize",
+        display: int | None = None,
+        strategy: Literal["balanced", "mosaic"] = "balanced",
+        dry_run: bool = False,
+    ) -> types.Distributed:
+        """Arrange several windows at once in a grid; by default all on the screen, each on its own display.
+
+        Args:
+            desktop: A hidden desktop's name.
+            window_ids: These windows, in this order.
+            app: Only this app's, by its whole name.
+            type: Only this kind of app's.
+            title: Only those with this in their title.
+            scope: Implied by the above; active-app and active-type follow the front window.
+            region: The part of the display to fill, as a placement.
+            display: Gather them all on this one.
+            strategy: A mosaic gives the front window most of the room.
+            dry_run: Plan without moving.
+        """
+        return await self._call(
+            "layout.distribute",
+            {
+                "desktop": desktop,
+                "windowIds": window_ids,
+                "app": app,
+                "type": type,
+                "title": title,
+                "scope": scope,
+                "region": region,
+                "display": display,
+                "strategy": strategy,
+                "dryRun": dry_run,
+            },
+            types.Distributed,
+        )
+
+
+class Processes(AsyncDomain):
+    async def list(self, command: str | None = None, *, desktop: str | None = None) -> types.ProcessList:
+        """Find developers' processes (agents, servers, builds, editors), each with its tmux pane and window.
+
+        Args:
+            desktop: A hidden desktop's name.
+            command: Instead, any of your processes with this in its program's name.
+        """
+        return await self._call("processes.list", {"desktop": desktop, "command": command}, types.ProcessList)
+
+    async def tree(self, pid: int, *, desktop: str | None = None) -> types.ProcessList:
+        """See all that a process has started, each parent before its children.
+
+        Args:
+            desktop: A hidden desktop's name.
+            pid: The process.
+        """
+        return await self._call("processes.tree", {"desktop": desktop, "pid": pid}, types.ProcessList)
+
+
+class Projects(AsyncDomain):
+    async def init(self, path: str | PathLike[str] = ".") -> types.ProjectPanes:
+        """Write a project's .lattices.json, with a shell and the dev command that its files suggest. It never
+        overwrites.
+
+        Args:
+            path: The project's folder.
+        """
+        return await self._call("projects.init", {"path": path}, types.ProjectPanes)
+
+    async def trust(self, path: str | PathLike[str] = ".") -> types.ProjectPanes:
+        """Let agents launch a project's commands as they now stand, without launching them yourself.
+
+        Args:
+            path: The project's folder.
+        """
+        return await self._call("projects.trust", {"path": path}, types.ProjectPanes)
+
+
+class Sessions(AsyncDomain):
+    async def list(self, *, desktop: str | None = None) -> types.SessionList:
+        """See the project sessions that are running, with their panes and terminal windows.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("sessions.list", {"desktop": desktop}, types.SessionList)
+
+    async def launch(
+        self,
+        path: str | PathLike[str],
+        *,
+        desktop: str | None = None,
+        attach: bool | None = None,
+        placement: str | Mapping[str, Any] | None = None,
+    ) -> types.Launched:
+        """Start a project's tmux session (the panes of its .lattices.json, or its dev command) and show it in a
+        terminal.
+
+        A session that is running is only shown.
+
+        Args:
+            path: The project's folder.
+            desktop: A hidden desktop's name.
+            attach: False opens no terminal. By default one opens if there is a desktop.
+            placement: Where to put the terminal, as for windows.place.
+        """
+        return await self._call(
+            "sessions.launch",
+            {"path": path, "desktop": desktop, "attach": attach, "placement": placement},
+            types.Launched,
+        )
+
+    async def sync(self, path: str | PathLike[str], *, desktop: str | None = None) -> types.SessionChanged:
+        """Mend a project's session: add missing panes, restore layout and titles, and rerun commands that have
+        ended.
+
+        Args:
+            path: The project's folder.
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("sessions.sync", {"path": path, "desktop": desktop}, types.SessionChanged)
+
+    async def restart(
+        self, path: str | PathLike[str], pane: str | int = 0, *, desktop: str | None = None
+    ) -> types.SessionChanged:
+        """Stop what runs in one pane of a project's session, such as a stuck dev server, and run its command
+        again.
+
+        Args:
+            path: The project's folder.
+            desktop: A hidden desktop's name.
+            pane: Its name, or its index in the project from 0.
+        """
+        return await self._call(
+            "sessions.restart", {"path": path, "desktop": desktop, "pane": pane}, types.SessionChanged
+        )
+
+    async def kill(
+        self, name: str | None = None, *, desktop: str | None = None, path: str | PathLike[str] | None = None
+    ) -> types.SessionChanged:
+        """End a session and everything that runs in it. To keep it running out of sight, use sessions.detach.
+
+        Args:
+            desktop: A hidden desktop's name.
+            name: The session's exact name.
+            path: Instead, its project's folder.
+        """
+        return await self._call("sessions.kill", {"desktop": desktop, "name": name, "path": path}, types.SessionChanged)
+
+    async def detach(
+        self, name: str | None = None, *, desktop: str | None = None, path: str | PathLike[str] | None = None
+    ) -> types.SessionChanged:
+        """Let go of a session in every terminal that shows it. It keeps running.
+
+        Args:
+            desktop: A hidden desktop's name.
+            name: The session's exact name.
+            path: Instead, its project's folder.
+        """
+        return await self._call(
+            "sessions.detach", {"desktop": desktop, "name": name, "path": path}, types.SessionChanged
+        )
+
+
 class Settings(AsyncDomain):
     async def list(self) -> types.SettingList:
         """See every setting, with its value and what it does."""
@@ -465,91 +684,158 @@ class Settings(AsyncDomain):
         return await self._call("settings.reset", {"name": name}, types.SettingValue)
 
 
+class Spaces(AsyncDomain):
+    async def list(self, *, desktop: str | None = None) -> types.SpaceList:
+        """See the spaces (virtual desktops) and the displays, with their frames and work areas.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("spaces.list", {"desktop": desktop}, types.SpaceList)
+
+    async def optimize(
+        self,
+        *,
+        desktop: str | None = None,
+        window_ids: Sequence[int] | None = None,
+        app: str | None = None,
+        type: Literal["browser", "chat", "design", "editor", "media", "other", "system", "terminal"] | None = None,
+        title: str | None = None,
+        scope: Literal["active-app", "active-type", "app", "selection", "type", "visible"] | None = None,
+        region: str | Mapping[str, Any] = "maximize",
+        strategy: Literal["balanced", "mosaic"] = "balanced",
+        dry_run: bool = False,
+    ) -> types.Distributed:
+        """Tidy the current space, so that no window covers another. It is layout.distribute, display by display.
+
+        Args:
+            desktop: A hidden desktop's name.
+            window_ids: These windows, in this order.
+            app: Only this app's, by its whole name.
+            type: Only this kind of app's.
+            title: Only those with this in their title.
+            scope: Implied by the above; active-app and active-type follow the front window.
+            region: The part of each display to fill, as a placement.
+            strategy: A mosaic gives the front window most of the room.
+            dry_run: Plan without moving.
+        """
+        return await self._call(
+            "spaces.optimize",
+            {
+                "desktop": desktop,
+                "windowIds": window_ids,
+                "app": app,
+                "type": type,
+                "title": title,
+                "scope": scope,
+                "region": region,
+                "strategy": strategy,
+                "dryRun": dry_run,
+            },
+            types.Distributed,
+        )
+
+
+class Terminals(AsyncDomain):
+    async def status(self, *, desktop: str | None = None) -> types.TerminalStatus:
+        """Learn which terminal emulator and which tmux a session would use.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("terminals.status", {"desktop": desktop}, types.TerminalStatus)
+
+    async def list(self, *, desktop: str | None = None) -> types.TerminalList:
+        """See terminal tabs and tmux panes as the person does: app, folder, running command, and whether Claude
+        runs there.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("terminals.list", {"desktop": desktop}, types.TerminalList)
+
+    async def search(
+        self,
+        *,
+        desktop: str | None = None,
+        command: str | None = None,
+        cwd: str | None = None,
+        app: str | None = None,
+        session: str | None = None,
+        has_claude: bool | None = None,
+    ) -> types.TerminalList:
+        """Find the terminal that runs a command or sits in a folder. Every filter given must match.
+
+        Args:
+            desktop: A hidden desktop's name.
+            command: Part of a command line that runs in it.
+            cwd: Part of its folder's path.
+            app: Part of its emulator's name.
+            session: Part of its tmux session's name.
+            has_claude: Whether Claude Code runs in it.
+        """
+        return await self._call(
+            "terminals.search",
+            {
+                "desktop": desktop,
+                "command": command,
+                "cwd": cwd,
+                "app": app,
+                "session": session,
+                "hasClaude": has_claude,
+            },
+            types.TerminalList,
+        )
+
+    async def capture(
+        self,
+        session: str | None = None,
+        pane: str | int | None = None,
+        *,
+        desktop: str | None = None,
+        pane_id: str | None = None,
+        tty: str | None = None,
+        lines: int = 80,
+        escape: bool = False,
+    ) -> types.Captured:
+        """Read a tmux pane's exact text, attached or not. Better than a screenshot or OCR for terminals.
+
+        Args:
+            desktop: A hidden desktop's name.
+            session: The session.
+            pane: Its pane's name, or index from 0; by default the active one.
+            pane_id: Instead, a pane's id such as %3.
+            tty: Instead, a pane's tty.
+            lines: How many, counted back from the last.
+            escape: Keep colours, as escape sequences.
+        """
+        return await self._call(
+            "terminals.capture",
+            {
+                "desktop": desktop,
+                "session": session,
+                "pane": pane,
+                "paneId": pane_id,
+                "tty": tty,
+                "lines": lines,
+                "escape": escape,
+            },
+            types.Captured,
+        )
+
+
+class Tmux(AsyncDomain):
+    async def list(self, *, desktop: str | None = None, include_orphans: bool = False) -> types.TmuxList:
+        """See every tmux session, including those that Lattices did not launch.
+
+        Args:
+            desktop: A hidden desktop's name.
+            include_orphans: Also list apart, as `orphans`, those that belong to no project.
+        """
+        return await self._call("tmux.list", {"desktop": desktop, "includeOrphans": include_orphans}, types.TmuxList)
+
+
 class Windows(AsyncDomain):
-    async def preview(
-        self,
-        wid: int | None = None,
-        *,
-        desktop: str | None = None,
-        session: str | None = None,
-        app: str | None = None,
-        title: str | None = None,
-        max_side: int = 640,
-    ) -> types.Screenshot:
-        """Glance at a window as a small picture, even a covered one, to tell it from others.
-
-        Args:
-            desktop: A hidden desktop's name.
-            wid: The window's id.
-            session: The session whose terminal it is.
-            app: Part of its app's name.
-            title: Part of its title.
-            max_side: Its longest side in pixels.
-        """
-        return await self._call(
-            "windows.preview",
-            {"desktop": desktop, "wid": wid, "session": session, "app": app, "title": title, "maxSide": max_side},
-            types.Screenshot,
-        )
-
-    async def list(self, *, desktop: str | None = None) -> types.WindowList:
-        """See every window, front to back, with its wid, app, title and frame.
-
-        Args:
-            desktop: A hidden desktop's name.
-        """
-        return await self._call("windows.list", {"desktop": desktop}, types.WindowList)
-
-    async def get(
-        self,
-        wid: int | None = None,
-        *,
-        desktop: str | None = None,
-        session: str | None = None,
-        app: str | None = None,
-        title: str | None = None,
-    ) -> types.Window:
-        """Read one window; with no target, the front one.
-
-        Args:
-            desktop: A hidden desktop's name.
-            wid: The window's id.
-            session: The session whose terminal it is.
-            app: Part of its app's name.
-            title: Part of its title.
-        """
-        return await self._call(
-            "windows.get",
-            {"desktop": desktop, "wid": wid, "session": session, "app": app, "title": title},
-            types.Window,
-        )
-
-    async def search(self, query: str, *, desktop: str | None = None, limit: int = 50) -> types.WindowMatches:
-        """Find a window by name or project when you do not know its wid.
-
-        Args:
-            desktop: A hidden desktop's name.
-            query: Words that must all appear in its title, app or session, in any letter case.
-            limit: How many at most.
-        """
-        return await self._call(
-            "windows.search", {"desktop": desktop, "query": query, "limit": limit}, types.WindowMatches
-        )
-
-    async def pick(
-        self, prompt: str = "Click a window, or press Escape.", *, desktop: str | None = None, timeout_ms: int = 120000
-    ) -> types.Window:
-        """Ask the person to click a window, when only they know which one they mean.
-
-        Args:
-            desktop: A hidden desktop's name.
-            prompt: What to tell them. It is sent to the caller as progress.
-            timeout_ms: How long to wait.
-        """
-        return await self._call(
-            "windows.pick", {"desktop": desktop, "prompt": prompt, "timeoutMs": timeout_ms}, types.Window
-        )
-
     async def place(
         self,
         wid: int | None = None,
@@ -739,11 +1025,96 @@ class Windows(AsyncDomain):
             types.Placed,
         )
 
+    async def preview(
+        self,
+        wid: int | None = None,
+        *,
+        desktop: str | None = None,
+        session: str | None = None,
+        app: str | None = None,
+        title: str | None = None,
+        max_side: int = 640,
+    ) -> types.Screenshot:
+        """Glance at a window as a small picture, even a covered one, to tell it from others.
+
+        Args:
+            desktop: A hidden desktop's name.
+            wid: The window's id.
+            session: The session whose terminal it is.
+            app: Part of its app's name.
+            title: Part of its title.
+            max_side: Its longest side in pixels.
+        """
+        return await self._call(
+            "windows.preview",
+            {"desktop": desktop, "wid": wid, "session": session, "app": app, "title": title, "maxSide": max_side},
+            types.Screenshot,
+        )
+
+    async def list(self, *, desktop: str | None = None) -> types.WindowList:
+        """See every window, front to back, with its wid, app, title and frame.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("windows.list", {"desktop": desktop}, types.WindowList)
+
+    async def get(
+        self,
+        wid: int | None = None,
+        *,
+        desktop: str | None = None,
+        session: str | None = None,
+        app: str | None = None,
+        title: str | None = None,
+    ) -> types.Window:
+        """Read one window; with no target, the front one.
+
+        Args:
+            desktop: A hidden desktop's name.
+            wid: The window's id.
+            session: The session whose terminal it is.
+            app: Part of its app's name.
+            title: Part of its title.
+        """
+        return await self._call(
+            "windows.get",
+            {"desktop": desktop, "wid": wid, "session": session, "app": app, "title": title},
+            types.Window,
+        )
+
+    async def search(self, query: str, *, desktop: str | None = None, limit: int = 50) -> types.WindowMatches:
+        """Find a window by name or project when you do not know its wid.
+
+        Args:
+            desktop: A hidden desktop's name.
+            query: Words that must all appear in its title, app or session, in any letter case.
+            limit: How many at most.
+        """
+        return await self._call(
+            "windows.search", {"desktop": desktop, "query": query, "limit": limit}, types.WindowMatches
+        )
+
+    async def pick(
+        self, prompt: str = "Click a window, or press Escape.", *, desktop: str | None = None, timeout_ms: int = 120000
+    ) -> types.Window:
+        """Ask the person to click a window, when only they know which one they mean.
+
+        Args:
+            desktop: A hidden desktop's name.
+            prompt: What to tell them. It is sent to the caller as progress.
+            timeout_ms: How long to wait.
+        """
+        return await self._call(
+            "windows.pick", {"desktop": desktop, "prompt": prompt, "timeoutMs": timeout_ms}, types.Window
+        )
+
 
 class Domains:
     def __init__(self, call: AsyncCalls) -> None:
         self.agents = Agents(call)
         self.api = Api(call)
+        self.apps = Apps(call)
         self.capture = Capture(call)
         self.daemon = Daemon(call)
         self.desktop = Desktop(call)
@@ -751,5 +1122,12 @@ class Domains:
         self.events = Events(call)
         self.helpers = Helpers(call)
         self.history = History(call)
+        self.layout = Layout(call)
+        self.processes = Processes(call)
+        self.projects = Projects(call)
+        self.sessions = Sessions(call)
         self.settings = Settings(call)
+        self.spaces = Spaces(call)
+        self.terminals = Terminals(call)
+        self.tmux = Tmux(call)
         self.windows = Windows(call)

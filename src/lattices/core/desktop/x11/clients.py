@@ -72,11 +72,13 @@ class Client:
         decorated = self.outer or self.inner.grown(*self["_NET_FRAME_EXTENTS"].numbers(4)[:4])
         return decorated.grown(*(-side for side in self["_GTK_FRAME_EXTENTS"].numbers(4)[:4]))
 
-    def inner_for(self, frame: Rect) -> Rect:
-        """Where the window itself must be for its visible edge to be `frame`."""
-        inner, now = self.inner, self.frame
-        w, h = frame.w + inner.w - now.w, frame.h + inner.h - now.h
-        return Rect(frame.x + inner.x - now.x, frame.y + inner.y - now.y, max(1, w), max(1, h))
+    def with_shadow(self, frame: Rect) -> Rect:
+        return frame.grown(*self["_GTK_FRAME_EXTENTS"].numbers(4)[:4])
+
+    def request_for(self, frame: Rect) -> Rect:
+        """What to ask for so that the visible edge is `frame`: the outer corner, but the size without decorations."""
+        corner, inner, now = self.with_shadow(frame), self.inner, self.frame
+        return Rect(corner.x, corner.y, max(1, frame.w + inner.w - now.w), max(1, frame.h + inner.h - now.h))
 
     def refuses(self, size: Rect) -> bool:
         """Whether the window's own hints rule out this size."""

@@ -10,14 +10,14 @@ from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.port import Seat, WindowSystem, unsupported
 from lattices.core.desktop.scene import Pose, Scene, Window
 from lattices.core.desktop.x11 import i3, picker, table
-from lattices.core.desktop.x11.clients import FULLSCREEN, MAXIMIZED, SHADED, Client
+from lattices.core.desktop.x11.clients import FULLSCREEN, MAXIMIZED, SHADED
 from lattices.core.desktop.x11.connection import XConnection
 
 _MESSAGES = ("_NET_MOVERESIZE_WINDOW", "WM_CHANGE_STATE")
 _REMOVE, _ADD, _ICONIC = 0, 1, 3
 _FROM_A_PAGER = 2  # window managers obey a pager, where they may ignore an app
-# Static gravity makes x and y those of the window itself. Under any other, decorations get counted twice.
-_MOVE_AND_RESIZE = xproto.Gravity.Static | 0xF << 8 | _FROM_A_PAGER << 12
+# With this gravity x and y are the frame's corner, whatever the window's own gravity and border width.
+_MOVE_AND_RESIZE = xproto.Gravity.NorthWest | 0xF << 8 | _FROM_A_PAGER << 12
 #: How long a window manager that animates, or waits for the app to redraw, gets to finish.
 _SETTLING = 0.25
 
@@ -131,14 +131,14 @@ class X11Windows(WindowSystem):
         asked: dict[int, Rect] = {}
         for _ in range(2):
             clients = self._table.clients
-            inners = {wid: clients[wid].inner_for(frame) for wid, frame in frames.items() if wid in clients}
-            due = {wid: inner for wid, inner in inners.items() if asked.get(wid) != inner}
+            requests = {wid: clients[wid].request_for(frame) for wid, frame in frames.items() if wid in clients}
+            due = {wid: request for wid, request in requests.items() if asked.get(wid) != request}
             if not due:
                 return
             asked |= due
             if ipc := self._table.i3:
                 await ipc.run(
-                    [each for wid in due for each in i3.commands_to_frame(wid, _with_shadow(clients[wid], frames[wid]))]
+                    [each for wid in due for each in i3.commands_to_frame(wid, clients[wid].with_shadow(frames[wid]))]
                 )
             else:
                 for wid, to in due.items():
@@ -165,7 +165,7 @@ class X11Windows(WindowSystem):
             if window.state != pose.state:
                 return False
             off_target = pose.frame and pose.state == "normal" and window.frame != pose.frame
-            if off_target and pose.frame and not client.refuses(client.inner_for(pose.frame)):
+            if off_target and pose.frame and not client.refuses(client.request_for(pose.frame)):
                 return False
         return True
 
@@ -174,7 +174,3 @@ class X11Windows(WindowSystem):
 
     def _activate(self, wid: int) -> None:
         self._x.tell_window_manager(wid, "_NET_ACTIVE_WINDOW", _FROM_A_PAGER, xproto.Time.CurrentTime)
-
-
-def _with_shadow(client: Client, frame: Rect) -> Rect:
-    return frame.grown(*client["_GTK_FRAME_EXTENTS"].numbers(4)[:4])

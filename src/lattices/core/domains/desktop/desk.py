@@ -21,6 +21,8 @@ class Desk(Derived):
     scene: Scene
     receipts: Receipts
     desks: Desks
+    #: The call's `desktop` parameter.
+    named: str | None = None
 
     @classmethod
     async def provide(cls, call: Call, desks: Desks, receipts: Receipts, desktop: str | None = None) -> Self:
@@ -30,7 +32,7 @@ class Desk(Derived):
         """
         seat = await desks.seat(call, desktop)
         system = await desks.window_system(seat)
-        return cls(call, seat, system, await system.scene(), receipts, desks)
+        return cls(call, seat, system, await system.scene(), receipts, desks, desktop)
 
     async def environment(self) -> dict[str, str]:
         return await self.desks.environment(self.seat)

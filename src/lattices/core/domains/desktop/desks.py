@@ -45,6 +45,8 @@ class Desks(Service):
         self._events = events
         self._systems = Links(self._connect)
         self._own = _seat_in(own_variables())
+        # A client's TMUX_TMPDIR counts when the login has none, as when only an interactive shell sets it.
+        self._tmux_folder: dict[str, str] = {}
         self._published: tuple[float, Seat | None] = (-_ASK_AGAIN_AFTER, None)
 
     async def seat(self, call: Call, desktop: str | None) -> Seat:
@@ -66,6 +68,18 @@ class Desks(Service):
     async def environment(self, seat: Seat) -> dict[str, str]:
         """What a program launched on a desktop gets."""
         return {name: value for name, value in (await self._login.environment() | seat.env).items() if value}
+
+    async def shell_environment(self, call: Call, name: str | None) -> dict[str, str]:
+        """What tmux gets: a hidden desktop's environment, or the person's, with their display if they have one."""
+        try:
+            seat = await self.named(call, name)
+        except LatticesError:
+            if name:
+                raise
+            seat = self._own or _seat_in(call.peer.env) or Seat("", {})
+        if "LATTICES_DESKTOP" not in call.peer.env and (folder := call.peer.env.get("TMUX_TMPDIR")):
+            self._tmux_folder = {"TMUX_TMPDIR": folder}
+        return self._tmux_folder | await self.environment(seat)
 
     async def close(self) -> None:
         self._systems.close()

@@ -37,7 +37,6 @@ class Resolved(Model):
     title: str
     frame: Rect
     display: int
-    window: Window
 
 
 @dataclass
@@ -49,12 +48,18 @@ class Placer(Derived):
     async def provide(cls, desk: Desk, presets: Presets) -> Self:
         return cls(desk, presets)
 
-    async def frame(self, window: Window, placement: Placement, display: int | None) -> Rect:
-        area = self.desk.display(window.display if display is None else display).visible_frame
-        frame = frame_in(area, parse(placement, self.presets.read()))
+    async def frame(self, window: Window | None, placement: Placement, display: int | None) -> Rect:
+        """Where a placement is: on the display given, or else on the window's own."""
+        own = window.display if window else 0
+        area = self.desk.display(own if display is None else display).visible_frame
+        frame = frame_in(area, parse(placement, await self.presets.of(self.desk, window)))
         if not any((frame & each.frame).area for each in self.desk.scene.displays):
             raise LatticesError("invalid_placement", f"{frame} is on no display.", "spaces.list shows their frames.")
         return frame
+
+    async def place(self, window: Window, placement: Placement, display: int | None, dry_run: bool = False) -> Placed:
+        pose = Pose(await self.frame(window, placement, display))
+        return await self.pose(f"Placed {window} at {_label(placement, display)}", window, pose, dry_run=dry_run)
 
     async def pose(
         self, summary: str, window: Window, pose: Pose | None, *, focus: bool = False, dry_run: bool = False
@@ -92,9 +97,7 @@ async def place(
     $ lattices windows place firefox top-right --display 1
     $ lattices windows place --session api-4c1f0e 3x2:1,1-2,2
     """
-    window = await target.window(placer.desk)
-    frame = await placer.frame(window, placement, display)
-    return await placer.pose(f"Placed {window} at {_label(placement, display)}", window, Pose(frame), dry_run=dry_run)
+    return await placer.place(await target.window(placer.desk), placement, display, dry_run)
 
 
 @verb("windows.resolve", positional=("wid|app", "placement"))
@@ -110,7 +113,7 @@ async def resolve(
     """
     window = await target.window(placer.desk)
     frame = window.frame if placement is None else await placer.frame(window, placement, display)
-    return Resolved(window.wid, window.app, window.title, frame, display_of(frame, placer.desk.scene.displays), window)
+    return Resolved(window.wid, window.app, window.title, frame, display_of(frame, placer.desk.scene.displays))
 
 
 @verb("windows.move", changes=True, positional=("wid|app",))
@@ -175,7 +178,7 @@ async def present(
         if position is not None:
             raise LatticesError("invalid_params", "Both a position and x, y, w or h were given.", "Give only one.")
         position = {"kind": "frame", **{name: getattr(window.frame, name) for name in "xywh"}, **edges}
-    here = desk.space(desk.display((desk.scene.front or window).display).current_space_id)
+    here = desk.space(desk.scene.current_space_id)
     space = None if any(desk.space(each).is_current for each in window.space_ids) else here
     if position is None:
         pose = Pose(None, "normal" if window.state == "minimized" else window.state, space)

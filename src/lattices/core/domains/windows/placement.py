@@ -57,7 +57,16 @@ class Fractions(Model, tag_field="kind", tag="fractions"):
         return Region(self.x, self.y, self.x + self.w, self.y + self.h)
 
 
-class _Grid(Model, tag_field="kind", tag="grid", forbid_unknown_fields=True):
+class Grid(Model):
+    """grid.json, or a project's `grid`."""
+
+    presets: dict[str, Fractions] = {}
+
+    def regions(self) -> dict[str, Region]:
+        return {normal_name(name): each.region() for name, each in self.presets.items()}
+
+
+class _Cells(Model, tag_field="kind", tag="grid", forbid_unknown_fields=True):
     columns_: int = msgspec.field(name="columns")
     rows: int
     column: int
@@ -150,8 +159,8 @@ def _of_object(fields: dict[str, Any], presets: Mapping[str, Region]) -> Region 
         return _of_text(str(fields.get("value", "")), presets)
     if kind not in ("grid", "fractions", "frame"):
         raise ValueError("its kind must be tile, grid, fractions or frame")
-    match given := msgspec.convert(fields | {"kind": kind}, _Grid | Fractions | _Frame, strict=False):
-        case _Grid():
+    match given := msgspec.convert(fields | {"kind": kind}, _Cells | Fractions | _Frame, strict=False):
+        case _Cells():
             return cell(given.columns_, given.rows, given.column, given.row, given.column_span, given.row_span)
         case _Frame():
             return Rect(given.x, given.y, given.w, given.h)

@@ -1,21 +1,29 @@
-"""Placements that the user has named in grid.json."""
+"""Placements that the user has named, in grid.json or in a project's file."""
 
-from lattices.core.api import Model, Service
-from lattices.core.domains.windows.placement import Fractions, Region, normal_name
+from pathlib import Path
+
+from lattices.core.api import Service
+from lattices.core.desktop.scene import Window
+from lattices.core.domains.desktop.desk import Desk
+from lattices.core.domains.projects.project import FILE, ProjectFile
+from lattices.core.domains.terminals.survey import Survey
+from lattices.core.domains.windows.placement import Grid, Region
 from lattices.core.host.configs import ConfigFile
 from lattices.core.link import home
-
-
-class Grid(Model):
-    presets: dict[str, Fractions] = {}
-
-    def regions(self) -> dict[str, Region]:
-        return {normal_name(name): each.region() for name, each in self.presets.items()}
 
 
 class Presets(Service):
     def __init__(self) -> None:
         self._file = ConfigFile(home.path("grid.json"), Grid)
+        # A session's name holds the hash of its folder, so it never comes to mean another.
+        self._of_session: dict[str, ConfigFile[ProjectFile]] = {}
 
-    def read(self) -> dict[str, Region]:
-        return self._file.read().regions()
+    async def of(self, desk: Desk, window: Window | None) -> dict[str, Region]:
+        """The user's presets and, for a session's terminal, its project's on top."""
+        session = window.lattices_session if window else None
+        if session and session not in self._of_session:
+            panes = (await Survey.of(desk)).inventory.sessions.get(session)
+            if panes and panes[0].project:
+                self._of_session[session] = ConfigFile(Path(panes[0].project, FILE), ProjectFile)
+        project = self._of_session[session].read().grid if session in self._of_session else None
+        return self._file.read().regions() | (project.regions() if project else {})

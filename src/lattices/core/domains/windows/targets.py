@@ -8,6 +8,7 @@ import msgspec
 from lattices.core.api import Derived, LatticesError, nearest
 from lattices.core.desktop.scene import Scene, Window
 from lattices.core.domains.desktop.desk import Desk
+from lattices.core.domains.terminals.survey import Survey
 
 Wid = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
 _MOST_CANDIDATES = 20
@@ -43,7 +44,10 @@ class Target(Derived):
     async def window(self, desk: Desk) -> Window:
         if self.wid is not None:
             return desk.window(self.wid)
-        return self.among(desk.scene)
+        # A terminal that keeps its own title shows no tag, but tmux knows which terminal is attached.
+        untagged = self.session and not any(map(self._fits, desk.scene.windows))
+        shown = (await Survey.of(desk)).window_of_session(self.session) if self.session and untagged else None
+        return desk.window(shown.wid) if shown else self.among(desk.scene)
 
     def among(self, scene: Scene) -> Window:
         if not self.named and scene.front:

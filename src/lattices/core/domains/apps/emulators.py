@@ -1,0 +1,69 @@
+"""The user's own terminal emulator."""
+
+import shlex
+from pathlib import Path
+
+from lattices.core.api import LatticesError
+from lattices.core.host import packages, programs
+from lattices.core.host.programs import Environment
+from lattices.core.host.settings import Setting
+
+TERMINAL = Setting[str](
+    "terminal",
+    str,
+    "",
+    "The terminal emulator and its flags. When empty: $TERMINAL, else the desktop's default, else the first installed.",
+)
+
+# What comes between an emulator and the command that it is to run, in the order in which they are tried.
+_RUN_FLAGS = {
+    "xdg-terminal-exec": [],
+    "x-terminal-emulator": ["-e"],
+    "ghostty": ["-e"],
+    "kitty": [],
+    "alacritty": ["-e"],
+    "wezterm": ["start", "--"],
+    "foot": [],
+    "ptyxis": ["--new-window", "--"],
+    "kgx": ["--"],
+    "gnome-terminal": ["--"],
+    "konsole": ["-e"],
+    "xfce4-terminal": ["-x"],
+    "mate-terminal": ["-x"],
+    "terminator": ["-x"],
+    "urxvt": ["-e"],
+    "st": ["-e"],
+    "xterm": ["-e"],
+}
+_OF_DESKTOP = {
+    "GNOME": ("ptyxis", "kgx", "gnome-terminal"),
+    "KDE": ("konsole",),
+    "XFCE": ("xfce4-terminal",),
+    "MATE": ("mate-terminal",),
+}
+
+
+def emulator(setting: str, env: Environment) -> list[str]:
+    """The start of a command line that runs the rest in a new terminal window."""
+    chosen = setting or env.get("TERMINAL", "")
+    try:
+        words = shlex.split(chosen)
+    except ValueError:
+        words = [chosen]
+    if setting and not (words and programs.which(words[0], env)):
+        hint = "Install it, or choose another: lattices settings set terminal NAME"
+        raise LatticesError("missing_program", f"The terminal {setting!r} is not installed.", hint)
+    if not (words and programs.which(words[0], env)):
+        words = [_default(env)]
+    flags = _RUN_FLAGS.get(Path(words[0]).name, ["-e"])
+    return words if words[-1] in ("-e", "-x", "--") else words + flags
+
+
+def _default(env: Environment) -> str:
+    native = [
+        name for desktop in env.get("XDG_CURRENT_DESKTOP", "").split(":") for name in _OF_DESKTOP.get(desktop, ())
+    ]
+    for name in ("xdg-terminal-exec", *native, *_RUN_FLAGS):
+        if programs.which(name, env) and (name != "foot" or "WAYLAND_DISPLAY" in env):
+            return name
+    raise packages.missing("xterm")

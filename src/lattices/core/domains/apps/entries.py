@@ -1,0 +1,121 @@
+"""Installed apps, from their desktop entries (the freedesktop.org Desktop Entry Specification)."""
+
+import configparser
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from lattices.core.api import LatticesError, nearest
+from lattices.core.host import programs
+from lattices.core.host.programs import Environment
+
+_ESCAPES = {"s": " ", "n": "\n", "t": "\t", "r": "\r", "\\": "\\"}
+_ARGUMENT = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|[^\s"'\\])+""")
+_FILE_CODE = re.compile(r"%[fFuU]")
+
+
+@dataclass
+class Entry:
+    id: str
+    path: Path
+    fields: dict[str, str]
+
+    @property
+    def name(self) -> str:
+        return self.fields.get("name", self.id)
+
+    def flag(self, key: str) -> bool:
+        return self.fields.get(key, "").lower() == "true"
+
+    @property
+    def categories(self) -> list[str]:
+        return self.fields.get("categories", "").split(";")
+
+    @property
+    def words(self) -> list[str]:
+        """The Exec line's arguments. Inside double quotes a backslash also escapes `$` and a backtick."""
+        quoted = _ARGUMENT.findall(self.fields.get("exec", ""))
+        return ["".join(shlex.split(re.sub(r"\\(.)", _for_shlex, each))) for each in quoted]
+
+    @property
+    def handles(self) -> list[str]:
+        """What people and windows call it, in lower case, the most exact first."""
+        program = Path(self.words[0]).name if self.words else ""
+        names = (self.id, self.name, self.id.rpartition(".")[2], self.fields.get("startupwmclass", ""), program)
+        return [each.casefold() for each in names]
+
+    def command(self, files: list[str]) -> list[str]:
+        if len(files) > (1 if re.search("%[fu]", self.fields["exec"]) else 0) and not {"%F", "%U"} & set(self.words):
+            takes = "one file at a time" if _FILE_CODE.search(self.fields["exec"]) else "no files"
+            raise LatticesError("invalid_params", f"{self.name} takes {takes}.", "Open it without them.")
+        icon = self.fields.get("icon")
+        lists = {"%F": files, "%U": files, "%f": files, "%u": files, "%i": ["--icon", icon] if icon else []}
+        # A file is only ever a whole argument: spliced into a longer one, it could be read as a script.
+        if files and not lists.keys() - {"%i"} & set(self.words):
+            raise LatticesError("unsupported", f"{self.name} takes its file inside a command.", "Open it without one.")
+        inline = {"%%": "%", "%c": self.name, "%k": str(self.path)}
+        return [
+            argument
+            for word in self.words
+            for argument in lists.get(word, [re.sub("%.", lambda code: inline.get(code[0], ""), word)])
+        ]
+
+
+def _for_shlex(escape: re.Match[str]) -> str:
+    return escape[1] if escape[1] in "$`" else escape[0]
+
+
+def installed(env: Environment) -> list[Entry]:
+    """Every app that can be started. The user's entry hides the system's of the same id."""
+    found: dict[str, Entry] = {}
+    for folder in _folders(env):
+        for path in sorted(folder.rglob("*.desktop")):
+            name = "-".join(path.relative_to(folder).with_suffix("").parts)
+            if name not in found and (fields := _read(path)):
+                found[name] = Entry(name, path, fields)
+    return [
+        each
+        for each in found.values()
+        if each.fields.get("type", "Application") == "Application"
+        and each.fields.get("exec")
+        and not each.flag("hidden")
+        and ("tryexec" not in each.fields or programs.which(each.fields["tryexec"], env))
+    ]
+
+
+def named(app: str, entries: list[Entry]) -> Entry:
+    """The app with this id, name, window class or program; failing that, the only one with it in its name."""
+    wanted = app.removesuffix(".desktop").casefold()
+    listed = [each for each in entries if not each.flag("nodisplay") or each.id.casefold() == wanted]
+    if exact := [each for each in listed if wanted in each.handles]:
+        return min(exact, key=lambda each: (each.handles.index(wanted), len(each.words)))
+    close = [each for each in listed if wanted in f"{each.id} {each.name} {each.fields.get('genericname')}".casefold()]
+    if len(close) == 1:
+        return close[0]
+    if close:
+        candidates = [{"app": each.id, "name": each.name} for each in close[:20]]
+        raise LatticesError("ambiguous_target", f"Several apps match {app!r}.", "Name one exactly.", candidates)
+    near = nearest(app, [each.name for each in listed])
+    hint = f"Did you mean {near[0]}?" if near else "Apps open by desktop entry, not command line; apps.list shows them."
+    raise LatticesError("app_not_found", f"No installed app is called {app[:100]!r}.", hint, near)
+
+
+def _folders(env: Environment) -> Iterator[Path]:
+    yield Path(env.get("XDG_DATA_HOME") or f"{env['HOME']}/.local/share", "applications")
+    for folder in (env.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":"):
+        if folder:
+            yield Path(folder, "applications")
+
+
+def _read(path: Path) -> dict[str, str]:
+    """An entry's main group with its keys in lower case. One broken entry must not hide the other apps."""
+    parser = configparser.RawConfigParser(strict=False, delimiters="=", allow_no_value=True)
+    try:
+        lines = path.read_text("utf-8-sig", "replace").splitlines()
+        parser.read_file(line.strip() for line in lines if not re.match(r"\w+\[", line))
+        fields = parser["Desktop Entry"].items()
+    except (OSError, KeyError, configparser.Error):
+        return {}
+    return {key: re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[0]), value or "") for key, value in fields}

@@ -1,0 +1,1 @@
+"""Arranging several windows at once."""

@@ -1,0 +1,1 @@
+"""Project folders: their file, their dev command, and whether the person trusts them."""

@@ -1,0 +1,34 @@
+"""Project files run commands, so an agent may launch only content that the person has launched or trusted."""
+
+import shlex
+
+from lattices.core.api import Call, LatticesError
+from lattices.core.domains.projects.project import Project
+from lattices.core.host.database import Database
+
+
+class Trust(Database):
+    file = "trust.db"
+    migrations = ("CREATE TABLE trusted (folder TEXT PRIMARY KEY, digest TEXT NOT NULL)",)
+
+    async def grant(self, project: Project) -> None:
+        if project.digest:
+            await self.query("REPLACE INTO trusted VALUES (?, ?)", str(project.folder), project.digest)
+
+    async def admit(self, call: Call, project: Project) -> None:
+        """Let a call run a project's commands. When the person runs them, they are trusted from then on."""
+        if not call.agent:
+            await self.grant(project)
+        elif project.digest and not await self._holds(project):
+            raise LatticesError(
+                "approval_required",
+                f"The person has not trusted the commands of {project.folder} as they now stand.",
+                f"Ask them to run: lattices projects trust {shlex.quote(str(project.folder))}",
+            )
+
+    async def _holds(self, project: Project) -> bool:
+        return bool(
+            await self.query(
+                "SELECT 1 FROM trusted WHERE folder = ? AND digest = ?", str(project.folder), project.digest
+            )
+        )

@@ -1,0 +1,58 @@
+"""What runs in a pane, and stopping it."""
+
+import asyncio
+import fcntl
+import os
+import sys
+import termios
+
+from lattices.core.domains.terminals.process_table import Process, ProcessTable
+from lattices.core.domains.terminals.tmux import Pane, Tmux
+from lattices.core.host import programs
+
+_SHELLS = {"bash", "zsh", "fish", "sh", "dash", "ksh", "tcsh", "nu"}
+_GRACE = 0.5
+
+
+def is_idle(pane: Pane) -> bool:
+    """Whether a pane's own shell has the keyboard and has read all that was typed.
+
+    The command's name would not do: a running shell script goes by a shell's name, and so does a slow
+    shell that has not yet got to the command that is waiting for it.
+    """
+    return _at_shell(pane) and not _unread(pane.tty)
+
+
+def is_starting(pane: Pane) -> bool:
+    """Whether the pane's shell has yet to read the command that was typed for it."""
+    return _at_shell(pane) and _unread(pane.tty) > 0
+
+
+def _at_shell(pane: Pane) -> bool:
+    shell = Process.read(pane.pid)
+    return bool(shell and shell.name in _SHELLS and shell.foreground == shell.group)
+
+
+def _unread(tty: str) -> int:
+    terminal = os.open(tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+    try:
+        return int.from_bytes(fcntl.ioctl(terminal, termios.FIONREAD, bytes(4)), sys.byteorder)
+    finally:
+        os.close(terminal)
+
+
+async def interrupt(tmux: Tmux, pane: Pane) -> None:
+    """Press Ctrl-C, and end whatever of the foreground job outlives that. Background jobs are left alone."""
+    table = await asyncio.to_thread(ProcessTable)
+    shell = table.by_pid.get(pane.pid)
+    if not shell or shell.foreground == shell.group:
+        return
+    leaders = [each for each in table.by_pid.values() if each.group == shell.foreground]
+    job = {each.pid for leader in leaders for each in (leader, *table.descendants(leader.pid))}
+    await tmux.run(("copy-mode", "-q", "-t", pane.id), ("send-keys", "-t", pane.id, "C-c"))
+
+    async def see_off(pid: int) -> None:
+        if not await programs.ended(pid, _GRACE):
+            await programs.end(pid, patience=2)
+
+    await asyncio.gather(*map(see_off, job))

@@ -1,0 +1,99 @@
+"""One project's session, for the length of one call."""
+
+import asyncio
+import weakref
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+from lattices.core.api import Call, Derived, Event, Events, PathText, Service
+from lattices.core.domains.history.receipts import Receipt, Receipts
+from lattices.core.domains.projects.project import Project
+from lattices.core.domains.projects.trust import Trust
+from lattices.core.domains.sessions import plans
+from lattices.core.domains.sessions.panes import is_idle
+from lattices.core.domains.terminals.tmux import LIST_PANES, Command, Inventory, Pane, Tmux, failure, inventory_in
+
+
+class TmuxChanged(Event):
+    """Lattices launched, changed or killed a session. What is done with tmux directly is not announced."""
+
+    event: ClassVar[str] = "tmux.changed"
+
+    session_count: int
+    sessions: list[str]
+    desktop: str | None = None
+
+
+class SessionLog(Service):
+    """Takes turns on each session, and records and announces what was done to it."""
+
+    def __init__(self, receipts: Receipts, events: Events) -> None:
+        self._receipts = receipts
+        self._events = events
+        self._turns = weakref.WeakValueDictionary[str, asyncio.Lock]()
+
+    def turn(self, session: str) -> asyncio.Lock:
+        return self._turns.setdefault(session, asyncio.Lock())
+
+    async def record(self, call: Call, tmux: Tmux, did: str, session: str, now: Inventory, verified: bool) -> Receipt:
+        self._events.emit(TmuxChanged(len(now.sessions), list(now.sessions), tmux.desktop))
+        return await self._receipts.note(
+            call, f"{did} {session}", verified=verified, desktop=tmux.desktop, session=session
+        )
+
+
+@dataclass
+class ProjectSession(Derived):
+    call: Call
+    project: Project
+    tmux: Tmux
+    log: SessionLog
+    #: As of the latest command.
+    inventory: Inventory
+
+    @classmethod
+    async def provide(cls, call: Call, trust: Trust, log: SessionLog, path: PathText, tmux: Tmux) -> Self:
+        """The session of the project that a call names, if the caller may run its commands.
+
+        path: The project's folder.
+        """
+        project = await asyncio.to_thread(Project.read, call.path(path))
+        await trust.admit(call, project)
+        return cls(call, project, tmux, log, Inventory([], []))
+
+    @property
+    def name(self) -> str:
+        return self.project.session
+
+    @property
+    def panes(self) -> list[Pane]:
+        return self.inventory.session(self.name)
+
+    @property
+    def complete(self) -> bool:
+        return self.project.panes.keys() <= {each.key for each in self.panes}
+
+    async def create(self) -> bool:
+        """Start the session with all its panes, in one call of tmux. False when it was already running."""
+        done = await self.tmux.attempt(*plans.creating(self.project), LIST_PANES, start=True)
+        existed = "duplicate session" in done.errors + done.output
+        self.inventory = await self.tmux.inventory() if existed else inventory_in(done.output)
+        if self.name not in self.inventory.sessions:
+            raise failure(done)
+        return not existed
+
+    async def run(self, commands: list[Command]) -> None:
+        self.inventory = inventory_in(await self.tmux.run(*commands, LIST_PANES))
+
+    def rerunning(self, *, enter: bool) -> list[Command]:
+        """The commands that give each idle pane its command again."""
+        declared = self.project.panes
+        return [
+            command
+            for pane in self.panes
+            if pane.key in declared and (cmd := declared[pane.key].cmd) and (enter or "\n" not in cmd) and is_idle(pane)
+            for command in plans.retyping(pane.id, cmd, enter=enter)
+        ]
+
+    async def record(self, did: str, verified: bool) -> Receipt:
+        return await self.log.record(self.call, self.tmux, did, self.name, self.inventory, verified)

@@ -1,0 +1,1 @@
+"""Terminals, tmux and processes, and how they link to windows."""

@@ -1,0 +1,89 @@
+"""The user's processes, from /proc. psutil knows no foreground process group, and forgets new terminals."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+_PSEUDO_TERMINALS = range(136, 144)
+_LONGEST_ARGS = 2000
+
+
+@dataclass
+class Process:
+    pid: int
+    ppid: int
+    name: str
+    group: int
+    #: The process group that has its terminal's keyboard.
+    foreground: int
+    tty: str | None
+
+    @classmethod
+    def read(cls, pid: int) -> "Process | None":
+        try:
+            name, _, rest = Path(f"/proc/{pid}/stat").read_text(errors="replace").partition("(")[2].rpartition(")")
+        except OSError:
+            return None
+        state, ppid, group, _, device, foreground, *_ = rest.split()
+        major, minor = os.major(int(device) & 0xFFFFFFFF), os.minor(int(device) & 0xFFFFFFFF)
+        tty = f"/dev/pts/{minor}" if major in _PSEUDO_TERMINALS else f"/dev/tty{minor}" if major == 4 else None
+        return None if state == "Z" else cls(pid, int(ppid), name, int(group), int(foreground), tty)
+
+    @cached_property
+    def argv(self) -> list[str]:
+        return self._text("cmdline", _LONGEST_ARGS).rstrip("\0").split("\0")
+
+    @property
+    def command(self) -> str:
+        """Its program's name. Node calls its main thread something else, and /proc cuts long names."""
+        program = os.path.basename(self.argv[0].split(" ")[0]).lstrip("-")
+        return program if self.name == "MainThread" or program.startswith(self.name) else self.name
+
+    @property
+    def cwd(self) -> str | None:
+        with contextlib.suppress(OSError):
+            return os.readlink(os.fsencode(f"/proc/{self.pid}/cwd")).decode(errors="replace")
+        return None
+
+    def variable(self, name: str) -> str:
+        return f"\0{self._text('environ', 1 << 20)}".partition(f"\0{name}=")[2].partition("\0")[0]
+
+    def _text(self, file: str, most: int) -> str:
+        try:
+            with open(f"/proc/{self.pid}/{file}", "rb") as opened:
+                return opened.read(most).decode(errors="replace")
+        except OSError:
+            return ""
+
+
+class ProcessTable:
+    """A snapshot. Reading it takes a few milliseconds a hundred processes, so make it in a thread."""
+
+    def __init__(self) -> None:
+        self.by_pid = {each.pid: each for pid in _own_pids() if (each := Process.read(pid))}
+        self._children: dict[int, list[Process]] = {}
+        for process in self.by_pid.values():
+            self._children.setdefault(process.ppid, []).append(process)
+
+    def descendants(self, pid: int) -> Iterator[Process]:
+        """Depth first, each parent before its children."""
+        due = self._children.get(pid, [])[::-1]
+        while due:
+            yield (process := due.pop())
+            due += self._children.get(process.pid, [])[::-1]
+
+    def lineage(self, pid: int) -> Iterator[Process]:
+        """A process, its parent, and so on."""
+        while process := self.by_pid.get(pid):
+            yield process
+            pid = process.ppid
+
+
+def _own_pids() -> Iterator[int]:
+    for entry in os.scandir("/proc"):
+        with contextlib.suppress(OSError):
+            if entry.name.isdigit() and entry.stat().st_uid == os.getuid():
+                yield int(entry.name)

@@ -1,0 +1,23 @@
+"""Calling a verb from a command that runs locally."""
+
+from typing import Any
+
+from lattices.core.link.errors import LatticesError
+from lattices.core.link.hello import greeting
+from lattices.core.link.line import Line, decode, request
+
+
+def call_and_stay(method: str, params: dict[str, Any]) -> tuple[Line, Any]:
+    """The result, and the connection, for a caller that goes on listening."""
+    line = Line.open(greeting("cli"), request(1, method, params))
+    while "id" not in (reply := decode(line.receive())):
+        pass
+    if "error" in reply:
+        raise LatticesError.from_wire(reply["error"])
+    return line, reply["result"]
+
+
+def call(method: str, params: dict[str, Any]) -> Any:
+    line, result = call_and_stay(method, params)
+    line.close()
+    return result

@@ -1,0 +1,146 @@
+"""`lattices doctor`: what works on this machine, what does not, and the command that fixes it."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+
+import click
+
+from lattices.core.host import packages
+from lattices.core.link import home
+from lattices.core.link.errors import LatticesError
+from lattices.surfaces.cli.calls import call
+
+_OLDEST_TMUX = (3, 2)
+
+
+@dataclass
+class Finding:
+    name: str
+    ok: bool
+    detail: str
+    fix: str = ""
+    #: The fix for each package manager, where it is a package.
+    fixes: dict[str, str] = field(default_factory=dict)
+
+
+def _lacking(name: str, detail: str, *programs: str) -> Finding:
+    return Finding(name, False, detail, packages.install_command(*programs), packages.install_commands(*programs))
+
+
+def needs(name: str, purpose: str, *programs: str) -> Finding:
+    """A feature that works when these programs are installed."""
+    if absent := [each for each in programs if not shutil.which(each)]:
+        return _lacking(name, f"{purpose}, but {', '.join(absent)} cannot be found", *absent)
+    return Finding(name, True, purpose)
+
+
+def _daemon() -> Finding:
+    status = call("daemon.status", {})
+    return Finding("daemon", True, f"version {status['version']}, process {status['pid']}, in {home.path()}")
+
+
+def _desktop() -> Finding:
+    try:
+        snapshot = call("desktop.snapshot", {})
+    except LatticesError as error:
+        if error.code == "missing_program":
+            return _lacking("desktop", error.message, "libxcb")
+        if error.code in ("no_desktop", "unsupported"):
+            return Finding("desktop", False, error.message, "lattices desktop open")
+        raise
+    if "place" not in snapshot["permissions"]:
+        return Finding("desktop", False, f"{snapshot['backend']}, so windows cannot be moved", "openbox &")
+    hidden = f", the hidden desktop {snapshot['desktop']}" if snapshot["desktop"] else ""
+    sizes = " and ".join("{w}×{h}".format(**each["frame"]) for each in snapshot["displays"])
+    return Finding("desktop", True, f"{snapshot['backend']}, {sizes}{hidden}")
+
+
+def _sessions() -> Finding:
+    if not shutil.which("tmux"):
+        return needs("sessions", "project sessions", "tmux")
+    version = subprocess.run(["tmux", "-V"], capture_output=True, text=True, check=False).stdout.strip()
+    if (numbers := re.search(r"(\d+)\.(\d+)", version)) and tuple(map(int, numbers.groups())) < _OLDEST_TMUX:
+        return _lacking("sessions", f"{version} is older than {'.'.join(map(str, _OLDEST_TMUX))}", "tmux")
+    return Finding("sessions", True, version)
+
+
+def _terminal() -> Finding:
+    try:
+        return Finding("terminal", True, " ".join(call("terminals.status", {})["emulator"]))
+    except LatticesError as error:
+        if "xterm" in error.hint:
+            return _lacking("terminal", "no terminal emulator was found", "xterm")
+        raise
+
+
+def _hidden_desktops() -> Finding:
+    return needs("hidden desktops", "apps out of sight", "Xvfb", "openbox", "dbus-daemon")
+
+
+def _helpers() -> Finding:
+    helpers = call("helpers.list", {})["helpers"]
+    if absent := [each["name"] for each in helpers if not each["installed"]]:
+        fix = " && ".join(f"lattices helpers install {name}" for name in absent)
+        return Finding("helpers", False, f"not installed: {', '.join(absent)}", fix)
+    return Finding("helpers", True, ", ".join(f"{each['name']} ({each['serves']})" for each in helpers))
+
+
+def _settings() -> Finding:
+    changed = [each["name"] for each in call("settings.list", {})["settings"] if each["value"] != each["default"]]
+    return Finding("settings", True, f"changed: {', '.join(changed)}" if changed else "all at their defaults")
+
+
+def _agents() -> Finding:
+    if found := shutil.which("lattices"):
+        return Finding("agents", True, f"they can start {found}; `lattices mcp --print-config claude` shows how")
+    folder = os.path.dirname(os.path.abspath(sys.argv[0]))
+    fix = f"echo 'export PATH=\"{folder}:$PATH\"' >> ~/.profile"
+    return Finding("agents", False, "`lattices` is not on PATH, so an agent's config cannot name it", fix)
+
+
+_CHECKS: list[Callable[[], Finding]] = [
+    _daemon,
+    _desktop,
+    _sessions,
+    _terminal,
+    _hidden_desktops,
+    _helpers,
+    _settings,
+    _agents,
+]
+
+
+def _examine(check: Callable[[], Finding]) -> Finding:
+    try:
+        return check()
+    except LatticesError as error:
+        return Finding(check.__name__.strip("_").replace("_", " "), False, error.message, error.hint)
+
+
+@click.command()
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print the findings as JSON, with the fix for apt, dnf and pacman."
+)
+def doctor(as_json: bool) -> None:
+    """See what works on this machine, and how to fix what does not.
+
+    It exits with 1 only when the daemon cannot run: everything else is one feature among others.
+    """
+    findings = [_examine(check) for check in _CHECKS]
+    if as_json:
+        click.echo(json.dumps({"checks": list(map(asdict, findings))}, ensure_ascii=False))
+    else:
+        width = max(len(each.name) for each in findings)
+        for each in findings:
+            mark = click.style("✓", fg="green") if each.ok else click.style("✗", fg="red")
+            click.echo(f"{mark} {each.name:<{width}}  {each.detail}")
+            if each.fix:
+                click.echo(f"  {'':<{width}}  {click.style(each.fix, bold=True)}")
+    if not findings[0].ok:
+        raise click.exceptions.Exit(1)

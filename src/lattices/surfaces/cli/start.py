@@ -1,0 +1,24 @@
+"""`lattices start`: launch a project's session and show it in this terminal."""
+
+import os
+
+import click
+
+from lattices.surfaces.cli.calls import call
+
+
+@click.command()
+@click.argument("path", default=".", type=click.Path(file_okay=False))
+def start(path: str) -> None:
+    """Launch a project's session and attach to it here."""
+    launched = call("sessions.launch", {"path": path, "attach": False})
+    session, command = launched["session"], launched["attachCommand"]
+    if not (os.isatty(0) and os.isatty(1)):
+        click.echo(f"{session} is running. This is no terminal, so nothing was attached.")
+        return
+    # Inside that same tmux server, attaching would nest it in itself.
+    if os.environ.get("TMUX", "").rsplit(",", 2)[0] in command:
+        command = ["switch-client" if word == "attach-session" else word for word in command]
+    else:
+        os.environ.pop("TMUX", None)
+    os.execv(command[0], command)
