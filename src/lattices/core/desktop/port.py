@@ -5,13 +5,13 @@ raises `unsupported` with the reason.
 """
 
 import asyncio
-import importlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import TYPE_CHECKING, cast
 
 from lattices.core.api import FrozenModel, LatticesError
+from lattices.core.desktop import backends
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.scene import Pose, Scene
 from lattices.core.host import packages
@@ -32,7 +32,8 @@ class Seat(FrozenModel):
 
     @property
     def address(self) -> tuple[str, ...]:
-        return tuple(self.env.get(name, "") for name in ("WAYLAND_DISPLAY", "DISPLAY", "XAUTHORITY"))
+        names = ("WAYLAND_DISPLAY", "XDG_RUNTIME_DIR") if self.env.get("WAYLAND_DISPLAY") else ("DISPLAY", "XAUTHORITY")
+        return tuple(self.env.get(name, "") for name in names)
 
 
 class Link(ABC):
@@ -101,7 +102,10 @@ class WindowSystem(Link):
 
 
 class Camera(Link):
-    """Action's side of a desktop: its pixels. They stay valid only until the next grab, so hold `lock`."""
+    """Action's side of a desktop: its pixels, one for each logical pixel whatever the display's scale.
+
+    They stay valid only until the next grab, so hold `lock`.
+    """
 
     def __init__(self) -> None:
         self.lock = asyncio.Lock()
@@ -119,14 +123,8 @@ def unsupported(what: str, reason: str, hint: str) -> LatticesError:
 
 
 def _backend(seat: Seat, part: str) -> ModuleType:
-    if seat.env.get("WAYLAND_DISPLAY"):
-        raise unsupported(
-            "be driven",
-            "it is a Wayland session, and X11 sees only some of its windows",
-            "Log in to an X11 session, or work on a hidden desktop from desktop.open.",
-        )
     try:
-        return importlib.import_module(f"lattices.core.desktop.x11.{part}")
+        return backends.part_for(seat.env, part)
     except OSError as error:
         raise packages.missing("libxcb") from error
 

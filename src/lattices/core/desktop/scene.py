@@ -87,6 +87,8 @@ class Scene:
     active: int | None = None
     #: Each window's key: unlike its wid, never given to another window, and unchanged by a restart of the daemon.
     keys: dict[int, str] = field(default_factory=dict)
+    #: On Wayland, where apps do not know their own place: each window's area inside the compositor's decorations.
+    contents: dict[int, Rect] = field(default_factory=dict)
 
     def window(self, wid: int | None) -> Window | None:
         return next((each for each in self.windows if each.wid == wid), None)

@@ -1,0 +1,89 @@
+"""A GTK app that opens windows on request and tells what happened in them. The system's Python runs it.
+
+A request is a JSON line on standard input, `[action, title, ...]`, and gets one line in answer.
+"""
+
+import json
+import sys
+
+import gi
+
+gi.require_version("Gtk", "3.0")
+gi.require_version("Gdk", "3.0")
+from gi.repository import Gdk, GLib, Gtk  # noqa: E402
+
+windows = {}
+
+
+class Probe(Gtk.Window):
+    def __init__(self, title, colour):
+        super().__init__(title=title, default_width=400, default_height=300)
+        self.presses, self.clicks, self.keys, self.scrolls = 0, [], [], []
+        self.entry, button, self.canvas = Gtk.Entry(), Gtk.Button(label="Press me"), Gtk.EventBox()
+        self.entry.get_accessible().set_name("Text")
+        self.canvas.get_accessible().set_name("Canvas")
+        self.canvas.add_events(Gdk.EventMask.SCROLL_MASK)
+        self.style = Gtk.CssProvider()
+        self.canvas.get_style_context().add_provider(self.style, Gtk.STYLE_PROVIDER_PRIORITY_USER)
+        self.paint(colour)
+        button.connect("clicked", lambda _: setattr(self, "presses", self.presses + 1))
+        self.canvas.connect("button-press-event", self.note_button)
+        self.canvas.connect("button-release-event", self.note_button)
+        self.canvas.connect("scroll-event", lambda _, event: self.scrolls.append(event.direction.value_nick))
+        self.connect("key-press-event", self.note_key)
+        column = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
+        for widget in (self.entry, button, self.canvas):
+            column.pack_start(widget, widget is self.canvas, True, 0)
+        self.add(column)
+        self.show_all()
+
+    def note_button(self, _, event):
+        self.clicks.append([event.type.value_nick, event.button, round(event.x), round(event.y)])
+        return True
+
+    def note_key(self, _, event):
+        self.keys.append(Gtk.accelerator_name(event.keyval, event.state & Gtk.accelerator_get_default_mod_mask()))
+
+    def paint(self, colour):
+        self.style.load_from_data(f"* {{ background: #{colour:06x} }}".encode())
+
+    def report(self):
+        canvas = self.canvas.get_allocation()
+        return {
+            "text": self.entry.get_text(),
+            "presses": self.presses,
+            "clicks": self.clicks,
+            "keys": self.keys,
+            "scrolls": self.scrolls,
+            "canvas": [canvas.width, canvas.height],
+            "active": self.is_active(),
+        }
+
+    def copy(self, text):
+        Gtk.Clipboard.get(Gdk.SELECTION_CLIPBOARD).set_text(text, -1)
+
+    def pasted(self):
+        return Gtk.Clipboard.get(Gdk.SELECTION_CLIPBOARD).wait_for_text()
+
+
+def serve(*_):
+    line = sys.stdin.readline()
+    if not line:
+        return Gtk.main_quit()
+    action, title, *arguments = json.loads(line)
+    answer = None
+    if action == "open":
+        windows[title] = Probe(title, *arguments)
+    else:
+        answer = getattr(windows[title], action)(*arguments)
+    Gdk.Display.get_default().sync()
+    print(json.dumps(answer), flush=True)
+    return True
+
+
+GLib.set_prgname("probe")
+Gdk.set_program_class("Probe")
+Gtk.Settings.get_default().props.gtk_cursor_blink = False
+Gtk.Settings.get_default().props.gtk_enable_animations = False
+GLib.io_add_watch(0, GLib.PRIORITY_DEFAULT_IDLE, GLib.IO_IN | GLib.IO_HUP, serve)
+Gtk.main()
