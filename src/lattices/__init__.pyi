@@ -22,6 +22,7 @@ __all__ = [
     "history",
     "layout",
     "listen",
+    "pad",
     "processes",
     "projects",
     "sessions",
@@ -44,6 +45,7 @@ events: verbs.Events
 helpers: verbs.Helpers
 history: verbs.History
 layout: verbs.Layout
+pad: verbs.Pad
 processes: verbs.Processes
 projects: verbs.Projects
 sessions: verbs.Sessions

@@ -21,6 +21,7 @@ __all__ = [
     "history",
     "layout",
     "listen",
+    "pad",
     "processes",
     "projects",
     "sessions",
@@ -41,6 +42,7 @@ events = DOMAINS.events
 helpers = DOMAINS.helpers
 history = DOMAINS.history
 layout = DOMAINS.layout
+pad = DOMAINS.pad
 processes = DOMAINS.processes
 projects = DOMAINS.projects
 sessions = DOMAINS.sessions

@@ -198,6 +198,21 @@ class DesktopOpened(Struct, kw_only=True, rename="camel"):
     receipt: Receipt | None = None
 
 
+class Device(Struct, kw_only=True, rename="camel"):
+    """A paired device. `kind` names the listener that it paired with, and its token works on no other."""
+
+    id: str
+    name: str
+    kind: str
+    address: str
+    paired_at: float
+    seen_at: float
+
+
+class DeviceList(Struct, kw_only=True, rename="camel"):
+    devices: list[PairedDevice]
+
+
 class Display(Struct, kw_only=True, rename="camel"):
     """A monitor. `visibleFrame` is its work area: what panels leave free."""
 
@@ -297,6 +312,21 @@ class LogEntry(Struct, kw_only=True, rename="camel"):
     message: str
 
 
+class MappedDesktop(Struct, kw_only=True, rename="camel"):
+    """A desktop. The person's own has the empty name, and `agent` is a hidden one's owner."""
+
+    name: str
+    agent: str | None
+    displays: list[Display]
+    spaces: list[Space]
+
+
+class MappedWindow(Struct, kw_only=True, rename="camel"):
+    desktop: str
+    active: bool
+    window: Window
+
+
 class Method(Struct, kw_only=True, rename="camel"):
     """One verb. `params` and `result` are JSON Schemas; a `$ref` points into the catalogue's `types`."""
 
@@ -327,6 +357,12 @@ class OneAgent(Struct, kw_only=True, rename="camel"):
     agent: AgentInfo
 
 
+class PadChanged(Event, kw_only=True, rename="camel"):
+    """The page began or ceased to be served, or a device was invited, paired, revoked, or came or went."""
+
+    event: ClassVar[str] = "pad.changed"
+
+
 class PadFrame(Struct, kw_only=True, rename="camel"):
     """The lights: `grid` from the top row down, `top` from the left, `right` from the top. A press sends back what
     was drawn with it: `agent` and `request` for an action, and its entry of `slots` for a key of the right
@@ -339,6 +375,41 @@ class PadFrame(Struct, kw_only=True, rename="camel"):
     slots: list[str | None]
     agent: str | None
     request: str | None
+
+
+class PadStatus(Struct, kw_only=True, rename="camel"):
+    """Where the page is served. `invited` is true while a phone's code or PIN can be used."""
+
+    serving: bool
+    pages: int
+    url: str | None = None
+    lan_url: str | None = None
+    fingerprint: str | None = None
+    invited: bool | None = None
+    problem: str | None = None
+
+
+class PairedDevice(Struct, kw_only=True, rename="camel"):
+    """A device, and whether it has the page open."""
+
+    id: str
+    name: str
+    kind: str
+    address: str
+    paired_at: float
+    seen_at: float
+    connected: bool
+
+
+class Pairing(Struct, kw_only=True, rename="camel"):
+    """An invitation for one phone. `qr` holds `link` as rows of 1 (dark) and 0, with their margin."""
+
+    url: str
+    link: str
+    pin: str
+    expires_at: float
+    fingerprint: str
+    qr: list[str]
 
 
 class PaneInfo(Struct, kw_only=True, rename="camel"):
@@ -461,6 +532,10 @@ class Resolved(Struct, kw_only=True, rename="camel"):
     display: int
 
 
+class Revoked(Struct, kw_only=True, rename="camel"):
+    devices: list[Device]
+
+
 class Running(Struct, kw_only=True, rename="camel"):
     pid: int
     command: str
@@ -475,6 +550,13 @@ class Screenshot(Struct, kw_only=True, rename="camel"):
     height: int
     frame: Rect
     wid: int | None = None
+
+
+class Served(Struct, kw_only=True, rename="camel"):
+    """`url` lets a browser on this computer in, as the administrator, for an hour."""
+
+    url: str
+    pairing: Pairing | None = None
 
 
 class Session(Struct, kw_only=True, rename="camel"):
@@ -656,12 +738,20 @@ class WindowsChanged(Event, kw_only=True, rename="camel"):
     desktop: str | None = None
 
 
+class WorkspaceMap(Struct, kw_only=True, rename="camel"):
+    """Every desktop, and their windows from front to back."""
+
+    desktops: list[MappedDesktop]
+    windows: list[MappedWindow]
+
+
 EVENTS: dict[str, type[Event]] = {
     "agents.changed": AgentsChanged,
     "agents.requested": AgentAsked,
     "agents.resolved": RequestEnded,
     "approvals.changed": ApprovalsChanged,
     "computer.leaseChanged": LeaseChanged,
+    "pad.changed": PadChanged,
     "settings.changed": SettingsChanged,
     "tmux.changed": TmuxChanged,
     "windows.changed": WindowsChanged,

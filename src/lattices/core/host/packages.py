@@ -22,6 +22,7 @@ PACKAGES = {
     "ffmpeg": Package("ffmpeg", "ffmpeg", "ffmpeg"),
     "x0vncserver": Package("tigervnc-scraping-server", "tigervnc-server-minimal", "tigervnc"),
     "vncviewer": Package("tigervnc-viewer", "tigervnc", "tigervnc"),
+    "xdg-open": Package("xdg-utils", "xdg-utils", "xdg-utils"),
     "libxcb": Package("libxcb1", "libxcb", "libxcb"),
 }
 _INSTALL = {"apt": "apt-get install", "dnf": "dnf install", "pacman": "pacman -S"}

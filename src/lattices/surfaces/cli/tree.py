@@ -13,7 +13,7 @@ from lattices.core.api.spelling import kebab, suggest
 from lattices.surfaces.cli.values import Value
 
 #: Commands that stand for a verb.
-SHORTCUTS = {"init": "projects.init"}
+SHORTCUTS = {"init": "projects.init", "web": "pad.serve"}
 _SETTINGS = {"help_option_names": ["-h", "--help"], "token_normalize_func": kebab, "max_content_width": 110}
 
 

@@ -528,6 +528,61 @@ class Layout(AsyncDomain):
         )
 
 
+class Pad(AsyncDomain):
+    async def pair(self) -> types.Pairing:
+        """Pair a phone with the web page, by a QR code or a PIN that works once, for five minutes."""
+        return await self._call("pad.pair", {}, types.Pairing)
+
+    async def paired(self) -> types.DeviceList:
+        """See which phones and browsers are paired with the web page."""
+        return await self._call("pad.paired", {}, types.DeviceList)
+
+    async def revoke(self, device: str | None = None, *, all: bool = False) -> types.Revoked:
+        """Unpair a phone or browser. Its open pages are cut off at once.
+
+        Args:
+            device: Its id or name, as pad.paired shows them.
+            all: Every device, and every link and PIN not yet used.
+        """
+        return await self._call("pad.revoke", {"device": device, "all": all}, types.Revoked)
+
+    async def serve(
+        self,
+        *,
+        lan: bool | None = None,
+        address: str | None = None,
+        port: int | None = None,
+        lan_port: int | None = None,
+        open: bool = False,
+    ) -> types.Served:
+        """Serve the web page, to answer agents from a browser or a phone, and get the link that opens it.
+
+        It is served until pad.close, also after a restart of the daemon. Options left out stay as they were.
+
+        Args:
+            lan: Also serve it to the local network, over TLS, and invite a phone.
+            address: This computer's private address to use for that, such as a VPN's. Implies lan.
+            port: On loopback; at first 8765. 0 picks a free one.
+            lan_port: On the network; at first 8766. 0 picks a free one.
+            open: Open the link in your browser.
+        """
+        return await self._call(
+            "pad.serve", {"lan": lan, "address": address, "port": port, "lanPort": lan_port, "open": open}, types.Served
+        )
+
+    async def close(self) -> types.PadStatus:
+        """Stop serving the web page. Paired devices stay paired."""
+        return await self._call("pad.close", {}, types.PadStatus)
+
+    async def status(self) -> types.PadStatus:
+        """See whether the web page is served, where, and how many have it open."""
+        return await self._call("pad.status", {}, types.PadStatus)
+
+    async def workspace(self) -> types.WorkspaceMap:
+        """Read the windows of your desktop and of every hidden one, as the web page maps them."""
+        return await self._call("pad.workspace", {}, types.WorkspaceMap)
+
+
 class Processes(AsyncDomain):
     async def list(self, command: str | None = None, *, desktop: str | None = None) -> types.ProcessList:
         """Find developers' processes (agents, servers, builds, editors), each with its tmux pane and window.
@@ -1123,6 +1178,7 @@ class Domains:
         self.helpers = Helpers(call)
         self.history = History(call)
         self.layout = Layout(call)
+        self.pad = Pad(call)
         self.processes = Processes(call)
         self.projects = Projects(call)
         self.sessions = Sessions(call)

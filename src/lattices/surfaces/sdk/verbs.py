@@ -528,6 +528,61 @@ class Layout(Domain):
         )
 
 
+class Pad(Domain):
+    def pair(self) -> types.Pairing:
+        """Pair a phone with the web page, by a QR code or a PIN that works once, for five minutes."""
+        return self._call("pad.pair", {}, types.Pairing)
+
+    def paired(self) -> types.DeviceList:
+        """See which phones and browsers are paired with the web page."""
+        return self._call("pad.paired", {}, types.DeviceList)
+
+    def revoke(self, device: str | None = None, *, all: bool = False) -> types.Revoked:
+        """Unpair a phone or browser. Its open pages are cut off at once.
+
+        Args:
+            device: Its id or name, as pad.paired shows them.
+            all: Every device, and every link and PIN not yet used.
+        """
+        return self._call("pad.revoke", {"device": device, "all": all}, types.Revoked)
+
+    def serve(
+        self,
+        *,
+        lan: bool | None = None,
+        address: str | None = None,
+        port: int | None = None,
+        lan_port: int | None = None,
+        open: bool = False,
+    ) -> types.Served:
+        """Serve the web page, to answer agents from a browser or a phone, and get the link that opens it.
+
+        It is served until pad.close, also after a restart of the daemon. Options left out stay as they were.
+
+        Args:
+            lan: Also serve it to the local network, over TLS, and invite a phone.
+            address: This computer's private address to use for that, such as a VPN's. Implies lan.
+            port: On loopback; at first 8765. 0 picks a free one.
+            lan_port: On the network; at first 8766. 0 picks a free one.
+            open: Open the link in your browser.
+        """
+        return self._call(
+            "pad.serve", {"lan": lan, "address": address, "port": port, "lanPort": lan_port, "open": open}, types.Served
+        )
+
+    def close(self) -> types.PadStatus:
+        """Stop serving the web page. Paired devices stay paired."""
+        return self._call("pad.close", {}, types.PadStatus)
+
+    def status(self) -> types.PadStatus:
+        """See whether the web page is served, where, and how many have it open."""
+        return self._call("pad.status", {}, types.PadStatus)
+
+    def workspace(self) -> types.WorkspaceMap:
+        """Read the windows of your desktop and of every hidden one, as the web page maps them."""
+        return self._call("pad.workspace", {}, types.WorkspaceMap)
+
+
 class Processes(Domain):
     def list(self, command: str | None = None, *, desktop: str | None = None) -> types.ProcessList:
         """Find developers' processes (agents, servers, builds, editors), each with its tmux pane and window.
@@ -1115,6 +1170,7 @@ class Domains:
         self.helpers = Helpers(call)
         self.history = History(call)
         self.layout = Layout(call)
+        self.pad = Pad(call)
         self.processes = Processes(call)
         self.projects = Projects(call)
         self.sessions = Sessions(call)

@@ -1,0 +1,112 @@
+"""Pairing phones with the web page, and revoking them."""
+
+import time
+
+from msgspec.structs import astuple
+
+from lattices.core.api import Events, LatticesError, Model, verb
+from lattices.core.remote.devices import Device, Devices
+from lattices.core.web.protocol import PadChanged
+from lattices.core.web.site import Site
+
+_SECONDS = 300
+
+
+class Pairing(Model):
+    """An invitation for one phone. `qr` holds `link` as rows of 1 (dark) and 0, with their margin."""
+
+    url: str
+    link: str
+    pin: str
+    expires_at: float
+    fingerprint: str
+    qr: list[str]
+
+    def __str__(self) -> str:
+        rows = [*self.qr, self.qr[-1]]
+        picture = (
+            "".join("█▀▄ "[int(upper + lower, 2)] for upper, lower in zip(*pair, strict=True))
+            for pair in zip(rows[::2], rows[1::2], strict=False)
+        )
+        return "\n".join(
+            [
+                *picture,
+                f"Scan this with your phone, or open {self.url} and type the PIN {self.pin[:3]} {self.pin[3:]}.",
+                f"It works once, for {_SECONDS // 60} minutes.",
+                "The phone will warn that the certificate is self-signed. Its SHA-256 is",
+                self.fingerprint,
+            ]
+        )
+
+
+class PairedDevice(Device, kw_only=True):
+    """A device, and whether it has the page open."""
+
+    columns = "id name kind address connected last_seen"
+
+    connected: bool
+
+
+class DeviceList(Model):
+    when_none = "Nothing is paired. `lattices web --lan` pairs a phone."
+
+    devices: list[PairedDevice]
+
+
+class Revoked(Model):
+    devices: list[Device]
+
+    def __str__(self) -> str:
+        return f"Revoked {', '.join(each.name for each in self.devices) or 'nothing'}."
+
+
+@verb("pad.pair", changes=True, who="person", listing="rare")
+async def pair(site: Site, events: Events) -> Pairing:
+    """Pair a phone with the web page, by a QR code or a PIN that works once, for five minutes.
+
+    $ lattices pad pair
+    """
+    import segno
+
+    if not (door := site.lan):
+        raise LatticesError("lan_off", "The page is not served to the network.", "Run `lattices web --lan`.")
+    invitation = door.invitations.invite(time.time(), _SECONDS)
+    assert invitation.pin and door.fingerprint
+    link = f"{door.url}#code={invitation.code}"
+    rows = ["".join(map(str, row)) for row in segno.make_qr(link).matrix_iter()]
+    events.emit(PadChanged())
+    return Pairing(door.url, link, invitation.pin, invitation.expires_at, door.fingerprint, rows)
+
+
+@verb("pad.paired", who="person", listing="rare")
+async def list_devices(site: Site, devices: Devices) -> DeviceList:
+    """See which phones and browsers are paired with the web page.
+
+    $ lattices pad paired
+    """
+    paired, watching = await devices.all(), {each.device.id for each in site.feed.watchers}
+    return DeviceList([PairedDevice(*astuple(each), connected=each.id in watching) for each in paired])
+
+
+@verb("pad.revoke", destructive=True, who="person", positional=("device",), listing="rare")
+async def revoke(site: Site, devices: Devices, device: str | None = None, all: bool = False) -> Revoked:
+    """Unpair a phone or browser. Its open pages are cut off at once.
+
+    device: Its id or name, as pad.paired shows them.
+    all: Every device, and every link and PIN not yet used.
+
+    $ lattices pad revoke 3fa9c2d1
+    $ lattices pad revoke --all
+    """
+    if all == bool(device):
+        raise LatticesError("invalid_params", "It is unclear what to revoke.", "Name a device, or give --all.")
+    chosen = [each for each in await devices.all() if all or device in (each.id, each.name)]
+    if device and not chosen:
+        raise LatticesError("device_not_found", f"No device {device[:100]!r} is paired.", "pad.paired shows them.")
+    if device and len(chosen) > 1:
+        choices = [{"id": each.id, "lastSeen": each.last_seen} for each in chosen]
+        raise LatticesError("ambiguous_target", f"Several devices are named {device!r}.", "Give an id.", choices)
+    for door in filter(None, (site.local, site.lan) if all else ()):
+        door.invitations.cancel()
+    await devices.revoke(chosen)
+    return Revoked(chosen)

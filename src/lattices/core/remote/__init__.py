@@ -1,0 +1,1 @@
+"""Letting another device in: invitations, paired devices, certificates and listening on TCP."""

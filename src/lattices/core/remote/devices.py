@@ -1,0 +1,98 @@
+"""Paired devices. Only a hash of each token is kept, so reading the file lets nobody in."""
+
+import hashlib
+import secrets
+import sqlite3
+import time
+from collections.abc import Callable, Sequence
+
+from lattices.core.api import FrozenModel, Service
+from lattices.core.host.database import Database
+
+#: For each kind. Pairing one more forgets the one that has been away longest.
+MOST_DEVICES = 64
+LONGEST_NAME = 60
+
+
+class Device(FrozenModel):
+    """A paired device. `kind` names the listener that it paired with, and its token works on no other."""
+
+    columns = "id name kind address last_seen"
+
+    id: str
+    name: str
+    kind: str
+    address: str
+    paired_at: float
+    seen_at: float
+
+    @property
+    def last_seen(self) -> str:
+        return time.strftime("%Y-%m-%d %H:%M", time.localtime(self.seen_at))
+
+
+class DeviceFile(Database):
+    file = "devices.db"
+    migrations = (
+        """CREATE TABLE devices (
+            digest TEXT PRIMARY KEY, id TEXT UNIQUE, name TEXT, kind TEXT, address TEXT, paired_at REAL, seen_at REAL
+        )""",
+    )
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+class Devices(Service):
+    def __init__(self, file: DeviceFile) -> None:
+        self._file = file
+        self._known: dict[str, Device] | None = None
+        #: Told of each device that is revoked, to cut its connections.
+        self.watchers: list[Callable[[Device], None]] = []
+
+    async def all(self) -> list[Device]:
+        """Oldest first."""
+        return list((await self._by_digest()).values())
+
+    async def holding(self, token: str, kind: str) -> Device | None:
+        device = (await self._by_digest()).get(_digest(token))
+        return device if device and device.kind == kind else None
+
+    async def add(self, name: str, kind: str, address: str) -> str:
+        """Pair a device, and return the token that it must keep."""
+        alike = sorted((each for each in await self.all() if each.kind == kind), key=lambda each: -each.seen_at)
+        await self.revoke(alike[MOST_DEVICES - 1 :])
+        token, now = secrets.token_urlsafe(32), time.time()
+        name = "".join(filter(str.isprintable, name[:LONGEST_NAME])).strip() or "Browser"
+        row = (_digest(token), secrets.token_hex(4), name, kind, address, now, now)
+        await self._change("INSERT INTO devices VALUES (?, ?, ?, ?, ?, ?, ?)", [row])
+        return token
+
+    async def saw(self, device: Device, address: str) -> None:
+        row = (address, time.time(), device.id)
+        await self._change("UPDATE devices SET address = ?, seen_at = ? WHERE id = ?", [row])
+
+    async def revoke(self, devices: Sequence[Device]) -> None:
+        await self._change("DELETE FROM devices WHERE id = ?", [(each.id,) for each in devices])
+        for device in devices:
+            for watcher in self.watchers:
+                watcher(device)
+
+    async def _by_digest(self) -> dict[str, Device]:
+        if self._known is None:
+            self._known = await self._file.transact(_read)
+        return self._known
+
+    async def _change(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
+        def change(database: sqlite3.Connection) -> dict[str, Device]:
+            database.execute("PRAGMA synchronous = FULL")  # a power cut must not bring a revoked device back
+            database.executemany(sql, rows)
+            return _read(database)
+
+        if rows:
+            self._known = await self._file.transact(change)
+
+
+def _read(database: sqlite3.Connection) -> dict[str, Device]:
+    return {digest: Device(*rest) for digest, *rest in database.execute("SELECT * FROM devices ORDER BY paired_at")}

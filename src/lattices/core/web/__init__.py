@@ -1,0 +1,1 @@
+"""The web page's server. `static/` is built from the repository's `web/` by `scripts/web`."""

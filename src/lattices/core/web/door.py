@@ -1,0 +1,177 @@
+"""One address of the page, over HTTP.
+
+Changes stream down one long response and calls are posted. A WebSocket would not do: on an iPhone,
+accepting a self-signed certificate has covered HTTPS but not WebSockets.
+"""
+
+import asyncio
+import logging
+import time
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import msgspec
+from aiohttp import web
+
+from lattices.core.api import Call, Events, LatticesError, Peer
+from lattices.core.api.router import Router
+from lattices.core.remote.devices import Device, Devices
+from lattices.core.remote.invitations import Invitations
+from lattices.core.remote.listener import Listener
+from lattices.core.remote.rates import Rate
+from lattices.core.web import protocol
+from lattices.core.web.feed import Feed, Watcher, message
+from lattices.core.web.files import HEADERS, build, files
+
+if TYPE_CHECKING:
+    from lattices.core.remote.certificates import Identity
+
+log = logging.getLogger(__name__)
+# aiohttp logs a trace, with the bytes, for each request that is not HTTP.
+_unlogged = logging.Logger("aiohttp", logging.CRITICAL)
+
+T = TypeVar("T")
+
+_STATUS = {
+    "invalid_request": 400,
+    "unpaired": 401,
+    "pairing_refused": 401,
+    "wrong_origin": 403,
+    "not_allowed": 403,
+    "not_found": 404,
+    "message_too_large": 413,
+    "rate_limited": 429,
+    "too_many_pages": 429,
+    "internal_error": 500,
+}
+
+
+class Pairing(msgspec.Struct):
+    code: str
+    name: str = ""
+
+
+class Order(msgspec.Struct):
+    method: str
+    params: dict[str, Any] = {}
+
+
+class Door:
+    """Without TLS it is the administrator's, on loopback. With TLS it is for paired phones."""
+
+    def __init__(self, host: str, port: int, tls: "Identity | None", router: Router, feed: Feed) -> None:
+        self._listener = Listener(host, port, tls.context if tls else None)
+        self.fingerprint = tls.fingerprint if tls else None
+        self.host, self.port = self._listener.address
+        self.kind = protocol.REMOTE if tls else protocol.LOCAL
+        self.invitations = Invitations()
+        self._scheme = "https" if tls else "http"
+        self.url = f"{self._scheme}://{self.host}:{self.port}/"
+        self._hosts = {f"{name}:{self.port}" for name in ([host] if tls else [host, "localhost"])}
+        self._allowed = protocol.CALLS if tls else protocol.CALLS | protocol.ADMIN_CALLS
+        self._router = router
+        self._devices = router.services.get(Devices)
+        self._events = router.services.get(Events)
+        self._feed = feed
+        self._calls = Rate(protocol.CALLS_A_SECOND, 1)
+        self._routes = {"/feed": self._stream, "/call": self._call, "/leave": self._leave}
+        self._listener.serve(web.Server(self._respond, handler_cancellation=True, access_log=None, logger=_unlogged))
+
+    def close(self) -> None:
+        self._listener.close()
+
+    async def _respond(self, request: web.BaseRequest) -> web.StreamResponse:
+        try:
+            return await self._route(request)
+        except LatticesError as error:
+            return _json({"error": error.data()}, _STATUS.get(error.code, 409))
+        except ConnectionError:
+            raise
+        except Exception:
+            log.exception("The web page's server failed")
+            raise
+
+    async def _route(self, request: web.BaseRequest) -> web.StreamResponse:
+        host = request.headers.get("Host")
+        ours, reading = f"{self._scheme}://{host}", request.method in ("GET", "HEAD")
+        if host not in self._hosts or request.headers.get("Origin", ours if reading else None) != ours:
+            raise LatticesError("wrong_origin", "This is not the page's own address.", "Open the link you were given.")
+        if reading and (file := files().get(request.path)):
+            return web.Response(body=file.content, headers=HEADERS | {"Content-Type": file.type})
+        if request.method == "POST" and request.path == "/pair":
+            return await self._pair(request)
+        if request.method == "POST" and (route := self._routes.get(request.path)):
+            return await route(request, await self._device(request))
+        raise LatticesError("not_found", "There is nothing here.", "The page is at /.")
+
+    async def _pair(self, request: web.BaseRequest) -> web.Response:
+        pairing, address = await _body(request, Pairing), request.remote or ""
+        try:
+            self.invitations.redeem(pairing.code, address, time.time())
+            return _json({"token": await self._devices.add(pairing.name, self.kind, address)})
+        finally:
+            self._events.emit(protocol.PadChanged())
+
+    async def _device(self, request: web.BaseRequest) -> Device:
+        token = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        if not (device := await self._devices.holding(token, self.kind)):
+            raise LatticesError("unpaired", "This browser is not paired.", "Pair it again.")
+        self._listener.trust(_transport(request).get_extra_info("peername"))
+        return device
+
+    async def _call(self, request: web.BaseRequest, device: Device) -> web.Response:
+        order, now = await _body(request, Order), time.monotonic()
+        await self._device(request)  # it may have been revoked while its body was arriving
+        if self._calls.wait(device.id, now):
+            raise LatticesError("rate_limited", "Too many calls at once.", "Wait a second.")
+        self._calls.count(device.id, now)
+        if order.method not in self._allowed:
+            raise LatticesError("not_allowed", "This page may not do that.", "Do it on the computer itself.")
+        peer = Peer(lambda *_: None, surface="web" if self.kind == protocol.LOCAL else f"web ({device.name})")
+        try:
+            return _json({"result": await self._router.run(order.method, order.params, Call(peer, lambda _: None))})
+        finally:
+            while peer.on_close:
+                peer.on_close.pop()()
+
+    async def _leave(self, request: web.BaseRequest, device: Device) -> web.Response:
+        await asyncio.shield(self._devices.revoke([device]))
+        return _json({})
+
+    async def _stream(self, request: web.BaseRequest, device: Device) -> web.StreamResponse:
+        if len(self._feed.watchers) >= protocol.MOST_PAGES:
+            raise LatticesError("too_many_pages", f"{protocol.MOST_PAGES} pages are open.", "Close one.")
+        admin = self.kind == protocol.LOCAL
+        watcher = Watcher(device, admin, _transport(request))
+        response = web.StreamResponse(headers=HEADERS | {"Content-Type": "text/event-stream"})
+        self._feed.join(watcher)
+        try:
+            await response.prepare(request)
+            await response.write(message({"hello": protocol.Hello(protocol.VERSION, build(), admin, device.id)}))
+            await self._devices.saw(device, request.remote or "")
+            self._events.emit(protocol.PadChanged())
+            while True:
+                await response.write(await watcher.take())
+        finally:
+            self._feed.leave(watcher)
+            self._events.emit(protocol.PadChanged())
+
+
+def _transport(request: web.BaseRequest) -> asyncio.Transport:
+    if not request.transport:
+        raise ConnectionResetError
+    return request.transport
+
+
+async def _body(request: web.BaseRequest, kind: type[T]) -> T:
+    if request.content_length is None or "Content-Encoding" in request.headers:
+        raise LatticesError("invalid_request", "The body must be plain, with its length.", "Send Content-Length.")
+    if request.content_length > protocol.LONGEST_BODY:
+        raise LatticesError("message_too_large", f"A body may be {protocol.LONGEST_BODY >> 10} KiB.", "Send less.")
+    try:
+        return msgspec.json.decode(await request.read(), type=kind)
+    except (ValueError, RecursionError) as error:
+        raise LatticesError("invalid_request", f"The body cannot be read: {error}.", "Send JSON in UTF-8.") from None
+
+
+def _json(data: object, status: int = 200) -> web.Response:
+    return web.Response(body=msgspec.json.encode(data), status=status, headers=HEADERS, content_type="application/json")

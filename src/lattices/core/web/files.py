@@ -1,0 +1,45 @@
+"""The page's files, which are all that an unpaired browser gets."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "Server": "Lattices",
+    "X-Content-Type-Options": "nosniff",
+}
+_TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+    ".txt": "text/plain",
+}
+
+
+class File(NamedTuple):
+    content: bytes
+    type: str
+
+
+@cache
+def files() -> dict[str, File]:
+    """By the path of their URL."""
+    return {
+        "/" + each.name.removesuffix("index.html"): File(each.read_bytes(), f"{_TYPES[each.suffix]}; charset=utf-8")
+        for each in sorted(Path(__file__).with_name("static").iterdir())
+        if each.suffix in _TYPES
+    }
+
+
+@cache
+def build() -> str:
+    """Changes with any file, which tells a page left open across an upgrade to reload."""
+    return hashlib.sha256(b"".join(each.content for each in files().values())).hexdigest()[:12]

@@ -1,0 +1,60 @@
+"""What the page is shown and what it may do. Each is a verb, run by the router."""
+
+from typing import ClassVar, NamedTuple
+
+from lattices.core.api import Event, Model
+
+VERSION = 1
+#: The kinds of device: a browser on this computer, which is the administrator, and one on the network.
+LOCAL, REMOTE = "local", "remote"
+LONGEST_BODY = 64 << 10
+CALLS_A_SECOND = 200
+MOST_PAGES = 64
+
+
+class PadChanged(Event):
+    """The page began or ceased to be served, or a device was invited, paired, revoked, or came or went."""
+
+    event: ClassVar[str] = "pad.changed"
+
+
+class Hello(Model):
+    """The first message of a feed."""
+
+    protocol: int
+    build: str
+    admin: bool
+    device: str
+
+
+class View(NamedTuple):
+    """A verb whose result the page holds, read again after any of `events` but at most once in `rest` seconds."""
+
+    name: str
+    verb: str
+    events: tuple[str, ...]
+    rest: float = 0.1
+    params: tuple[tuple[str, object], ...] = ()
+    admin: bool = False
+
+
+VIEWS = (
+    View("agents", "agents.list", ("agents.changed",), rest=0),
+    View("frame", "agents.frame", ("agents.changed",), rest=0),
+    View("history", "agents.history", ("agents.resolved",), rest=0.25, params=(("limit", 8),)),
+    View("leases", "computer.status", ("computer.leaseChanged", "desktop.changed")),
+    View("workspace", "pad.workspace", ("windows.changed", "spaces.*", "displays.*", "desktop.changed")),
+    View("runs", "runs.list", ("runs.changed",), rest=0.25, params=(("limit", 6),)),
+    View("status", "pad.status", ("pad.changed",), admin=True),
+    View("devices", "pad.paired", ("pad.changed",), admin=True),
+)
+CALLS = frozenset(
+    {
+        *(f"agents.{each}" for each in ("approve", "reject", "stop", "retry", "press", "select", "focus", "reply")),
+        "computer.revoke",
+        "desktop.close",
+        "runs.get",
+        "windows.focus",
+    }
+)
+ADMIN_CALLS = frozenset({"pad.serve", "pad.pair", "pad.revoke"})

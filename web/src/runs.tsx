@@ -1,0 +1,67 @@
+import { useState } from "preact/hooks";
+import type { Calls, Run } from "./api";
+import { call } from "./link";
+import { Dialog, Panel } from "./parts";
+import { Ago, Visible } from "./text";
+import { views } from "./views";
+
+type Opened = Calls["runs.get"]["result"];
+
+const STATES: Record<Run["state"], { word: string; hue: string }> = {
+  created: { word: "Begun", hue: "muted" },
+  running: { word: "Running", hue: "blue" },
+  completed: { word: "Done", hue: "green" },
+  failed: { word: "Failed", hue: "red" },
+};
+
+function Steps({ opened, onClose }: { opened: Opened; onClose: () => void }) {
+  return (
+    <Dialog title={opened.run.title} onClose={onClose}>
+      <ul class="ruled">
+        {opened.steps.map((step) => (
+          <li class="row">
+            <span class="grow prose">
+              <Visible text={step.summary ?? step.verb} />
+              {step.error && (
+                <span class="line red">
+                  <Visible text={step.error} />
+                </span>
+              )}
+            </span>
+            <code class="muted">{step.verb}</code>
+          </li>
+        ))}
+      </ul>
+      {!opened.steps.length && <p class="hint">It has no steps yet.</p>}
+    </Dialog>
+  );
+}
+
+export function Runs() {
+  const { runs, error } = views.runs.value;
+  const [opened, setOpened] = useState<Opened>();
+  return (
+    <Panel name="runs" title="Runs" error={error}>
+      <ul class="ruled">
+        {runs?.map((run) => (
+          <li key={run.id}>
+            <button type="button" class="row" onClick={async () => setOpened(await call("runs.get", { id: run.id }))}>
+              <span class="grow">
+                <b class="line">
+                  <Visible text={run.title} />
+                </b>
+                <span class="line muted">
+                  <span class={`state ${STATES[run.state].hue}`}>{STATES[run.state].word}</span> ·{" "}
+                  <Visible text={run.agent ?? "you"} />
+                </span>
+              </span>
+              <Ago time={run.startedAt} />
+            </button>
+          </li>
+        ))}
+      </ul>
+      {!runs?.length && <p class="hint">What agents do in apps and the browser is recorded here, step by step.</p>}
+      {opened && <Steps opened={opened} onClose={() => setOpened(undefined)} />}
+    </Panel>
+  );
+}
