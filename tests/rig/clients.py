@@ -5,15 +5,12 @@ import json
 import os
 import socket
 import subprocess
-import sys
-from pathlib import Path
 
 import mcp
 import pytest
 
 from lattices import LatticesError
-
-LATTICES = str(Path(sys.executable).with_name("lattices"))
+from rig.sandbox import LATTICES
 
 
 def cli(*words, env=None, cwd=None, status=0, input=None):

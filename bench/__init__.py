@@ -1,0 +1,1 @@
+"""Benchmarks: a folder per area, whose modules each have a `run(bench)`."""

@@ -1,0 +1,1 @@
+"""Windows, screenshots and sessions, and what the processes cost."""
