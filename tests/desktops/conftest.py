@@ -1,11 +1,13 @@
 """The behaviour suite: every test here that asks for `desktop` runs on each of these, all real."""
 
 import pytest
+from rig.sway import Sway
 from rig.x11_session import I3, Openbox
 
 RIGS = {
     "openbox": Openbox,
     "i3": I3,
+    "sway": Sway,
 }
 
 

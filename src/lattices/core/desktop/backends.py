@@ -13,7 +13,7 @@ from types import ModuleType
 
 from lattices.core.api import LatticesError
 
-_PACKAGES = ("x11",)
+_PACKAGES = ("x11", "sway")
 _CREDENTIALS = struct.Struct("3i")
 
 #: The rows of the support table.
@@ -92,6 +92,10 @@ def compositor_of(env: Mapping[str, str]) -> int:
         hint = "Check WAYLAND_DISPLAY, or open a hidden desktop with desktop.open."
         raise LatticesError("no_desktop", f"No Wayland compositor answers at {wayland_socket(env)}.", hint)
     return pid
+
+
+def gone() -> LatticesError:
+    return LatticesError("no_desktop", "The compositor has ended.", "Call again once it is running.")
 
 
 def _choose(env: Mapping[str, str]) -> str:

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     #: Rows of blue, green, red and one unused byte.
     Pixels = NDArray[np.uint8]
 
+#: Seconds after which a desktop that is silent counts as frozen.
+PATIENCE = 3
+
 
 class Seat(FrozenModel):
     """How to reach a desktop: the variables that put a program on it. `name` is empty for the person's own."""
@@ -55,6 +58,8 @@ class WindowSystem(Link):
         self.watchers: list[Callable[[Scene, Scene], None]] = []
         #: Held across a change and its read-back, so that a receipt shows one caller's doing.
         self.turn = asyncio.Lock()
+        #: Variables of the session that the backend found for itself, as the seat's may be missing or stale.
+        self.variables: dict[str, str] = {}
 
     @property
     @abstractmethod
@@ -120,6 +125,11 @@ class Camera(Link):
 
 def unsupported(what: str, reason: str, hint: str) -> LatticesError:
     return LatticesError("unsupported", f"This desktop cannot {what}: {reason}.", hint)
+
+
+def frozen(who: str) -> LatticesError:
+    message = f"{who} did not answer within {PATIENCE} seconds."
+    return LatticesError("desktop_frozen", message, "Call again when the desktop responds.")
 
 
 def _backend(seat: Seat, part: str) -> ModuleType:

@@ -93,6 +93,10 @@ class Scene:
     def window(self, wid: int | None) -> Window | None:
         return next((each for each in self.windows if each.wid == wid), None)
 
+    def at(self, x: int, y: int) -> Window | None:
+        """The window that shows at a point."""
+        return next((each for each in self.windows if each.is_on_screen and each.frame.contains(x, y)), None)
+
     @property
     def front(self) -> Window | None:
         showing = [each for each in self.windows if each.is_on_screen]

@@ -18,9 +18,9 @@ import xcffib.shm
 from xcffib import xproto
 
 from lattices.core.api import LatticesError
-from lattices.core.desktop.port import Seat
+from lattices.core.desktop.port import PATIENCE as PATIENCE
+from lattices.core.desktop.port import Seat, frozen
 
-PATIENCE = 3
 _KNOCK_AGAIN = 0.05
 _TO_THE_WINDOW_MANAGER = xproto.EventMask.SubstructureRedirect | xproto.EventMask.SubstructureNotify
 _environment_lock = threading.Lock()
@@ -39,8 +39,7 @@ def _open(seat: Seat) -> xcffib.Connection:
 
 
 def _frozen(display: str, who: str = "X server") -> LatticesError:
-    message = f"The {who} on {display} did not answer within {PATIENCE} seconds."
-    return LatticesError("desktop_frozen", message, "Call again when the desktop responds.")
+    return frozen(f"The {who} on {display}")
 
 
 class XConnection:

@@ -9,9 +9,10 @@ import xcffib
 from xcffib import xproto
 
 from lattices.core.api import LatticesError
+from lattices.core.desktop import i3
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.scene import LONGEST_TITLE, Display, Scene, Space
-from lattices.core.desktop.x11 import clients, i3
+from lattices.core.desktop.x11 import clients
 from lattices.core.desktop.x11.clients import Client
 from lattices.core.desktop.x11.connection import XConnection
 from lattices.core.desktop.x11.properties import ABSENT, Property
@@ -237,7 +238,9 @@ class Table:
             self.i3.close()
         self.i3 = None
         if self.manager == "i3":
-            self.i3 = i3.Ipc(self._root["I3_SOCKET_PATH"].text(), lambda: self.mark(x.root, "_NET_WORKAREA"))
+            # A restarted i3 announces itself on the root window, and so gets a new one.
+            path = self._root["I3_SOCKET_PATH"].text()
+            self.i3 = i3.Ipc(path, ("workspace", "output"), lambda: self.mark(x.root, "_NET_WORKAREA"))
         # i3 lists no panels, and with no manager nobody lists anything, so there the root's children are watched.
         children = 0 if self.manager and not self.i3 else xproto.EventMask.SubstructureNotify
         x.core.ChangeWindowAttributes(x.root, xproto.CW.EventMask, [_WINDOW_EVENTS | children])

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator, Mapping
 import xcffib
 from xcffib import xproto
 
+from lattices.core.desktop import i3
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.port import Seat, WindowSystem, unsupported
 from lattices.core.desktop.scene import Pose, Scene, Window
-from lattices.core.desktop.x11 import i3, picker, table
+from lattices.core.desktop.x11 import picker, table
 from lattices.core.desktop.x11.clients import FULLSCREEN, MAXIMIZED, SHADED
 from lattices.core.desktop.x11.connection import XConnection
 
@@ -103,7 +104,7 @@ class X11Windows(WindowSystem):
 
     async def _free(self, moves: list[tuple[Window, Pose]]) -> None:
         if ipc := self._table.i3:
-            commands = [command for window, pose in moves for command in i3.commands_to_free(window, pose)]
+            commands = [f"[id={each.wid}] {step}" for each, pose in moves for step in i3.steps_to_free(each, pose)]
             await ipc.run(commands)
             asked = bool(commands)
         else:
@@ -137,9 +138,7 @@ class X11Windows(WindowSystem):
                 return
             asked |= due
             if ipc := self._table.i3:
-                await ipc.run(
-                    [each for wid in due for each in i3.commands_to_frame(wid, clients[wid].with_shadow(frames[wid]))]
-                )
+                await ipc.run([f"[id={wid}] {i3.step_to_frame(clients[wid].with_shadow(frames[wid]))}" for wid in due])
             else:
                 for wid, to in due.items():
                     self._x.tell_window_manager(wid, "_NET_MOVERESIZE_WINDOW", _MOVE_AND_RESIZE, to.x, to.y, to.w, to.h)

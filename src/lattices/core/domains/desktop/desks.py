@@ -1,9 +1,11 @@
 """Which desktop a call means."""
 
+import asyncio
 import time
 from typing import ClassVar
 
 from lattices.core.api import Call, Event, Events, LatticesError, Service
+from lattices.core.desktop import discovery
 from lattices.core.desktop.hidden.registry import HiddenDesktops
 from lattices.core.desktop.links import Links
 from lattices.core.desktop.port import Seat, WindowSystem, open_window_system
@@ -45,6 +47,7 @@ class Desks(Service):
         self._events = events
         self._systems = Links(self._connect)
         self._own = _seat_in(own_variables())
+        self._answered: Seat | None = None
         # A client's TMUX_TMPDIR counts when the login has none, as when only an interactive shell sets it.
         self._tmux_folder: dict[str, str] = {}
         self._published: tuple[float, Seat | None] = (-_ASK_AGAIN_AFTER, None)
@@ -85,29 +88,33 @@ class Desks(Service):
         self._systems.close()
 
     async def _persons(self, call: Call) -> Seat:
-        """The first that answers of the daemon's session, the caller's, and the one that systemd knows."""
+        """The first that answers of the daemon's session, the caller's, systemd's, and one in the runtime folder."""
         failures: list[LatticesError] = []
         seat = (
             await self._if_running(self._own, failures)
             or await self._if_running(_seat_in(call.peer.env), failures)
             or await self._if_running(await self._of_service_manager(), failures)
+            or await self._if_running(_seat_in(discovery.any_session(own_variables() | call.peer.env)), failures)
         )
         if not seat:
             hint = "Open a hidden desktop with desktop.open (`lattices desktop open`), or set DISPLAY."
             raise failures[0] if failures else LatticesError("no_desktop", "No graphical session was found.", hint)
-        self._own = seat
+        self._own = self._answered = seat
         return seat
 
     async def _if_running(self, seat: Seat | None, failures: list[LatticesError]) -> Seat | None:
+        if not seat:
+            return None
+        if seat is not self._answered:
+            seat = Seat("", await asyncio.to_thread(discovery.completed, seat.env))
         try:
-            if seat:
-                await self._systems.to(seat)
+            found = (await self._systems.to(seat)).variables
         except LatticesError as error:
             if error.code != "no_desktop":
                 raise
             failures.append(error)
             return None
-        return seat
+        return seat if found.items() <= seat.env.items() else Seat("", seat.env | found)
 
     async def _of_service_manager(self) -> Seat | None:
         if time.monotonic() - self._published[0] > _ASK_AGAIN_AFTER:

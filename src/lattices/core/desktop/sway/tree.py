@@ -1,0 +1,106 @@
+"""sway's tree, as a scene."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from lattices.core.api import LatticesError
+from lattices.core.desktop.geometry import Rect
+from lattices.core.desktop.i3 import Box
+from lattices.core.desktop.scene import Display, Scene, Space, State, Window, readable, tagged_session
+
+_SCRATCHPAD = "__i3"
+_FRONT_TO_BACK: dict[State, int] = {"fullscreen": 0, "normal": 1, "tiled": 2, "minimized": 3}
+
+
+class _X11Properties(msgspec.Struct, rename={"app": "class"}):
+    app: str | None = None
+
+
+class Node(msgspec.Struct):
+    id: int
+    name: str | None
+    rect: Box
+    deco_rect: Box
+    window_rect: Box
+    focused: bool
+    focus: list[int]
+    nodes: list["Node"]
+    floating_nodes: list["Node"]
+    fullscreen_mode: int = 0
+    scale: float = 1.0
+    #: Only a window has one.
+    shell: str | None = None
+    visible: bool = False
+    pid: int | None = None
+    app_id: str | None = None
+    window_properties: _X11Properties | None = None
+
+    @property
+    def by_focus(self) -> list["Node"]:
+        order = {child: index for index, child in enumerate(self.focus)}
+        return sorted(self.nodes, key=lambda each: order.get(each.id, len(order)))
+
+    @property
+    def frame(self) -> Rect:
+        """The container. `rect` leaves out its title bar."""
+        return self.rect.rect.grown(0, 0, self.deco_rect.height, 0)
+
+    @property
+    def content(self) -> Rect:
+        if self.fullscreen_mode:
+            return self.rect.rect
+        inner = self.window_rect
+        # A tab takes the place of the top border, which is counted all the same.
+        top = 0 if self.deco_rect.height else inner.y
+        return Rect(self.rect.x + inner.x, self.rect.y + top, inner.width, inner.height)
+
+
+_decoder = msgspec.json.Decoder(Node)
+
+
+def scene_of(tree: bytes, session: str) -> Scene:
+    root = _decoder.decode(tree.decode(errors="replace"))
+    outputs = [each for each in root.nodes if each.name != _SCRATCHPAD and each.nodes]
+    if not outputs:
+        raise LatticesError("no_desktop", "sway has no output.", "Switch one on, or use a hidden desktop.")
+    outputs.sort(key=lambda each: (each.rect.x, each.rect.y))
+    scene, places = Scene(), dict[int, tuple[int, tuple[int, ...]]]()
+    for index, output in enumerate(outputs):
+        showing = output.by_focus[0]
+        for workspace in output.nodes:
+            places[workspace.id] = index, (len(scene.spaces),)
+            scene.spaces.append(Space(len(scene.spaces), workspace.name or "", workspace is showing))
+        area, (space,) = showing.rect.rect, places[showing.id][1]
+        scene.displays.append(Display(index, output.name or "", output.rect.rect, area, output.scale, space))
+    for workspace in (each for output in root.by_focus for each in output.by_focus):
+        display, spaces = places.get(workspace.id, (0, ()))
+        for node, state in _windows_of(workspace):
+            scene.windows.append(_window(node, state if spaces else "minimized", display, spaces))
+            scene.keys[node.id], scene.contents[node.id] = f"{session}:{node.id}", node.content
+            scene.active = node.id if node.focused else scene.active
+    scene.windows.sort(key=lambda each: (not each.is_on_screen, _FRONT_TO_BACK[each.state]))
+    return scene
+
+
+def _windows_of(workspace: Node) -> Iterator[tuple[Node, State]]:
+    for floating in reversed(workspace.floating_nodes):
+        yield from _within(floating, "normal")
+    for tiled in workspace.by_focus:
+        yield from _within(tiled, "tiled")
+
+
+def _within(node: Node, state: State) -> Iterator[tuple[Node, State]]:
+    state = "fullscreen" if node.fullscreen_mode else state
+    if node.shell:
+        yield node, state
+    else:
+        for child in node.by_focus:
+            yield from _within(child, state)
+
+
+def _window(node: Node, state: State, display: int, spaces: tuple[int, ...]) -> Window:
+    title = readable(node.name or "")
+    app = readable(node.app_id or (node.window_properties and node.window_properties.app) or "")
+    pid = node.pid if node.pid and node.pid > 0 else None
+    return Window(node.id, app, pid, title, node.frame, display, spaces, node.visible, state, tagged_session(title))
