@@ -13,6 +13,7 @@ __all__ = [
     "apps",
     "call",
     "capture",
+    "computer",
     "connect",
     "daemon",
     "desktop",
@@ -38,6 +39,7 @@ agents: verbs.Agents
 api: verbs.Api
 apps: verbs.Apps
 capture: verbs.Capture
+computer: verbs.Computer
 daemon: verbs.Daemon
 desktop: verbs.Desktop
 diagnostics: verbs.Diagnostics

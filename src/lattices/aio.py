@@ -12,6 +12,7 @@ __all__ = [
     "apps",
     "call",
     "capture",
+    "computer",
     "connect",
     "daemon",
     "desktop",
@@ -35,6 +36,7 @@ agents = DOMAINS.agents
 api = DOMAINS.api
 apps = DOMAINS.apps
 capture = DOMAINS.capture
+computer = DOMAINS.computer
 daemon = DOMAINS.daemon
 desktop = DOMAINS.desktop
 diagnostics = DOMAINS.diagnostics

@@ -14,6 +14,20 @@ class Event(Struct):
     event: ClassVar[str]
 
 
+class Acted(Struct, kw_only=True, rename="camel"):
+    """`via` is how the target was found and `input` how it was worked. `changed` has a line for each element that
+    changed (`~`), came (`+`) or went (`-`), and shows the windows in `opened`.
+    """
+
+    changed: str
+    wid: int
+    via: Literal["accessibility", "focus", "ocr", "point"]
+    input: Literal["action", "keys", "pointer"]
+    element: str | None = None
+    opened: list[int] = []
+    closed: bool = False
+
+
 class AgentAsked(Event, kw_only=True, rename="camel"):
     """A request joined the queue."""
 
@@ -101,6 +115,17 @@ class AgentsStatus(Struct, kw_only=True, rename="camel"):
     next: AgentRequest | None = None
 
 
+class Aimed(Event, kw_only=True, rename="camel"):
+    """An agent's own cursor moved to `frame`. The real pointer did not."""
+
+    event: ClassVar[str] = "computer.aimed"
+    frame: Rect
+    wid: int
+    label: str | None = None
+    agent: str | None = None
+    desktop: str | None = None
+
+
 class App(Struct, kw_only=True, rename="camel"):
     app: str
     name: str
@@ -127,6 +152,19 @@ class ApprovalsChanged(Event, kw_only=True, rename="camel"):
 
     event: ClassVar[str] = "approvals.changed"
     pending: list[PendingApproval]
+
+
+class Capabilities(Struct, kw_only=True, rename="camel"):
+    desktop: str
+    capabilities: list[Capability]
+
+
+class Capability(Struct, kw_only=True, rename="camel"):
+    """`detail` says what was found, or why it does not work and what to do."""
+
+    name: str
+    works: bool
+    detail: str
 
 
 class Captured(Struct, kw_only=True, rename="camel"):
@@ -236,6 +274,11 @@ class Distributed(Struct, kw_only=True, rename="camel"):
     receipt: Receipt
 
 
+class Done(Struct, kw_only=True, rename="camel"):
+    do: str
+    result: Any = None
+
+
 class HelperList(Struct, kw_only=True, rename="camel"):
     helpers: list[HelperStatus]
 
@@ -301,6 +344,20 @@ class Left(Struct, kw_only=True, rename="camel"):
     agent: str
 
 
+class Located(Struct, kw_only=True, rename="camel"):
+    """`frame` is in desktop pixels. `actions` are what computer.click takes as `action`."""
+
+    wid: int
+    via: Literal["accessibility", "focus", "ocr", "point"]
+    ref: str | None = None
+    role: str | None = None
+    name: str | None = None
+    value: str | None = None
+    states: list[str] = []
+    frame: Rect | None = None
+    actions: list[str] = []
+
+
 class Log(Struct, kw_only=True, rename="camel"):
     entries: list[LogEntry]
 
@@ -351,6 +408,19 @@ class Mutation(Struct, kw_only=True, rename="camel"):
     from_: Rect = field(name="from")
     to: Rect
     after: Rect | None
+
+
+class Observed(Struct, kw_only=True, rename="camel"):
+    """`text` has one element a line. `words` are what OCR read on those lines, in desktop pixels."""
+
+    text: str
+    wid: int
+    mode: Literal["ax", "ocr", "snapshot", "vision"]
+    total: int | None = None
+    next_offset: int | None = None
+    words: list[Word] = []
+    picture: Screenshot | None = None
+    note: str | None = None
 
 
 class OneAgent(Struct, kw_only=True, rename="camel"):
@@ -448,6 +518,13 @@ class Placed(Struct, kw_only=True, rename="camel"):
     verified: bool
     receipt: Receipt
     note: str | None = None
+
+
+class Played(Struct, kw_only=True, rename="camel"):
+    """`text` tells what each step changed or read."""
+
+    text: str
+    steps: list[Done]
 
 
 class Pressed(Struct, kw_only=True, rename="camel"):
@@ -664,6 +741,12 @@ class TerminalStatus(Struct, kw_only=True, rename="camel"):
     tmux: str | None
 
 
+class Text(Struct, kw_only=True, rename="camel"):
+    """A result that is read rather than parsed: the CLI and MCP show its text as it is."""
+
+    text: str
+
+
 class TmuxChanged(Event, kw_only=True, rename="camel"):
     """Lattices launched, changed or killed a session. What is done with tmux directly is not announced."""
 
@@ -678,6 +761,21 @@ class TmuxList(Struct, kw_only=True, rename="camel"):
     orphans: list[Session] | None = None
 
 
+class Typed(Struct, kw_only=True, rename="camel"):
+    """`verified` means that the text was read back. If not, `evidence` is what was read, or it is `unreadable`."""
+
+    changed: str
+    wid: int
+    via: Literal["accessibility", "focus", "ocr", "point"]
+    input: Literal["action", "keys", "pointer"]
+    element: str | None = None
+    opened: list[int] = []
+    closed: bool = False
+    verified: bool
+    evidence: str | None = None
+    unreadable: bool = False
+
+
 class Undone(Struct, kw_only=True, rename="camel"):
     """`receipt` is the change undone; `receipts` lists them all when there were several steps."""
 
@@ -685,6 +783,13 @@ class Undone(Struct, kw_only=True, rename="camel"):
     undo_of: str
     verified: bool
     receipts: list[Receipt] | None = None
+
+
+class Verdict(Struct, kw_only=True, rename="camel"):
+    """`evidence` is the line that decided it."""
+
+    verified: bool
+    evidence: str
 
 
 class Window(Struct, kw_only=True, rename="camel"):
@@ -738,6 +843,11 @@ class WindowsChanged(Event, kw_only=True, rename="camel"):
     desktop: str | None = None
 
 
+class Word(Struct, kw_only=True, rename="camel"):
+    text: str
+    frame: Rect
+
+
 class WorkspaceMap(Struct, kw_only=True, rename="camel"):
     """Every desktop, and their windows from front to back."""
 
@@ -750,6 +860,7 @@ EVENTS: dict[str, type[Event]] = {
     "agents.requested": AgentAsked,
     "agents.resolved": RequestEnded,
     "approvals.changed": ApprovalsChanged,
+    "computer.aimed": Aimed,
     "computer.leaseChanged": LeaseChanged,
     "pad.changed": PadChanged,
     "settings.changed": SettingsChanged,

@@ -105,10 +105,10 @@ class Batch:
         raise LatticesError("invalid_params", f"A step cannot do {do[:100]!r}.", hint, list(self.verbs))
 
     def _checked(self, method: str, own: Params, given: Params) -> tuple[str, Params]:
-        found, _ = self.router.resolve(method, own)
+        found, own = self.router.resolve(method, own)
         params = {name: value for name, value in given.items() if name in found.wire_names} | own
         found.validate(params)
-        return method, params
+        return found.name, params
 
     async def _run(self, step: _Step) -> Any:
         result = _verified(await self.router.run(*step.call, self.call)) if step.call else None
@@ -120,7 +120,7 @@ class Batch:
 
 
 def _verified(result: object) -> object:
-    if getattr(result, "verified", None) is False:
+    if getattr(result, "verified", None) is False and not getattr(result, "unreadable", False):
         message = str(getattr(result, "evidence", None) or "What it did could not be read back.")
         raise LatticesError("expectation_failed", message, "Look at what is there now, and go on from that step.")
     return result

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from lattices.core.desktop.hands import Hands
+
     #: Rows of blue, green, red and one unused byte.
     Pixels = NDArray[np.uint8]
 
@@ -145,3 +147,7 @@ async def open_window_system(seat: Seat) -> WindowSystem:
 
 async def open_camera(seat: Seat) -> Camera:
     return cast(Camera, await (await asyncio.to_thread(_backend, seat, "camera")).connect(seat))
+
+
+async def open_hands(seat: Seat) -> "Hands":
+    return cast("Hands", await (await asyncio.to_thread(_backend, seat, "hands")).connect(seat))

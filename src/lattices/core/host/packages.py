@@ -23,6 +23,8 @@ PACKAGES = {
     "x0vncserver": Package("tigervnc-scraping-server", "tigervnc-server-minimal", "tigervnc"),
     "vncviewer": Package("tigervnc-viewer", "tigervnc", "tigervnc"),
     "xdg-open": Package("xdg-utils", "xdg-utils", "xdg-utils"),
+    "tesseract": Package("tesseract-ocr", "tesseract", "tesseract-data-eng"),
+    "at-spi2-core": Package("at-spi2-core", "at-spi2-core", "at-spi2-core"),
     "libxcb": Package("libxcb1", "libxcb", "libxcb"),
 }
 _INSTALL = {"apt": "apt-get install", "dnf": "dnf install", "pacman": "pacman -S"}

@@ -50,9 +50,15 @@ def one_labelled(
     if not matches:
         raise not_found(nodes, label, role)
     if len(matches) > 1:
-        message = f"{len(matches)} elements are labelled {label[:100]!r}."
-        raise LatticesError("ambiguous_target", message, "Name one by its ref.", _candidates(matches))
+        raise ambiguous(matches, label)
     return matches[0]
+
+
+def ambiguous(matches: Sequence[Node], label: str) -> LatticesError:
+    hint = f"Name one by its ref: {'; '.join(line(each, 60) for each in matches[:_NEAREST])}."
+    return LatticesError(
+        "ambiguous_target", f"{len(matches)} elements match {label[:100]!r}.", hint, _candidates(matches)
+    )
 
 
 def nearest_labels(nodes: Sequence[Node], label: str) -> list[Node]:

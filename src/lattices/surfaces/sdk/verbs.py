@@ -318,6 +318,561 @@ class Capture(Domain):
         )
 
 
+class Computer(Domain):
+    def capabilities(self, *, desktop: str | None = None, lease: str | None = None) -> types.Capabilities:
+        """Learn what computer use can do on this desktop, as probed now.
+
+        Args:
+            desktop: A hidden desktop's name.
+            lease: A CLI lease's token.
+        """
+        return self._call("computer.capabilities", {"desktop": desktop, "lease": lease}, types.Capabilities)
+
+    def click(
+        self,
+        label: str | None = None,
+        *,
+        wid: int | None = None,
+        session: str | None = None,
+        app: str | None = None,
+        title: str | None = None,
+        desktop: str | None = None,
+        lease: str | None = None,
+        ref: str | None = None,
+        role: str | None = None,
+        x: float | None = None,
+        y: float | None = None,
+        relative: bool = False,
+        menu: str | None = None,
+        choose: str | None = None,
+        button: Literal["left", "middle", "right"] = "left",
+        count: int = 1,
+        hold: Sequence[Literal["alt", "ctrl", "shift", "super"]] | None = None,
+        action: str | None = None,
+    ) -> types.Acted:
+        """Click an element, text or point in a window, and get what changed. In the background where the app
+        allows.
+
+        Args:
+            wid: The window's id.
+            session: The session whose terminal it is.
+            app: Part of its app's name.
+            title: Part of its title.
+            desktop: A hidden desktop's name.
+            lease: A CLI lease's token.
+            ref: As e12.
+            label: Its name or text.
+            role: As button.
+            x: Desktop pixels.
+            y:
+            relative: x,y are the window's.
+            menu: A path, as "File > Save As".
+            choose: The item to pick in this combo box or list.
+            button:
+            count:
+            hold:
+            action: One from computer.resolve, or focus.
+        """
+        return self._call(
+            "computer.click",
+            {
+                "wid": wid,
+                "session": session,
+                "app": app,
+                "title": title,
+                "desktop": desktop,
+                "lease": lease,
+                "ref": ref,
+                "label": label,
+                "role": role,
+                "x": x,
+                "y": y,
+                "relative": relative,
+                "menu": menu,
+                "choose": choose,
+                "button": button,
+                "count": count,
+                "hold": hold,
+                "action": action,
+            },
+            types.Acted,
+        )
+
+    def type(
+        self,
+        text: str,
+        *,
+        wid: int | None = None,
+        session: str | None = None,
+        app: str | None = None,
+        title: str | None = None,
+        desktop: str | None = None,
+        lease: str | None = None,
+        ref: str | None = None,
+        label: str | None = None,
+        role: str | None = None,
+        x: float | None = None,
+        y: float | None = None,
+        relative: bool = False,
+        replace: bool = False,
+        as_keys: bool = False,
+    ) -> types.Typed:
+        """Type text into a field, or at the window's focus, and have it read back. Also sets sliders.
+
+        Args:
+            wid: The window's id.
+            session: The session whose terminal it is.
+            app: Part of its app's name.
+            title: Part of its title.
+            desktop: A hidden desktop's name.
+            lease: A CLI lease's token.
+            ref: As e12.
+            label: Its name or text.
+            role: As button.
+            x: Desktop pixels.
+            y:
+            relative: x,y are the window's.
+            text:
+            replace: Replace what it holds.
+            as_keys: Send key events.
+        """
+        return self._call(
+            "computer.type",
+            {
+                "wid": wid,
+                "session": session,
+                "app": app,
+                "title": title,
+                "desktop": desktop,
+                "lease": lease,
+                "ref": ref,
+                "label": label,
+                "role": role,
+                "x": x,
+                "y": y,
+                "relative": relative,
+                "text": text,
+                "replace": replace,
+                "asKeys": as_keys,
+            },
+            types.Typed,
+        )
+
+    def press(
+        self,
+        keys: str,
+        *,
+        wid: int | None = None,
+        session: str | None = None,
+        app: str | None = None,
+        title: str | None = None,
+        desktop: str | None = None,
+        lease: str | None = None,
+    ) -> types.Acted:
+        """Press keys in a window, and get what changed. It takes the keyboard, so prefer a menu path.
+
+        Args:
+            wid: The window's id.
+            session: The session whose terminal it is.
+            app: Part of its app's name.
+            title: Part of its title.
+            desktop: A hidden desktop's name.
+            lease: A CLI lease's token.
+            keys: As "ctrl+s", or several: "down down enter".
+        """
+        return self._call(
+            "computer.press",
+            {
+                "wid": wid,
+                "session": session,
+                "app": app,
+                "title": title,
+                "desktop": desktop,
+                "lease": lease,
+                "keys": keys,
+            },
+            types.Acted,
+        )
+
+    def clipboard(self, text: str | None = None, *, desktop: str | None = None, lease: str | None = None) -> types.Text:
+        """Read a desktop's clipboard, or put text on it. On the person's desktop an agent needs attention for
+        either.
+
+        Args:
+            desktop: A hidden desktop's name.
+            lease: A CLI lease's token.
+            text: What to put there.
+        """
+        return self._call("computer.clipboard", {"desktop": desktop, "lease": lease, "text": text}, types.Text)
+
+    def observe(
+        self,
+        wid: int | None = None,
+        *,
+        session: str | None = None,
+        app: str | None = None,
+        title: str | None = None,
+        desktop: str | None = None,
+        lease: str | None = None,
+        mode: Literal["ax", "ocr", "snapshot", "vision"] | None = None,
+        find: str | None = None,
+        changes: bool = False,
+        max_bytes: int = 16000,
+        offset: int = 0,
+        marks: bool = False,
+        question: str | None = None,
+    ) -> types.Observed:
+        """See what a window shows, one element a line with a [ref] to act on.
+
+        Args:
+            wid: The window's id.
+            session: The session whose terminal it is.
+            app: Part of its app's name.
+            title: Part of its title.
+            desktop: A hidden desktop's name.
+            lease: A CLI lease's token.
+            mode: ax is the tree, the default where there is one; snapshot adds a picture; vision asks a model.
+            find: Only elements with this text.
+            changes: Only what changed since you last looked.
+            max_bytes: 0 for all.
+            offset:
+            marks: Draw refs on the snapshot.
+            question: For vision.
+        """
+        return self._call(
+            "computer.observe",
+            {
+                "wid": wid,
+                "session": session,
+                "app": app,
+                "title": title,
+                "desktop": desktop,
+                "lease": lease,
+                "mode": mode,
+                "find": find,
+                "changes": changes,
+                "maxBytes": max_bytes,
+                "offset": offset,
+                "marks": marks,
+                "question": question,
+            },
+            types.Observed,
+        )
+
+    def resolve(
+        self,
+        label: str | None = None,
+        *,
+        wid: int | None = None,
+        session: str | None = None,
+        app: str | None = None,
+        title: str | None = None,
+        desktop: str | None = None,
+        lease: str | None = None,
+        ref: str | None = None,
+        role: str | None = None,
+        x: float | None = None,
+        y: float | None = None,
+        relative: bool = False,
+    ) -> types.Located:
+        """Learn which element a label means, its box, whole value and actions, without acting.
+
+        Args:
+            wid: The window's id.
+            session: The session whose terminal it is.
+            app: Part of its app's name.
+            title: Part of its title.
+            desktop: A hidden desktop's name.
+            lease: A CLI lease's token.
+            ref: As e12.
+            label: Its name or text.
+            role: As button.
+            x: Desktop pixels.
+            y:
+            relative: x,y are the window's.
+        """
+        return self._call(
+            "computer.resolve",
+            {
+                "wid": wid,
+                "session": session,
+                "app": app,
+                "title": title,
+                "desktop": desktop,
+                "lease": lease,
+                "ref": ref,
+                "label": label,
+                "role": role,
+                "x": x,
+                "y": y,
+                "relative": relative,
+            },
+            types.Located,
+        )
+
+    def verify(
+        self,
+        contains: str | None = None,
+        *,
+        wid: int | None = None,
+        session: str | None = None,
+        app: str | None = None,
+        title: str | None = None,
+        desktop: str | None = None,
+        lease: str | None = None,
+        not_contains: str | None = None,
+        label: str | None = None,
+        mode: Literal["ax", "ocr"] | None = None,
+        timeout: float = 0,
+    ) -> types.Verdict:
+        """Check, or wait until, a window shows some text or no longer does.
+
+        Args:
+            wid: The window's id.
+            session: The session whose terminal it is.
+            app: Part of its app's name.
+            title: Part of its title.
+            desktop: A hidden desktop's name.
+            lease: A CLI lease's token.
+            contains:
+            not_contains:
+            label: Look only at this element's value and states.
+            mode:
+            timeout: Seconds to wait.
+        """
+        return self._call(
+            "computer.verify",
+            {
+                "wid": wid,
+                "session": session,
+                "app": app,
+                "title": title,
+                "desktop": desktop,
+                "lease": lease,
+                "contains": contains,
+                "notContains": not_contains,
+                "label": label,
+                "mode": mode,
+                "timeout": timeout,
+            },
+            types.Verdict,
+        )
+
+    def play(
+        self,
+        steps: Sequence[Mapping[str, Any]] | None = None,
+        *,
+        wid: int | None = None,
+        session: str | None = None,
+        app: str | None = None,
+        title: str | None = None,
+        desktop: str | None = None,
+        lease: str | None = None,
+        run: str | None = None,
+    ) -> types.Played:
+        """Do several acts in one call, stopping at the first miss. Steps use this window unless they name one.
+
+        Args:
+            wid: The window's id.
+            session: The session whose terminal it is.
+            app: Part of its app's name.
+            title: Part of its title.
+            desktop: A hidden desktop's name.
+            lease: A CLI lease's token.
+            steps: As {do:"click",label:"OK",expect:"Saved"}. do is a computer verb, open, focus, place, or wait
+                with ms. expect and expectGone wait for text, `within` 5 seconds.
+            run: Replay this run by its labels instead.
+        """
+        return self._call(
+            "computer.play",
+            {
+                "wid": wid,
+                "session": session,
+                "app": app,
+                "title": title,
+                "desktop": desktop,
+                "lease": lease,
+                "steps": steps,
+                "run": run,
+            },
+            types.Played,
+        )
+
+    def drag(
+        self,
+        *,
+        wid: int | None = None,
+        session: str | None = None,
+        app: str | None = None,
+        title: str | None = None,
+        desktop: str | None = None,
+        lease: str | None = None,
+        ref: str | None = None,
+        label: str | None = None,
+        role: str | None = None,
+        x: float | None = None,
+        y: float | None = None,
+        relative: bool = False,
+        to_ref: str | None = None,
+        to_label: str | None = None,
+        to_x: float | None = None,
+        to_y: float | None = None,
+        duration_ms: int = 120,
+    ) -> types.Acted:
+        """Drag with the pointer from one element or point of a window to another.
+
+        Args:
+            wid: The window's id.
+            session: The session whose terminal it is.
+            app: Part of its app's name.
+            title: Part of its title.
+            desktop: A hidden desktop's name.
+            lease: A CLI lease's token.
+            ref: As e12.
+            label: Its name or text.
+            role: As button.
+            x: Desktop pixels.
+            y:
+            relative: x,y are the window's.
+            to_ref:
+            to_label:
+            to_x:
+            to_y:
+            duration_ms:
+        """
+        return self._call(
+            "computer.drag",
+            {
+                "wid": wid,
+                "session": session,
+                "app": app,
+                "title": title,
+                "desktop": desktop,
+                "lease": lease,
+                "ref": ref,
+                "label": label,
+                "role": role,
+                "x": x,
+                "y": y,
+                "relative": relative,
+                "toRef": to_ref,
+                "toLabel": to_label,
+                "toX": to_x,
+                "toY": to_y,
+                "durationMs": duration_ms,
+            },
+            types.Acted,
+        )
+
+    def scroll(
+        self,
+        direction: Literal["down", "left", "right", "up"] = "down",
+        *,
+        wid: int | None = None,
+        session: str | None = None,
+        app: str | None = None,
+        title: str | None = None,
+        desktop: str | None = None,
+        lease: str | None = None,
+        ref: str | None = None,
+        label: str | None = None,
+        role: str | None = None,
+        x: float | None = None,
+        y: float | None = None,
+        relative: bool = False,
+        amount: int = 5,
+    ) -> types.Acted:
+        """Turn the wheel over an element, a point or the window's middle. A label is found without scrolling.
+
+        Args:
+            wid: The window's id.
+            session: The session whose terminal it is.
+            app: Part of its app's name.
+            title: Part of its title.
+            desktop: A hidden desktop's name.
+            lease: A CLI lease's token.
+            ref: As e12.
+            label: Its name or text.
+            role: As button.
+            x: Desktop pixels.
+            y:
+            relative: x,y are the window's.
+            direction:
+            amount: Notches.
+        """
+        return self._call(
+            "computer.scroll",
+            {
+                "wid": wid,
+                "session": session,
+                "app": app,
+                "title": title,
+                "desktop": desktop,
+                "lease": lease,
+                "ref": ref,
+                "label": label,
+                "role": role,
+                "x": x,
+                "y": y,
+                "relative": relative,
+                "direction": direction,
+                "amount": amount,
+            },
+            types.Acted,
+        )
+
+    def aim(
+        self,
+        label: str | None = None,
+        *,
+        wid: int | None = None,
+        session: str | None = None,
+        app: str | None = None,
+        title: str | None = None,
+        desktop: str | None = None,
+        lease: str | None = None,
+        ref: str | None = None,
+        role: str | None = None,
+        x: float | None = None,
+        y: float | None = None,
+        relative: bool = False,
+    ) -> types.Located:
+        """Show the person what you mean with your own cursor. The real pointer stays put.
+
+        Args:
+            wid: The window's id.
+            session: The session whose terminal it is.
+            app: Part of its app's name.
+            title: Part of its title.
+            desktop: A hidden desktop's name.
+            lease: A CLI lease's token.
+            ref: As e12.
+            label: Its name or text.
+            role: As button.
+            x: Desktop pixels.
+            y:
+            relative: x,y are the window's.
+        """
+        return self._call(
+            "computer.aim",
+            {
+                "wid": wid,
+                "session": session,
+                "app": app,
+                "title": title,
+                "desktop": desktop,
+                "lease": lease,
+                "ref": ref,
+                "label": label,
+                "role": role,
+                "x": x,
+                "y": y,
+                "relative": relative,
+            },
+            types.Located,
+        )
+
+
 class Daemon(Domain):
     def status(self) -> types.DaemonStatus:
         """Check the daemon: its process, version and helpers, and who it takes you for."""
@@ -1163,6 +1718,7 @@ class Domains:
         self.api = Api(call)
         self.apps = Apps(call)
         self.capture = Capture(call)
+        self.computer = Computer(call)
         self.daemon = Daemon(call)
         self.desktop = Desktop(call)
         self.diagnostics = Diagnostics(call)

@@ -1,0 +1,107 @@
+"""Working an element through its app, which needs neither the pointer nor the focus."""
+
+from typing import NamedTuple
+
+from lattices.core.desktop.atspi import vocabulary as v
+from lattices.core.desktop.atspi.bus import Bus, get, method, put
+from lattices.core.desktop.atspi.mirror import LONGEST_TEXT, Element, Mirror
+
+_CLICKS = ("click", "press", "toggle", "jump", "open", "showmenu", "check", "uncheck", "select", "dodefault")
+_MOST_ACTIONS = 30
+
+
+class Content(NamedTuple):
+    """A field's text (of a long one, the part around the caret), and what typing would replace."""
+
+    text: str
+    length: int
+    start: int
+    end: int
+
+
+async def actions(mirror: Mirror, element: Element) -> list[str]:
+    (count,) = await mirror.ask(get(element.address, "Action.NActions"))
+    asked = (method(element.address, "Action.GetName", "i", index) for index in range(min(count or 0, _MOST_ACTIONS)))
+    return [name or "" for name in await mirror.ask(*asked)]
+
+
+def click_among(element: Element, names: list[str]) -> int | None:
+    """The action that does what a click does. For a native field or cell, `activate` is Enter or a double click."""
+    folded = [name.lower() for name in names]
+    wanted = (*_CLICKS, "activate", "clickancestor") if element.web or element.role == "link" else _CLICKS
+    if element.role in ("cell", "listitem", "treeitem") and not element.web:
+        return None
+    return next((folded.index(name) for name in wanted if name in folded), None)
+
+
+async def perform(mirror: Mirror, element: Element, action: int) -> None:
+    """Start an action. Its reply is not awaited: Qt sends it only when a dialog that the action opened has closed."""
+    request = method(element.address, "Action.DoAction", "i", action)
+    if mirror.toolkit.blocks_connection:
+        (address,) = await mirror.ask(method(mirror.root.address, "Application.GetApplicationBusAddress"))
+        if address and (private := await Bus.open(address)):
+            try:
+                await private.ask(mirror.title, [request])
+            finally:
+                private.close()
+            return
+    mirror.bus.tell(request)
+
+
+async def select(mirror: Mirror, element: Element) -> bool:
+    """Make a tab, row or item the chosen one. False when its container offers no way."""
+    if not (parent := element.parent) or element not in parent.children:
+        return False
+    index = parent.children.index(element)
+    if parent.role == "table":
+        (row,) = await mirror.ask(method(parent.address, "Table.GetRowAtIndex", "i", index))
+        request = method(parent.address, "Table.AddRowSelection", "i", -1 if row is None else row)
+    else:
+        request = method(parent.address, "Selection.SelectChild", "i", index)
+    (done,) = await mirror.ask(request)
+    return bool(done)
+
+
+async def focus(mirror: Mirror, element: Element) -> bool:
+    """Some toolkits also raise the window."""
+    (done,) = await mirror.ask(method(element.address, "Component.GrabFocus"))
+    return bool(done)
+
+
+async def set_number(mirror: Mirror, element: Element, number: float) -> None:
+    await mirror.ask(put(element.address, "Value.CurrentValue", "d", number))
+
+
+async def content(mirror: Mirror, element: Element) -> Content:
+    address = element.address
+    length, caret, selections = await mirror.ask(
+        get(address, "Text.CharacterCount"), get(address, "Text.CaretOffset"), method(address, "Text.GetNSelections")
+    )
+    length = length or 0
+    caret = length if caret is None or caret < 0 else caret
+    part = max(0, caret - LONGEST_TEXT), min(length, caret + LONGEST_TEXT)
+    text, *selected = await mirror.ask(
+        method(address, "Text.GetText", "ii", *(part if element.role != "password" else (0, 0))),
+        *([method(address, "Text.GetSelection", "i", 0)] if selections else []),
+    )
+    start, end = sorted(selected[0]) if selected and selected[0] and len(set(selected[0])) == 2 else (caret, caret)
+    return Content((text or "") if element.role != "password" else "", length, start, end)
+
+
+async def takes_text(mirror: Mirror, element: Element) -> bool:
+    if not element.states & v.EDITABLE:
+        return False
+    (interfaces,) = await mirror.ask(method(element.address, "Accessible.GetInterfaces"))
+    return "org.a11y.atspi.EditableText" in (interfaces or ())
+
+
+async def put_text(mirror: Mirror, element: Element, text: str, start: int, end: int) -> None:
+    """Replace a range, and leave the caret after the new text."""
+    address, units = element.address, len(text.encode("utf-16-le")) // 2
+    size, span = (units, units) if mirror.toolkit.counts_utf16 else (len(text.encode()), len(text))
+    if end > start:
+        await mirror.ask(method(address, "EditableText.DeleteText", "ii", start, end))
+    await mirror.ask(
+        method(address, "EditableText.InsertText", "isi", start, text, size),
+        method(address, "Text.SetCaretOffset", "i", start + span),
+    )

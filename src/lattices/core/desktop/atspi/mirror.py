@@ -1,0 +1,232 @@
+"""Our copy of one app's elements, and the reading that keeps it true.
+
+Browsers announce every change to a page, so a page is read once and then only where an event points. Native
+toolkits leave changes unannounced, so what they show is read again for each look.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from dbus_fast import Message
+
+from lattices.core.desktop.atspi import vocabulary as v
+from lattices.core.desktop.atspi.bus import Address, Bus, get, method
+from lattices.core.desktop.atspi.toolkits import Toolkit
+from lattices.core.desktop.pulse import Pulse
+
+MOST_ELEMENTS = 50_000
+LONGEST_TEXT = 200_000
+#: A spreadsheet claims two billion cells.
+_MOST_MANAGED = 1000
+_AT_ONCE = 200
+_LABEL_RELATIONS = (1, 2)  # label-for and labelled-by, which Qt has the wrong way round
+_WITH_TEXT = ("textbox", "spinbutton", "terminal")
+_WITH_LABEL = v.FIELDS | v.RANGES | {"combobox"}
+
+
+@dataclass(slots=True, eq=False)
+class Element:
+    address: Address
+    parent: "Element | None" = None
+    number: int = -1
+    role: str = "group"
+    states: int = 0
+    name: str = ""
+    description: str = ""
+    value: str = ""
+    label: "Element | None" = None
+    children: list["Element"] = field(default_factory=list)
+    #: Inside a web page.
+    web: bool = False
+    fresh: bool = False
+    #: Whether its name and children have been read, which they are not while it is hidden.
+    opened: bool = False
+    ref: str = ""
+
+
+class Mirror:
+    def __init__(self, bus: Bus, root: Address, title: str, toolkit: Toolkit) -> None:
+        self.bus = bus
+        self.title = title
+        self.toolkit = toolkit
+        self.pulse = Pulse()
+        #: How many events have come from outside any web page.
+        self.native_events = 0
+        self._elements: dict[Address, Element] = {}
+        self._native: set[Element] = set()
+        self._sweep_at = 5000
+        self.root = self._element(root, None)
+        #: Held while reading or acting.
+        self.turn = asyncio.Lock()
+
+    async def ask(self, *messages: Message) -> list[Any]:
+        return await self.bus.ask(self.title, messages)
+
+    async def barrier(self) -> None:
+        """Return when the app's main loop is free, and all that it has announced has been heard."""
+        await self.ask(method(self.root.address, "Accessible.GetRole"))
+
+    def hear(self, signal: Message) -> None:
+        element = self._elements.get((signal.sender or "", signal.path or ""))
+        if element:
+            element.fresh = False
+            if signal.member == "ChildrenChanged":
+                element.opened = False
+            elif signal.member in ("TextChanged", "SelectionChanged"):
+                for child in element.children:
+                    child.fresh = False
+            self.native_events += not element.web
+        self.pulse.beat()
+
+    def shows(self, element: Element) -> bool:
+        """Whether it belongs in an outline. All of a web page does, scrolled into view or not."""
+        wanted = v.VISIBLE | (v.SHOWING if self.toolkit.says_showing and not element.web else 0)
+        return element.states & wanted == wanted
+
+    def doubt(self, elements: Iterable[Element] | None = None) -> None:
+        for element in self._elements.values() if elements is None else elements:
+            element.fresh = False
+
+    async def doubt_native(self) -> None:
+        self.doubt(self._native)
+        if self.toolkit.reads_in_bulk:
+            (items,) = await self.ask(method((self.root.address[0], "/org/a11y/atspi/cache"), "Cache.GetItems"))
+            self._take_bulk(items or ())
+
+    async def read(self, tops: Sequence[Element], most: int, *, hidden: bool = False) -> bool:
+        """Make these and what they hold fresh: all that is on the screen, then the rest until there are `most`.
+
+        Returns whether that was everything.
+        """
+        near, far = deque(tops), deque[Element]()
+        seen: set[Element] = set(tops)
+        count = 0
+        while (near and count < MOST_ELEMENTS) or (far and count < most):
+            queue = near or far
+            batch = [queue.popleft() for _ in range(min(len(queue), _AT_ONCE))]
+            count += len(batch)
+            await self.fetch([each for each in batch if not each.fresh or (hidden and not each.opened)], hidden=hidden)
+            for each in batch if queue is near else reversed(batch):
+                if each.children and (hidden or self.shows(each) or (each.web and each.role == "menu")):
+                    below = [child for child in each.children if child not in seen]
+                    seen.update(below)
+                    if queue is far:
+                        far.extendleft(reversed(below))
+                    else:
+                        (far if each.web and not each.states & v.SHOWING else near).extend(below)
+        if len(self._elements) > self._sweep_at:
+            self._sweep()
+        return not (near or far)
+
+    async def fetch(self, elements: Sequence[Element], *, hidden: bool = False) -> None:
+        try:
+            for each in elements:
+                each.fresh = True  # first, so that an event that arrives meanwhile is not lost
+            await self._fetch_kinds(elements)
+            alive = [each for each in elements if each.states]
+            await self._fetch_contents([each for each in alive if hidden or each.web or self.shows(each)])
+        except BaseException:
+            self.doubt(elements)
+            raise
+
+    async def _fetch_kinds(self, elements: Sequence[Element]) -> None:
+        new = [each for each in elements if each.number < 0]
+        replies = await self.ask(
+            *(method(each.address, "Accessible.GetRole") for each in new),
+            *(method(each.address, "Accessible.GetState") for each in elements),
+        )
+        for each, number in zip(new, replies, strict=False):
+            each.number, each.role = number or 0, v.ROLES.get(number, "group")
+            each.web = each.web or number == v.WEB_DOCUMENT
+            if not each.web:
+                self._native.add(each)
+        for each, halves in zip(elements, replies[len(new) :], strict=True):
+            states = v.states_of(halves) if halves else 0
+            # What lives always has some state here, so that none means that it has gone.
+            each.states = 0 if halves is None or states & v.DEFUNCT else states | 1
+
+    async def _fetch_contents(self, elements: Sequence[Element]) -> None:
+        asked = [(each, what, question) for each in elements for what, question in self._questions(each)]
+        while asked:
+            replies = await self.ask(*(question for _, _, question in asked))
+            answered = [(each, what, reply) for (each, what, _), reply in zip(asked, replies, strict=True)]
+            asked = [(each, *more) for each, what, reply in answered for more in self._take(each, what, reply)]
+        for each in elements:
+            each.opened = True
+
+    def _questions(self, element: Element) -> Iterable[tuple[str, Message]]:
+        address, role = element.address, element.role
+        yield "name", get(address, "Accessible.Name")
+        if element.states & v.MANAGES_DESCENDANTS or (role in ("table", "list", "tree") and not element.web):
+            yield "count", get(address, "Accessible.ChildCount")
+        elif role != "password" and not (element.web and (element.number == v.STATIC_TEXT or role in v.FIELDS)):
+            yield "children", method(address, "Accessible.GetChildren")
+        if role in _WITH_TEXT:
+            yield "length", get(address, "Text.CharacterCount")
+        elif role in v.RANGES:
+            yield "number", get(address, "Value.CurrentValue")
+        if not (element.opened or element.web):
+            if role in v.CONTROLS and role not in v.CHOICES:
+                yield "description", get(address, "Accessible.Description")
+            if role in _WITH_LABEL:
+                yield "relations", method(address, "Accessible.GetRelationSet")
+
+    def _take(self, element: Element, what: str, reply: Any) -> Iterable[tuple[str, Message]]:
+        """Store a reply, and return the questions that it leads to."""
+        address = element.address
+        match what:
+            case "name" | "description" | "value":
+                setattr(element, what, reply if isinstance(reply, str) else "")
+            case "children":
+                element.children = [self._element(each, element) for each in reply or ()]
+            case "child" if reply:
+                element.children.append(self._element(reply, element))
+            case "count" if (reply or 0) > _MOST_MANAGED:
+                element.children = []
+                element.value = f"the first {_MOST_MANAGED} of {reply} items"
+                return [("child", method(address, "Accessible.GetChildAtIndex", "i", n)) for n in range(_MOST_MANAGED)]
+            case "count":
+                element.value = ""
+                return [("children", method(address, "Accessible.GetChildren"))]
+            case "length" if reply:
+                return [("value", method(address, "Text.GetText", "ii", 0, min(reply, LONGEST_TEXT)))]
+            case "length":
+                element.value = ""
+            case "number":
+                element.value = "" if reply is None else f"{reply:g}"
+            case "relations":
+                labels = [targets[0] for kind, targets in reply or () if kind in _LABEL_RELATIONS and targets]
+                element.label = self._element(labels[0], None) if labels else None
+        return ()
+
+    def _take_bulk(self, items: Sequence[Any]) -> None:
+        listed = {tuple(item[0]) for item in items}
+        for address, _, _, _, count, _, name, _, description, halves in items:
+            element = self._elements.get(tuple(address))
+            if not element or not element.opened or element.role in _WITH_TEXT or element.role in v.RANGES:
+                continue
+            if count == len(element.children) and all(each.address in listed for each in element.children):
+                element.name, element.description, element.states = name, description, v.states_of(halves) | 1
+                element.fresh = True
+
+    def _element(self, address: Sequence[str], parent: Element | None) -> Element:
+        key = address[0], address[1]
+        element = self._elements.get(key) or self._elements.setdefault(key, Element(key))
+        if parent:
+            element.parent, element.web = parent, element.web or parent.web
+        return element
+
+    def _sweep(self) -> None:
+        """Forget the elements that the app no longer has."""
+        kept, left = {self.root.address: self.root}, [self.root]
+        while left:
+            for each in left.pop().children:
+                if each.address not in kept:
+                    kept[each.address] = each
+                    left.append(each)
+        self._elements = kept
+        self._native = {each for each in self._native if each.address in kept}
+        self._sweep_at = max(5000, 2 * len(kept))

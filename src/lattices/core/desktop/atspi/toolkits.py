@@ -1,0 +1,31 @@
+"""How toolkits differ in what they say over AT-SPI. Each difference was seen in a real app."""
+
+from typing import NamedTuple
+
+
+class Toolkit(NamedTuple):
+    name: str
+    #: Whether what is on the screen has the state SHOWING.
+    says_showing: bool = True
+    #: Whether Cache.GetItems holds just the elements that were visited, and so is the quickest way to read them again.
+    reads_in_bulk: bool = False
+    #: Whether names need mending: they come doubled, and an unnamed widget goes by its class.
+    garbles_names: bool = False
+    #: Seconds for which a button is drawn pressed before its action takes effect. A second press meanwhile is lost.
+    press_lag: float = 0
+    #: Whether an action runs inside the handler of the connection that asked, so that a modal dialog blocks it.
+    blocks_connection: bool = False
+    #: Whether offsets and lengths count UTF-16 units. Otherwise offsets count characters, and InsertText bytes.
+    counts_utf16: bool = False
+    #: Seconds of silence after which the app counts as settled. A web page gets a frame more.
+    quiet: float = 0.002
+
+
+def toolkit(name: str, version: str) -> Toolkit:
+    if name.lower() == "gtk" and version.startswith(("2.", "3.")):
+        return Toolkit("GTK 3", blocks_connection=True)
+    if name.lower() == "gtk":
+        return Toolkit("GTK 4", says_showing=False, reads_in_bulk=True, garbles_names=True, press_lag=0.25)
+    if name == "Qt":
+        return Toolkit(name, press_lag=0.1, counts_utf16=True, quiet=0.005)
+    return Toolkit(name, quiet=0.018)

@@ -1,0 +1,154 @@
+"""One window's part of its app's elements."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from lattices.core.desktop.atspi import vocabulary as v
+from lattices.core.desktop.atspi.bus import method
+from lattices.core.desktop.atspi.describing import describe
+from lattices.core.desktop.atspi.mirror import MOST_ELEMENTS, Element, Mirror
+from lattices.core.desktop.geometry import Rect
+from lattices.core.outline import Node
+
+#: A larger page is read to its end only when something is sought in it.
+_USUALLY_READ = 3000
+_SCREEN, _WINDOW = 0, 1
+_SCROLL_ANYWHERE = 6
+_NOWHERE = -(2**20)
+_SCALES = (1, 2, 3, 1.25, 1.5, 1.75, 2.5, 4)
+
+
+@dataclass
+class Look:
+    nodes: list[Node]
+    behind: dict[str, Element]
+    #: The app's other windows.
+    others: set[Element]
+    complete: bool
+    #: The app's events so far, when this look began: all of them, and those from outside web pages.
+    events: int
+    native_events: int
+    at: float
+
+
+class Tree:
+    def __init__(self, mirror: Mirror, top: Element, mint: Callable[[], str]) -> None:
+        self.mirror = mirror
+        self.top = top
+        self._mint = mint
+        self._most = _USUALLY_READ
+        self._last: Look | None = None
+
+    async def look(self, *, whole: bool = False, trusting: bool = False) -> Look:
+        """The window as it is now, which has no nodes once it has closed.
+
+        whole: Read a long page to its end, from now on.
+        trusting: Where no event has told of a change in the last second, take it that there was none.
+        """
+        mirror, last = self.mirror, self._last
+        self._most = MOST_ELEMENTS if whole else self._most
+        await mirror.barrier()
+        events, native_events, at = mirror.pulse.count, mirror.native_events, time.monotonic()
+        trusted = last if trusting and last and at - last.at < 1 and (last.complete or not whole) else None
+        if trusted and trusted.events == events:
+            return trusted
+        # A browser in the background does not tell when the focus leaves an element.
+        mirror.doubt([last.behind[each.ref] for each in last.nodes if "focused" in each.states] if last else [])
+        if trusted and trusted.native_events == native_events and any(each.web for each in trusted.behind.values()):
+            at = trusted.at
+        else:
+            await mirror.doubt_native()
+        windows = await showing_windows(mirror)
+        popups = [each for each in windows if each is not self.top and (each.number == v.POPUP or each.role == "menu")]
+        popups += [each for each in windows if each is not self.top and each not in popups and not each.name]
+        tops = [self.top, *popups] if self.top in windows else []
+        complete = await mirror.read(tops, self._most)
+        nodes, behind = describe(mirror, tops, self._mint)
+        self._last = Look(nodes, behind, {*windows} - {self.top, *popups}, complete, events, native_events, at)
+        return self._last
+
+    async def boxes(self, elements: list[Element], frame: Rect, surface: Rect) -> list[Rect | None]:
+        """Where elements are on the desktop, given where their window and its drawing surface are.
+
+        Toolkits disagree on the origin, the unit and whether a title bar or shadow counts, so only each element's
+        place within the window's own box is believed.
+        """
+        asked = [self.top, *elements]
+        own, *others = await self.mirror.ask(
+            *(method(each.address, "Component.GetExtents", "u", _SCREEN) for each in asked)
+        )
+        if not own or own[2] <= 0:
+            return [None] * len(elements)
+        scale, left, top = _fit(Rect(*own), frame, surface)
+        return [
+            Rect(*(round(side) for side in (left + x * scale, top + y * scale, w * scale, h * scale)))
+            if x > _NOWHERE and w > 0 and h > 0
+            else None
+            for x, y, w, h in (each or (0, 0, 0, 0) for each in others)
+        ]
+
+    def scrolled(self) -> None:
+        """No event tells of scrolling, though it changes what shows, and which part of a long page is read."""
+        if self._last and not self._last.complete:
+            self.mirror.doubt()
+        self.mirror.native_events += 1
+        self.mirror.pulse.beat()
+
+    async def inside(self, holders: list[Element]) -> list[Element]:
+        """All that some elements hold, shown or not, read afresh."""
+        self.mirror.doubt(_below(holders))
+        await self.mirror.read(holders, MOST_ELEMENTS, hidden=True)
+        return _below(holders)
+
+    async def reveal(self, element: Element) -> None:
+        """Scroll an element that is out of view into it, and wait until the app says that it shows."""
+        mirror, deadline = self.mirror, time.monotonic() + 1
+        await mirror.fetch([element])
+        if element.states & v.SHOWING or not mirror.toolkit.says_showing:
+            return
+        (scrolls,) = await mirror.ask(method(element.address, "Component.ScrollTo", "u", _SCROLL_ANYWHERE))
+        while scrolls and not element.states & v.SHOWING and time.monotonic() < deadline:
+            await asyncio.sleep(mirror.toolkit.quiet)  # no event tells of scrolling
+            await mirror.fetch([element])
+
+    async def is_uncovered(self, element: Element) -> bool:
+        """Whether the toolkit itself would give a click on the element's middle to it."""
+        (box,) = await self.mirror.ask(method(element.address, "Component.GetExtents", "u", _WINDOW))
+        if not box:
+            return False
+        middle = box[0] + box[2] // 2, box[1] + box[3] // 2
+        (hit,) = await self.mirror.ask(
+            method(self.top.address, "Component.GetAccessibleAtPoint", "iiu", *middle, _WINDOW)
+        )
+        inside = [element, *element.children, *(each for child in element.children for each in child.children)]
+        return bool(hit) and tuple(hit) in {each.address for each in inside}
+
+
+async def showing_windows(mirror: Mirror) -> list[Element]:
+    await mirror.fetch([] if mirror.root.fresh and mirror.root.opened else [mirror.root], hidden=True)
+    windows = mirror.root.children if mirror.root.states else []
+    await mirror.fetch([each for each in windows if not each.fresh], hidden=True)
+    # A minimised window is visible but not showing.
+    return [each for each in windows if each.states & v.VISIBLE]
+
+
+def _below(holders: list[Element]) -> list[Element]:
+    found, left = dict[Element, None](), [child for each in holders for child in each.children][::-1]
+    while left:
+        if (each := left.pop()) not in found:
+            found[each] = None
+            left += reversed(each.children)
+    return list(found)
+
+
+def _fit(own: Rect, frame: Rect, surface: Rect) -> tuple[float, float, float]:
+    """The scale and offset that lay a window's box, as its toolkit gives it, over the real one."""
+
+    def misfit(choice: tuple[float, Rect]) -> float:
+        scale, real = choice
+        return abs(real.w - own.w * scale) + abs(real.h - own.h * scale)
+
+    scale, real = min(((scale, real) for scale in _SCALES for real in (surface, frame)), key=misfit)
+    return scale, real.x + real.w / 2 - (own.x + own.w / 2) * scale, real.y + real.h / 2 - (own.y + own.h / 2) * scale

@@ -1,0 +1,153 @@
+"""The pointer through XTEST, and the rest of the port's input side put together."""
+
+import contextlib
+from collections.abc import AsyncIterator, Sequence
+from typing import Any
+
+import xcffib.damage
+import xcffib.xtest
+from xcffib import xproto
+
+from lattices.core.api import LatticesError
+from lattices.core.desktop.geometry import Rect
+from lattices.core.desktop.hands import Button, Direction, Hands, Point
+from lattices.core.desktop.port import Seat, unsupported
+from lattices.core.desktop.pulse import Pulse
+from lattices.core.desktop.scene import Window
+from lattices.core.desktop.x11 import clipboard, keyboard
+from lattices.core.desktop.x11.connection import XConnection
+
+_BUTTON_DOWN, _BUTTON_UP, _MOTION = 4, 5, 6
+_BUTTONS = {"left": 1, "middle": 2, "right": 3}
+_WHEEL = {"up": 4, "down": 5, "left": 6, "right": 7}
+_NEEDED = ("XTEST", "XKEYBOARD", "DAMAGE")
+
+
+async def connect(seat: Seat) -> "X11Hands":
+    x = await XConnection.open(seat, (*keyboard.ATOMS, *clipboard.ATOMS))
+    replies = await x.ask(*(x.core.QueryExtension(len(name), name) for name in _NEEDED))
+    if lacking := [name for name, reply in zip(_NEEDED, replies, strict=True) if not reply.present]:
+        x.close()
+        raise unsupported("take input", f"its X server lacks {' and '.join(lacking)}", "Use a hidden desktop.")
+    hands = X11Hands(x)
+    await hands.prepare()
+    return hands
+
+
+class X11Hands(Hands):
+    def __init__(self, x: XConnection) -> None:
+        self._x = x
+        self._test, self._damage = x.xcb(xcffib.xtest.key), x.xcb(xcffib.damage.key)
+        self._keyboard = keyboard.Keyboard(x, self._fake)
+        self._clipboard = clipboard.Clipboard(x)
+
+    async def prepare(self) -> None:
+        await self._x.ask(self._damage.QueryVersion(1, 1))
+        await self._keyboard.prepare()
+        # A predecessor that was killed may have left one down. The server ignores the release of any other.
+        for button in _BUTTONS.values():
+            self._fake(_BUTTON_UP, button)
+        await self._x.barrier()
+
+    @property
+    def alive(self) -> bool:
+        self._x.pump()
+        return self._x.alive
+
+    @property
+    def capabilities(self) -> frozenset[str]:
+        return frozenset({"pointer", "keyboard", "clipboard"})
+
+    def close(self) -> None:
+        if self.alive:
+            self._keyboard.give_back()
+            self._x.close()
+
+    async def surface(self, window: Window) -> Rect:
+        x = self._x
+        size, place = await x.ask(x.core.GetGeometry(window.wid), x.core.TranslateCoordinates(window.wid, x.root, 0, 0))
+        if not (size and place):
+            raise LatticesError("window_not_found", f"{window} closed.", "windows.list shows the open ones.")
+        return Rect(place.dst_x, place.dst_y, size.width, size.height)
+
+    async def reaches(self, window: Window, point: Point) -> bool:
+        x = self._x
+        if not all(0 <= each < 2**15 for each in point):
+            return False
+        under, screen = await x.ask(x.core.TranslateCoordinates(x.root, x.root, *point), x.core.GetGeometry(x.root))
+        if not under.child or not Rect(0, 0, screen.width, screen.height).contains(*point):
+            return False
+        return under.child in await keyboard.lineage(x, window.wid) or await keyboard.is_popup(x, under.child, window)
+
+    @contextlib.asynccontextmanager
+    async def drawing(self, window: Window) -> AsyncIterator[Pulse]:
+        x, pulse, damage = self._x, Pulse(), self._x.xcb.generate_id()
+
+        def hear(event: Any) -> None:
+            if isinstance(event, xcffib.damage.NotifyEvent) and event.damage == damage:
+                self._damage.Subtract(damage, 0, 0)
+                x.xcb.flush()
+                pulse.beat()
+
+        x.check()
+        x.listeners.append(hear)
+        self._damage.Create(damage, window.wid, xcffib.damage.ReportLevel.NonEmpty)
+        try:
+            await x.barrier()  # the server reports the whole window once, to begin with
+            yield pulse
+        finally:
+            x.listeners.remove(hear)
+            if x.alive:
+                self._damage.Destroy(damage)
+                x.flush()
+
+    async def move(self, point: Point) -> None:
+        self._x.check()
+        self._test.FakeInput(_MOTION, 0, 0, self._x.root, *point, 0)
+        self.at = point
+        await self._x.barrier()
+
+    async def click(self, button: Button, count: int) -> None:
+        await self._click(await self._physical(button), count)
+
+    async def scroll(self, direction: Direction, notches: int) -> None:
+        await self._click(_WHEEL[direction], notches)
+
+    @contextlib.asynccontextmanager
+    async def holding(self, keysyms: Sequence[int], button: Button | None = None) -> AsyncIterator[None]:
+        number = await self._physical(button) if button else 0
+        async with self._keyboard.holding(keysyms):
+            try:
+                if number:
+                    self._fake(_BUTTON_DOWN, number)
+                yield
+            finally:
+                if number and self._x.alive:
+                    self._fake(_BUTTON_UP, number)
+                    self._x.flush()
+
+    async def press(self, window: Window, chords: Sequence[Sequence[int]]) -> None:
+        self._x.check()
+        async with self.drawing(window) as drawn:
+            await self._keyboard.press(window, chords, drawn)
+
+    async def clipboard(self) -> str:
+        return await self._clipboard.read()
+
+    async def set_clipboard(self, text: str) -> None:
+        await self._clipboard.write(text)
+
+    async def _physical(self, button: Button) -> int:
+        """A left-handed person's buttons are swapped, and ours with them."""
+        (mapping,) = await self._x.ask(self._x.core.GetPointerMapping())
+        logical = list(mapping.map)
+        return logical.index(_BUTTONS[button]) + 1 if _BUTTONS[button] in logical else _BUTTONS[button]
+
+    async def _click(self, number: int, count: int) -> None:
+        for _ in range(count):
+            self._fake(_BUTTON_DOWN, number)
+            self._fake(_BUTTON_UP, number)
+        await self._x.barrier()
+
+    def _fake(self, kind: int, detail: int) -> None:
+        self._test.FakeInput(kind, detail, xproto.Time.CurrentTime, 0, 0, 0, 0)

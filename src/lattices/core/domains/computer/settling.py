@@ -1,0 +1,113 @@
+"""In Action: waiting for an app to finish answering an act, and telling what changed."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator
+from typing import TYPE_CHECKING, Any, Literal
+
+from lattices.core.api import LatticesError, Model
+from lattices.core.domains.computer.spots import Found, Via
+from lattices.core.domains.computer.views import View
+from lattices.core.outline import changes
+
+if TYPE_CHECKING:
+    from lattices.core.desktop.atspi.tree import Look
+
+Input = Literal["action", "pointer", "keys"]
+
+#: How long an app may stay silent before the act is taken to have changed nothing.
+PATIENCE = 0.3
+#: An app that never falls still is waited for this much longer.
+_RESTLESS = 0.4
+_STILL_PIXELS = 0.02
+_MOST_BYTES = 4000
+_OF_THE_ACT_ITSELF = frozenset({"focused", "pressed"})
+
+
+class Outcome(Model):
+    """What a job did, for the daemon to finish and record."""
+
+    via: Via
+    input: Input
+    element: str = ""
+    replay: dict[str, Any] = {}
+    changed: str = ""
+    #: How many windows the app has said that it opened.
+    opened: int = 0
+    closed: bool = False
+    secret: bool = False
+    verified: bool | None = None
+    evidence: str | None = None
+    unreadable: bool = False
+
+    @classmethod
+    def on(cls, view: View, found: Found, input: Input) -> "Outcome":
+        return cls(found.via, input, str(found), found.for_replay(view.window.frame))
+
+
+def settling(
+    view: View, outcome: Outcome, *, lag: float = 0, modest: bool = False
+) -> contextlib.AbstractAsyncContextManager[None]:
+    """Around an act: afterwards, wait for its effect and note that in the outcome.
+
+    lag: Seconds that the toolkit is known to take before it acts.
+    modest: Any sign of life is the whole effect, as when a caret or the focus moves.
+    """
+    return _by_tree(view, outcome, lag, modest) if view.tree else _by_pixels(view, outcome)
+
+
+@contextlib.asynccontextmanager
+async def _by_tree(view: View, outcome: Outcome, lag: float, modest: bool) -> AsyncIterator[None]:
+    assert view.tree
+    pulse, quiet = view.tree.mirror.pulse, view.tree.mirror.toolkit.quiet
+    before = after = await view.look(trusting=True)
+    yield
+    await asyncio.sleep(lag)
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        heard = await pulse.after(after.events, deadline)
+        await pulse.still(quiet, deadline + _RESTLESS)
+        after = await view.look(trusting=heard)
+        if time.monotonic() > deadline + _RESTLESS:
+            break
+        if pulse.count == after.events and (not heard or modest or _answered(before, after)):
+            break
+    outcome.opened, outcome.closed = len(after.others - before.others), not after.nodes
+    outcome.changed = "" if outcome.closed else changes(before.nodes, after.nodes, _MOST_BYTES)
+
+
+def _answered(before: "Look", after: "Look") -> bool:
+    """Whether more has changed than that the act's target took the focus."""
+    if before.others != after.others or len(before.nodes) != len(after.nodes):
+        return True
+    return any(
+        (was.ref, was.name, was.value) != (now.ref, now.name, now.value)
+        or ({*was.states} ^ {*now.states}) - _OF_THE_ACT_ITSELF
+        for was, now in zip(before.nodes, after.nodes, strict=True)
+        if was != now
+    )
+
+
+@contextlib.asynccontextmanager
+async def _by_pixels(view: View, outcome: Outcome) -> AsyncIterator[None]:
+    before = await view.grey()
+    async with drawn_anew(view):
+        yield
+    try:
+        outcome.changed = changes([], await view.read(unlike=before), _MOST_BYTES)
+    except LatticesError as error:
+        # The act is done, so it must not be reported as failed for want of a picture of it.
+        outcome.closed = error.code == "window_not_found"
+        outcome.changed = "" if outcome.closed else f"What changed could not be read: {error}"
+
+
+@contextlib.asynccontextmanager
+async def drawn_anew(view: View) -> AsyncIterator[None]:
+    """Afterwards, wait until the window has drawn and then been still."""
+    async with (await view.input()).drawing(view.window) as drawn:
+        count = drawn.count
+        yield
+        deadline = time.monotonic() + PATIENCE
+        if await drawn.after(count, deadline):
+            await drawn.still(_STILL_PIXELS, deadline + _RESTLESS)

@@ -1,0 +1,198 @@
+"""What in a window a call means: an element of its tree, or else text that OCR reads there, or else a point."""
+
+import contextlib
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+
+import msgspec
+
+from lattices.core.api import Derived, FrozenModel, LatticesError
+from lattices.core.desktop.atspi import vocabulary as v
+from lattices.core.desktop.geometry import Rect
+from lattices.core.desktop.hands import Point
+from lattices.core.domains.computer.views import View
+from lattices.core.outline import Node, labelled, line, not_found
+from lattices.core.outline.labels import ambiguous, plain
+
+if TYPE_CHECKING:
+    from lattices.core.desktop.atspi.mirror import Element
+    from lattices.core.desktop.atspi.tree import Look
+
+Via = Literal["accessibility", "ocr", "point", "focus"]
+Label = Annotated[str, msgspec.Meta(min_length=1, max_length=1000)]
+Coordinate = Annotated[float, msgspec.Meta(ge=-32_000, le=32_000)]
+
+
+class Spot(FrozenModel):
+    ref: Label | None = None
+    label: Label | None = None
+    role: Label | None = None
+    x: Coordinate | None = None
+    y: Coordinate | None = None
+    relative: bool = False
+
+    @property
+    def given(self) -> bool:
+        return bool(self.ref or self.label or self.role or self.x is not None)
+
+    def checked(self) -> "Spot":
+        ways = [bool(self.ref), bool(self.label or self.role), self.x is not None]
+        if sum(ways) > 1 or (self.x is None) != (self.y is None):
+            raise LatticesError("invalid_params", "It is unclear what is meant.", "Give ref, or label, or x and y.")
+        return msgspec.structs.replace(self, ref=self.ref and self.ref.strip("[]@"))
+
+
+@dataclass
+class Where(Derived):
+    spot: Spot
+
+    @classmethod
+    async def provide(
+        cls,
+        ref: Label | None = None,
+        label: Label | None = None,
+        role: Label | None = None,
+        x: Coordinate | None = None,
+        y: Coordinate | None = None,
+        relative: bool = False,
+    ) -> Self:
+        """The place in a window that a call names.
+
+        ref: As e12.
+        label: Its name or text.
+        role: As button.
+        x: Desktop pixels.
+        relative: x,y are the window's.
+        """
+        return cls(Spot(ref, label, role, x, y, relative).checked())
+
+
+@dataclass
+class Found:
+    via: Via
+    node: Node | None = None
+    element: "Element | None" = None
+    box: Rect | None = None
+
+    def __str__(self) -> str:
+        return line(self.node, 80) if self.node else ""
+
+    def for_replay(self, frame: Rect) -> dict[str, Any]:
+        """The parameters that would find this again in another run, where refs and the window's place differ."""
+        if self.node:
+            role = self.node.role if self.element and self.node.ref else None
+            return {"label": self.node.name or None, "role": role}
+        return {"x": self.box.x - frame.x, "y": self.box.y - frame.y, "relative": True} if self.box else {}
+
+
+async def find(view: View, spot: Spot, *, to_type: bool = False) -> Found:
+    if spot.x is not None and spot.y is not None:
+        return _at_point(view, round(spot.x), round(spot.y), spot.relative)
+    if spot.ref:
+        return await _by_ref(view, spot.ref)
+    nodes: list[Node] = []
+    if view.tree:
+        look = await view.look(trusting=True)
+        if node := _in_tree(look, spot, to_type) or _in_tree(look := await view.look(whole=True), spot, to_type):
+            return Found("accessibility", node, look.behind[node.ref])
+        if spot.label and not to_type and (item := await _in_closed_menus(view, look, spot)):
+            return of_element(item)
+        nodes = look.nodes
+    if spot.label and spot.role in (None, "text"):
+        # With a tree to take the nearest labels from, a window that cannot be read is no reason to fail otherwise.
+        read: list[Node] = []
+        with contextlib.suppress(*([LatticesError] if nodes else [])):
+            read = await view.read()
+        if found := _in_text(view, read, spot.label, whole_lines=bool(nodes)):
+            return found
+        nodes = nodes or read
+    raise not_found(nodes, spot.label or "", spot.role)
+
+
+def of_element(element: "Element") -> Found:
+    """An element that no outline shows, such as an item of a closed menu."""
+    node = Node("", element.role, element.name.strip(), states=v.words(element.role, element.states))
+    return Found("accessibility", node, element)
+
+
+async def point_of(view: View, found: Found) -> Point:
+    """The middle of what shows of it, once it has been scrolled into view."""
+    frame = view.window.frame
+    if found.element and view.tree:
+        await view.tree.reveal(found.element)
+        (found.box,) = await view.boxes([found.element])
+    if not found.box:
+        message = f"{found} has no place on the screen."
+        raise LatticesError("element_not_visible", message, "Open or scroll to what holds it.")
+    part = found.box & frame if (found.box & frame).area else found.box
+    return part.x + part.w // 2, part.y + part.h // 2
+
+
+def stale(ref: str) -> LatticesError:
+    return LatticesError(
+        "stale_ref", f"Nothing on the screen is {ref[:40]} now.", "Observe again, or name it by label."
+    )
+
+
+def _at_point(view: View, x: int, y: int, relative: bool) -> Found:
+    box = view.on_desktop(Rect(x, y, 1, 1)) if relative else Rect(x, y, 1, 1)
+    return Found("point", box=box)
+
+
+async def _by_ref(view: View, ref: str) -> Found:
+    if ref in view.lines:
+        if node := next((each for each in await view.read() if each.ref == ref), None):
+            return Found("ocr", node, box=view.on_desktop(view.lines[ref].box))
+    elif view.tree and (element := (look := await view.look(trusting=True)).behind.get(ref)):
+        return Found("accessibility", next(each for each in look.nodes if each.ref == ref), element)
+    raise stale(ref)
+
+
+def _usable(node: Node) -> bool:
+    return not {"disabled", "readonly"} & {*node.states}
+
+
+def _in_tree(look: "Look", spot: Spot, to_type: bool) -> Node | None:
+    from lattices.core.desktop.atspi.describing import tooltip_of
+
+    fitting = [each for each in look.nodes if spot.role in (None, each.role)]
+    wanted = v.FIELDS | {"combobox", "slider"} if to_type else v.CONTROLS
+    matches = fitting
+    if label := spot.label:
+        tips = ((each, look.behind[each.ref]) for each in fitting)
+        matches = (
+            labelled([each for each in fitting if each.role in wanted], label)
+            or labelled(fitting, label)
+            or [each for each, element in tips if element.description and plain(tooltip_of(element)) == plain(label)]
+        )
+    matches = [each for each in matches if _usable(each)] or matches
+    if len(matches) > 1:
+        raise ambiguous(matches, spot.label or spot.role or "")
+    return matches[0] if matches else None
+
+
+async def _in_closed_menus(view: View, look: "Look", spot: Spot) -> "Element | None":
+    assert view.tree and spot.label
+    if spot.role not in (None, "menuitem"):
+        return None
+    inside = await view.tree.inside([each for each in look.behind.values() if each.role == "menubar"])
+    items = [each for each in inside if each.role == "menuitem" and plain(each.name) == plain(spot.label)]
+    if len(items) > 1:
+        message = f"{len(items)} items in closed menus are labelled {spot.label[:100]!r}."
+        raise LatticesError("ambiguous_target", message, 'Give its path, as menu "File > Save".')
+    return items[0] if items else None
+
+
+def _in_text(view: View, read: list[Node], label: str, *, whole_lines: bool) -> Found | None:
+    """Where there is a tree, part of a line is part of some other element's name, and so is no match."""
+    places = [(each, view.lines[each.ref].box) for each in labelled(read, label)]
+    size, wanted = len(label.split()), plain(label)
+    for node in () if places or whole_lines else read:
+        words = view.lines[node.ref].words
+        for run in (words[start : start + size] for start in range(len(words) - size + 1)):
+            if plain(said := " ".join(text for text, _ in run)) == wanted:
+                box = run[0][1] | run[-1][1]
+                places.append((Node(node.ref, "text", said, states=(view.place(box),)), box))
+    if len(places) > 1:
+        raise ambiguous([node for node, _ in places], label)
+    return Found("ocr", places[0][0], box=view.on_desktop(places[0][1])) if places else None

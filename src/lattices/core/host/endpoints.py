@@ -1,0 +1,88 @@
+"""The language or vision model that the person has configured: an OpenAI-compatible or Anthropic endpoint."""
+
+import asyncio
+import base64
+import json
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from lattices.core.api import LatticesError, Service
+from lattices.core.host.login import Login
+from lattices.core.host.settings import Setting, Settings
+
+_Url = Annotated[str, msgspec.Meta(pattern="^(https?://[^ ]+)?$")]
+URL = Setting[str]("model.url", _Url, "", "A model's API, up to and with its /v1. Pictures and questions go there.")
+NAME = Setting[str]("model.name", str, "", "The model to ask at model.url.")
+API = Setting[Literal["openai", "anthropic"]]("model.api", Literal["openai", "anthropic"], "openai", "Its protocol.")
+KEY = Setting[str]("model.keyVariable", str, "", "The variable in your login environment that holds its key, if any.")
+_PATIENCE = 120
+_LONGEST_ANSWER = 4 << 20
+
+
+class Endpoint(Service):
+    def __init__(self, settings: Settings, login: Login) -> None:
+        self._settings = settings
+        self._login = login
+
+    @property
+    def configured(self) -> bool:
+        return bool(self._settings.get(URL) and self._settings.get(NAME))
+
+    def require(self) -> None:
+        if not self.configured:
+            hint = f"The person sets {URL.name} and {NAME.name}, and if need be {API.name} and {KEY.name}."
+            raise LatticesError("model_not_configured", "No vision or language model is configured.", hint)
+
+    async def ask(self, prompt: str, png: bytes | None = None) -> str:
+        self.require()
+        get = self._settings.get
+        key = (await self._login.environment()).get(get(KEY), "") if get(KEY) else ""
+        if get(KEY) and not key:
+            hint = "Export it in your login shell's profile, then run `lattices daemon stop`."
+            raise LatticesError("model_not_configured", f"The variable {get(KEY)} holds no key.", hint)
+        anthropic = get(API) == "anthropic"
+        content = [*([_picture(png, anthropic)] if png else []), {"type": "text", "text": prompt}]
+        body: dict[str, Any] = {"model": get(NAME), "messages": [{"role": "user", "content": content}]}
+        if anthropic:
+            path, headers = "messages", {"anthropic-version": "2023-06-01", "x-api-key": key}
+            body["max_tokens"] = 4096
+        else:
+            path, headers = "chat/completions", {"Authorization": f"Bearer {key}"} if key else {}
+        answer = await asyncio.to_thread(_post, f"{get(URL).rstrip('/')}/{path}", headers, body)
+        try:
+            if anthropic:
+                return "".join(each.get("text", "") for each in answer["content"])
+            return str(answer["choices"][0]["message"]["content"] or "")
+        except (LookupError, TypeError, AttributeError):
+            raise _failed(f"its answer is not in the {get(API)} form") from None
+
+
+def _picture(png: bytes, anthropic: bool) -> dict[str, Any]:
+    data = base64.b64encode(png).decode()
+    if anthropic:
+        return {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": data}}
+    return {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{data}"}}
+
+
+def _post(url: str, headers: dict[str, str], body: object) -> Any:
+    import http.client
+    import urllib.error
+    import urllib.request
+
+    request = urllib.request.Request(url, json.dumps(body).encode(), {"Content-Type": "application/json"})
+    for name, value in headers.items():
+        request.add_unredirected_header(name, value)  # a redirect must not carry the key elsewhere
+    try:
+        with urllib.request.urlopen(request, timeout=_PATIENCE) as response:
+            return json.loads(response.read(_LONGEST_ANSWER))
+    except urllib.error.HTTPError as error:
+        raise _failed(f"it answered {error.code} {error.reason}") from None
+    except (OSError, http.client.HTTPException) as error:
+        raise _failed(str(getattr(error, "reason", error))) from None
+    except ValueError:
+        raise _failed("its answer is not JSON") from None
+
+
+def _failed(why: str) -> LatticesError:
+    return LatticesError("model_failed", f"The model could not be asked: {why}.", "Check the model.* settings.")
