@@ -27,12 +27,22 @@ class Rect(NamedTuple):
 
 
 class Desktop:
-    def __init__(self, folder, manager="openbox", size="1920x1080", monitors=()):
+    def __init__(self, folder, manager="openbox", size="1920x1080", monitors=(), number=None):
+        """The first free display number is used unless one is given, and is free for others once this server ends."""
         self.manager = manager
         self.processes = []
         self.env = {"PATH": os.environ["PATH"], "HOME": str(folder), "XDG_RUNTIME_DIR": str(folder), "LANG": "C.UTF-8"}
         self.server = self.start(
-            "Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp", "-noreset"
+            "Xvfb",
+            *([f":{number}"] if number else []),
+            "-displayfd",
+            "1",
+            "-screen",
+            "0",
+            f"{size}x24",
+            "-nolisten",
+            "tcp",
+            "-noreset",
         )
         self.display = self.env["DISPLAY"] = ":" + self.server.stdout.readline().strip()
         for index, (x, y, w, h) in enumerate(monitors):
@@ -179,6 +189,12 @@ class Desktop:
             return floating if node.get("window") == self.window(window).id else any(inner)
 
         return floats(json.loads(self.run("i3-msg", "-t", "get_tree")), False)
+
+    def pointer_is_free(self):
+        status = self.root.grab_pointer(False, 0, X.GrabModeAsync, X.GrabModeAsync, X.NONE, X.NONE, X.CurrentTime)
+        self.x.ungrab_pointer(X.CurrentTime)
+        self.x.sync()
+        return status == X.GrabSuccess
 
     @property
     def focused(self):

@@ -260,7 +260,10 @@ def test_an_agent_launches_only_what_the_person_has_trusted(lattices, agent):
     project(panes=[{"cmd": "touch changed"}])
     with fails_with("approval_required"):
         launch(agent, folder)
-    lattices.projects.trust(folder)
+    (request,) = (
+        each for asking in lattices.agents.list().agents for each in asking.requests if "touch changed" in each.summary
+    )
+    lattices.agents.approve(request.id)
     launch(agent, folder)
     eventually((folder / "changed").exists)
 

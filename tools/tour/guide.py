@@ -46,7 +46,7 @@ class Tour:
             async with mcp.Client(server) as agent:
                 tour = cls(user, out, sdk, agent)
                 tour.heading("A hidden desktop. This first call also starts the daemon")
-                tour.cli("desktop", "open", "tour", "--size", "1600x1000", show=False)
+                tour.cli("desktop", "open", "tour", "--size", "1600x1080", show=False)
                 yield tour
 
     def heading(self, text):

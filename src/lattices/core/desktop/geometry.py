@@ -39,6 +39,10 @@ class Rect(FrozenModel):
     def contains(self, x: int, y: int) -> bool:
         return self.x <= x < self.right and self.y <= y < self.bottom
 
+    def distance_to(self, other: "Rect") -> int:
+        """How far the edge that differs most is from the other's."""
+        return max(map(abs, (self.x - other.x, self.y - other.y, self.right - other.right, self.bottom - other.bottom)))
+
     def grown(self, left: int, right: int, top: int, bottom: int) -> "Rect":
         return Rect.between(self.x - left, self.y - top, self.right + right, self.bottom + bottom)
 

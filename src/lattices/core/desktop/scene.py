@@ -73,8 +73,8 @@ class Pose(FrozenModel):
     state: State = "normal"
     space: Space | None = None
 
-    def holds_for(self, window: Window) -> bool:
-        framed = self.frame in (None, window.frame) or self.state == "tiled"
+    def holds_for(self, window: Window, slack: int = 0) -> bool:
+        framed = not self.frame or self.state == "tiled" or self.frame.distance_to(window.frame) <= slack
         return framed and self.state == window.state and (not self.space or self.space.id in window.space_ids)
 
 

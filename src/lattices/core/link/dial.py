@@ -49,6 +49,10 @@ def dial(name: str = "daemon", module: str = DAEMON) -> _socket.socket:
         ) from error
 
 
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
 def _start(name: str, module: str) -> _socket.socket:
     # The caller binds the socket and hands it to the new process as its standard input. Connections
     # queue until that process accepts them, so nobody polls, and the lock lets only one racer in.
@@ -58,7 +62,7 @@ def _start(name: str, module: str) -> _socket.socket:
 
     run = home.folder("run")
     os.chmod(run, 0o700)
-    with open(os.path.join(run, f"{name}.starting"), "w") as lock:
+    with open(os.path.join(run, f"{name}.starting"), "w", opener=_private) as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if connection := running(name):
             return connection
@@ -72,7 +76,7 @@ def _start(name: str, module: str) -> _socket.socket:
             listener.listen(_socket.SOMAXCONN)
             _at(name, connection.connect)
             log = os.path.join(home.folder("log"), f"{name}.log")
-            with open(log, "a", opener=lambda path, flags: os.open(path, flags, 0o600)) as output:
+            with open(log, "a", opener=_private) as output:
                 subprocess.run(
                     [sys.executable, "-m", module],
                     stdin=listener.fileno(),

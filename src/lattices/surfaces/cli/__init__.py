@@ -8,8 +8,8 @@ from lattices.core.link.hello import greeting
 from lattices.core.link.line import Line, decode, encode, request
 
 #: Commands that own the terminal or must work without a daemon. `local.py` defines them.
-_LOCAL = {("start",), ("doctor",), ("completion",), ("help",), ("daemon", "stop"), ("events", "subscribe")}
-_LOCAL_FLAGS = {"--help", "-h", "--version"}
+LOCAL = {("start",), ("mcp",), ("doctor",), ("completion",), ("help",), ("daemon", "stop"), ("events", "subscribe")}
+ABOUT_FLAGS = {"--help", "-h", "--version"}
 
 
 def main() -> int:
@@ -37,9 +37,8 @@ def main() -> int:
 def _runs_locally(words: list[str]) -> bool:
     command = tuple(".".join(word for word in words[:3] if word != "--json").split("."))
     return (
-        not _LOCAL.isdisjoint((command[:1], command[:2]))
-        or command[0] == "mcp"
-        or not _LOCAL_FLAGS.isdisjoint(words)
+        not LOCAL.isdisjoint((command[:1], command[:2]))
+        or not ABOUT_FLAGS.isdisjoint(words[: words.index("--")] if "--" in words else words)
         or "_LATTICES_COMPLETE" in os.environ
     )
 

@@ -12,7 +12,7 @@ from lattices import __version__
 from lattices.core.link import dial
 from lattices.core.link.errors import LatticesError
 from lattices.core.link.line import decode, encode
-from lattices.surfaces.cli import doctor, forward, start
+from lattices.surfaces.cli import ABOUT_FLAGS, doctor, forward, start
 from lattices.surfaces.cli.calls import call_and_stay
 from lattices.surfaces.cli.tree import Group, VerbCommand, parse, tree
 from lattices.surfaces.mcp import command as mcp
@@ -58,14 +58,19 @@ def _print_events(params: dict[str, Any], as_json: bool) -> None:
 _VERBS = {"daemon.stop": _stop_daemon, "events.subscribe": _print_events}
 
 
-def run(words: list[str]) -> int:
-    root = click.version_option(__version__, message="lattices %(version)s")(tree())
+def whole_tree() -> click.Group:
+    root = tree()
     for command in (completion, doctor.doctor, mcp.mcp, start.start):
         root.add_command(command)
+    return root
+
+
+def run(words: list[str]) -> int:
+    root = click.version_option(__version__, message="lattices %(version)s")(whole_tree())
     if words[:1] == ["help"]:
         words = [*words[1:], "--help"]
     try:
-        if _COMPLETE in os.environ or (words[0].startswith("-") and words[0] != "--json"):
+        if _COMPLETE in os.environ or not ABOUT_FLAGS.isdisjoint(words):
             return int(root.main(words, "lattices", _COMPLETE, standalone_mode=False) or 0)
         ctx = parse(words)
         if isinstance(ctx.command, VerbCommand) and (local := _VERBS.get(ctx.command.method["method"])):

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from lattices.core.api.spelling import kebab, suggest
+from lattices.surfaces.cli import LOCAL
 from lattices.surfaces.cli.values import Value
 
 #: Commands that stand for a verb.
@@ -27,7 +28,8 @@ class Group(click.Group):
                 f"{name} {first}" for name, each in self.commands.items() if first in getattr(each, "commands", ())
             ]
             otherwise = f"Did you mean {' or '.join(verbs[:3])}?" if verbs else f"See `{ctx.command_path} --help`."
-            ctx.fail(f"No such command {first[:100]!r}. {suggest(first, self.commands, otherwise)}")
+            known = [*self.commands, *(() if ctx.parent else (each[0] for each in LOCAL))]
+            ctx.fail(f"No such command {first[:100]!r}. {otherwise if verbs else suggest(first, known, otherwise)}")
         return super().resolve_command(ctx, [first, *more, *args[1:]])
 
 
@@ -61,8 +63,9 @@ class VerbCommand(click.Command):
         words: list[str] = []
         for word in args:
             flag, _, setting = word.partition("=")
-            if words and words[-1] in switches and word in ("true", "false"):
-                flag, setting = words.pop(), word
+            flag = kebab(flag)
+            if words and kebab(words[-1]) in switches and word in ("true", "false"):
+                flag, setting = kebab(words.pop()), word
             if flag in switches and setting in ("true", "false"):
                 word = flag if setting == "true" else f"--no-{flag[2:]}"
             words.append(word)

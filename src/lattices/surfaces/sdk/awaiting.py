@@ -27,6 +27,7 @@ class Client(Domains):
         self._folder: str | None = None
         self._connecting = asyncio.Lock()
         self._events: deque[types.Event] = deque(maxlen=MOST_UNREAD_EVENTS)
+        self._subscription: list[str] = []
         self._stirred = asyncio.Event()
 
     async def call(self, method: str, params: dict[str, Any] | None = None) -> dict[str, Any]:
@@ -35,8 +36,8 @@ class Client(Domains):
 
     async def listen(self, *events: str) -> AsyncIterator[types.Event]:
         """Subscribe now, and return the events to come: `async for event in await client.listen()`."""
-        await self.events.subscribe(events or None)
-        return self._hear(events, self._channel)
+        self._subscription = (await self.events.subscribe(events or None)).events
+        return self._hear()
 
     async def close(self) -> None:
         if channel := self._channel:
@@ -72,6 +73,8 @@ class Client(Domains):
                 self._channel = await Channel.open("daemon", DAEMON, greeting("sdk", self._agent))
                 self._channel.listener = self._note
                 self._channel.ended.add_done_callback(lambda _: self._stirred.set())
+                if self._subscription:
+                    await self._channel.call("events.subscribe", {"events": self._subscription})
             elif folder != self._folder:
                 await self._channel.call("daemon.hello", greeting("sdk", self._agent))
             return self._channel
@@ -81,15 +84,13 @@ class Client(Domains):
             self._events.append(event)
             self._stirred.set()
 
-    async def _hear(self, events: tuple[str, ...], subscribed: Channel | None) -> AsyncIterator[types.Event]:
+    async def _hear(self) -> AsyncIterator[types.Event]:
         while self._channel:
             self._stirred.clear()
-            while self._events:
+            if self._events:
                 yield self._events.popleft()
-            if subscribed and not subscribed.alive and self._channel:
-                await self.events.subscribe(events or None)
-                subscribed = self._channel
-            elif self._channel:
+            else:
+                await self._connect()
                 await self._stirred.wait()
 
 

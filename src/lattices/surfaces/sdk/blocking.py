@@ -30,6 +30,7 @@ class Client(Domains):
         self._line: Line | None = None
         self._folder: str | None = None
         self._numbers = itertools.count(1)
+        self._subscription: list[str] = []
         self._turn = threading.RLock()
         self._events: deque[types.Event] = deque(maxlen=MOST_UNREAD_EVENTS)
 
@@ -39,8 +40,8 @@ class Client(Domains):
 
     def listen(self, *events: str, timeout: float | None = None) -> Iterator[types.Event]:
         """Subscribe now, and then yield each event. With a timeout, stop after that many seconds."""
-        self.events.subscribe(events or None)
-        return self._hear(events, None if timeout is None else time.monotonic() + timeout)
+        self._subscription = self.events.subscribe(events or None).events
+        return self._hear(None if timeout is None else time.monotonic() + timeout)
 
     def close(self) -> None:
         if self._line:
@@ -82,7 +83,11 @@ class Client(Domains):
                 )
             except LatticesError:
                 self.close()  # the daemon had gone before the call was sent
-        self._line = self._line or Line.open(greeting("sdk", self._agent), message)
+        if not self._line:
+            renewal = (
+                encode_request(None, "events.subscribe", {"events": self._subscription}) if self._subscription else b""
+            )
+            self._line = Line.open(greeting("sdk", self._agent), renewal + message)
         return self._line
 
     def _receive(self, line: Line) -> Message:
@@ -95,12 +100,12 @@ class Client(Domains):
             self._events.append(event)
         return message
 
-    def _hear(self, events: tuple[str, ...], deadline: float | None) -> Iterator[types.Event]:
+    def _hear(self, deadline: float | None) -> Iterator[types.Event]:
         while True:
             while self._events:
                 yield self._events.popleft()
             if not self._line:
-                self.events.subscribe(events or None)
+                self.events.subscribe(self._subscription)
                 continue
             left = None if deadline is None else max(0, deadline - time.monotonic())
             if not self._line.has_message() and not select.select([self._line.socket], [], [], left)[0]:

@@ -53,8 +53,9 @@ class Entry:
         icon = self.fields.get("icon")
         lists = {"%F": files, "%U": files, "%f": files, "%u": files, "%i": ["--icon", icon] if icon else []}
         # A file is only ever a whole argument: spliced into a longer one, it could be read as a script.
-        if files and not lists.keys() - {"%i"} & set(self.words):
+        if files and not any(map(_FILE_CODE.fullmatch, self.words)):
             raise LatticesError("unsupported", f"{self.name} takes its file inside a command.", "Open it without one.")
+        lists |= {f"%{deprecated}": [] for deprecated in "dDnNvm"}
         inline = {"%%": "%", "%c": self.name, "%k": str(self.path)}
         return [
             argument

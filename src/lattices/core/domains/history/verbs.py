@@ -9,6 +9,9 @@ from lattices.core.domains.desktop.desks import Desks
 from lattices.core.domains.history.receipts import Receipt, Receipts, Reversal, Status
 from lattices.core.domains.windows.targets import Wid
 
+#: Apps nudge their own size by a few pixels once they have laid themselves out. That is not somebody moving them.
+_SLACK = 8
+
 
 class History(Model):
     when_none = "No changes yet."
@@ -54,7 +57,7 @@ class Undoer(Service):
                 await self._expire(receipt, "its window has closed")
             poses = {wid: _as_of_now(each.before, scene) for wid, each in changes.items() if each.before != each.after}
             for window in () if force else scene.windows:
-                if window.wid in poses and not _as_of_now(changes[window.wid].after, scene).holds_for(window):
+                if window.wid in poses and not _as_of_now(changes[window.wid].after, scene).holds_for(window, _SLACK):
                     message = f"Did not undo “{receipt.summary}”: {window} has moved since."
                     raise LatticesError("current_frame_mismatch", message, "Pass force to undo it all the same.")
             await system.arrange(poses)

@@ -3,6 +3,7 @@
 import shlex
 
 from lattices.core.api import Call, LatticesError
+from lattices.core.domains.approvals import Approvals
 from lattices.core.domains.projects.project import Project
 from lattices.core.host.database import Database
 
@@ -10,6 +11,10 @@ from lattices.core.host.database import Database
 class Trust(Database):
     file = "trust.db"
     migrations = ("CREATE TABLE trusted (folder TEXT PRIMARY KEY, digest TEXT NOT NULL)",)
+
+    def __init__(self, approvals: Approvals) -> None:
+        super().__init__()
+        self._approvals = approvals
 
     async def grant(self, project: Project) -> None:
         if project.digest:
@@ -20,10 +25,15 @@ class Trust(Database):
         if not call.agent:
             await self.grant(project)
         elif project.digest and not await self._holds(project):
+            commands = "\n".join(each.cmd for each in project.panes.values() if each.cmd)
+            summary = f"Run the commands of {project.folder}\n{commands}".strip()
+            subject = f"{project.folder} {project.digest}"
+            self._approvals.ask(call, "project", summary, subject=subject, on_approve=lambda: self.grant(project))
+            trusting = f"lattices projects trust {shlex.quote(str(project.folder))}"
             raise LatticesError(
                 "approval_required",
                 f"The person has not trusted the commands of {project.folder} as they now stand.",
-                f"Ask them to run: lattices projects trust {shlex.quote(str(project.folder))}",
+                f"They have been asked. Call again once they approve, or run: {trusting}",
             )
 
     async def _holds(self, project: Project) -> bool:
