@@ -11,6 +11,7 @@ __all__ = [
     "aio",
     "api",
     "apps",
+    "browser",
     "call",
     "capture",
     "computer",
@@ -38,6 +39,7 @@ __version__: str
 agents: verbs.Agents
 api: verbs.Api
 apps: verbs.Apps
+browser: verbs.Browser
 capture: verbs.Capture
 computer: verbs.Computer
 daemon: verbs.Daemon

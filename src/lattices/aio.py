@@ -10,6 +10,7 @@ __all__ = [
     "agents",
     "api",
     "apps",
+    "browser",
     "call",
     "capture",
     "computer",
@@ -35,6 +36,7 @@ __all__ = [
 agents = DOMAINS.agents
 api = DOMAINS.api
 apps = DOMAINS.apps
+browser = DOMAINS.browser
 capture = DOMAINS.capture
 computer = DOMAINS.computer
 daemon = DOMAINS.daemon

@@ -154,6 +154,31 @@ class ApprovalsChanged(Event, kw_only=True, rename="camel"):
     pending: list[PendingApproval]
 
 
+class BrowserProfile(Struct, kw_only=True, rename="camel"):
+    name: str
+    path: str
+    current: bool
+
+
+class BrowserProfiles(Struct, kw_only=True, rename="camel"):
+    profiles: list[BrowserProfile]
+
+
+class BrowserStatus(Struct, kw_only=True, rename="camel"):
+    """The caller's own browser. `sessions` counts everyone's."""
+
+    running: bool
+    sessions: int
+    executable: str | None = None
+    version: str | None = None
+    pid: int | None = None
+    tabs: int | None = None
+    profile: str | None = None
+    desktop: str | None = None
+    debug_port: int | None = None
+    claims: list[str] = []
+
+
 class Capabilities(Struct, kw_only=True, rename="camel"):
     desktop: str
     capabilities: list[Capability]
@@ -181,6 +206,26 @@ class Catalogue(Struct, kw_only=True, rename="camel"):
     aliases: dict[str, str]
     events: dict[str, dict[str, Any]]
     types: dict[str, dict[str, Any]]
+
+
+class Console(Struct, kw_only=True, rename="camel"):
+    messages: list[ConsoleMessage]
+
+
+class ConsoleMessage(Struct, kw_only=True, rename="camel"):
+    level: Literal["debug", "error", "info", "log", "warning"]
+    text: str
+    source: str | None = None
+
+
+class CookiesImported(Struct, kw_only=True, rename="camel"):
+    """`domains` counts the cookies of each. Without a `profile`, they last until the browser closes."""
+
+    imported: int
+    expired: int
+    domains: dict[str, int]
+    dry_run: bool
+    profile: str | None = None
 
 
 class DaemonStatus(Struct, kw_only=True, rename="camel"):
@@ -277,6 +322,17 @@ class Distributed(Struct, kw_only=True, rename="camel"):
 class Done(Struct, kw_only=True, rename="camel"):
     do: str
     result: Any = None
+
+
+class Download(Struct, kw_only=True, rename="camel"):
+    name: str
+    state: Literal["done", "failed", "running"]
+    path: str | None = None
+
+
+class Evaluated(Struct, kw_only=True, rename="camel"):
+    value: Any
+    dialog: PageDialog | None = None
 
 
 class HelperList(Struct, kw_only=True, rename="camel"):
@@ -410,6 +466,11 @@ class Mutation(Struct, kw_only=True, rename="camel"):
     after: Rect | None
 
 
+class NetworkLog(Struct, kw_only=True, rename="camel"):
+    text: str
+    requests: list[PageRequest]
+
+
 class Observed(Struct, kw_only=True, rename="camel"):
     """`text` has one element a line. `words` are what OCR read on those lines, in desktop pixels."""
 
@@ -425,6 +486,17 @@ class Observed(Struct, kw_only=True, rename="camel"):
 
 class OneAgent(Struct, kw_only=True, rename="camel"):
     agent: AgentInfo
+
+
+class OpenTab(Struct, kw_only=True, rename="camel"):
+    tab: str
+    url: str
+    title: str
+    current: bool
+
+
+class OpenTabs(Struct, kw_only=True, rename="camel"):
+    tabs: list[OpenTab]
 
 
 class PadChanged(Event, kw_only=True, rename="camel"):
@@ -457,6 +529,69 @@ class PadStatus(Struct, kw_only=True, rename="camel"):
     fingerprint: str | None = None
     invited: bool | None = None
     problem: str | None = None
+
+
+class PageActed(Struct, kw_only=True, rename="camel"):
+    """`changed` tells all that happened. `tab`, `url` and `title` are given when they are new."""
+
+    changed: str
+    verified: bool | None = None
+    tab: str | None = None
+    url: str | None = None
+    title: str | None = None
+    dialog: PageDialog | None = None
+    downloads: list[Download] = []
+
+
+class PageDialog(Struct, kw_only=True, rename="camel"):
+    """An alert has been acknowledged already. Any other kind is `open` until browser.dialog answers it."""
+
+    type: str
+    message: str
+    open: bool
+
+
+class PageOpened(Struct, kw_only=True, rename="camel"):
+    """`status` is HTTP's. `desktop` is the hidden one that shows the page. `loading` means that time ran out
+    first.
+    """
+
+    tab: str
+    url: str
+    title: str
+    status: int | None = None
+    loading: bool = False
+    desktop: str | None = None
+    dialog: PageDialog | None = None
+    downloads: list[Download] = []
+
+
+class PagePrinted(Struct, kw_only=True, rename="camel"):
+    path: str
+    bytes: int
+
+
+class PageRequest(Struct, kw_only=True, rename="camel"):
+    """One request. `ms` is absent until it has ended."""
+
+    id: int
+    method: str
+    url: str
+    type: str
+    status: int | None = None
+    failure: str | None = None
+    ms: int | None = None
+
+
+class PageText(Struct, kw_only=True, rename="camel"):
+    """`nextOffset` is the `offset` of the rest, when there is more."""
+
+    text: str
+    tab: str
+    url: str
+    title: str
+    next_offset: int | None = None
+    dialog: PageDialog | None = None
 
 
 class PairedDevice(Struct, kw_only=True, rename="camel"):
@@ -506,6 +641,14 @@ class PendingApproval(Struct, kw_only=True, rename="camel"):
     kind: str
     summary: str
     age: int
+
+
+class Picture(Struct, kw_only=True, rename="camel"):
+    """A PNG file. MCP returns its pixels as image content, also when it is a result's `picture` field."""
+
+    path: str
+    width: int
+    height: int
 
 
 class Placed(Struct, kw_only=True, rename="camel"):
@@ -790,6 +933,16 @@ class Verdict(Struct, kw_only=True, rename="camel"):
 
     verified: bool
     evidence: str
+
+
+class Viewport(Struct, kw_only=True, rename="camel"):
+    width: int
+    height: int
+
+
+class Waited(Struct, kw_only=True, rename="camel"):
+    verified: bool
+    url: str
 
 
 class Window(Struct, kw_only=True, rename="camel"):

@@ -23,7 +23,7 @@ _API_CALL = {
     "annotations": {"readOnlyHint": False, "destructiveHint": True},
 }
 # The router checks these anyway; in a tool list they only cost tokens.
-_UNSAID = ("minimum", "maximum", "minLength", "maxLength", "examples", "format")
+_UNSAID = ("minimum", "maximum", "minLength", "maxLength", "examples", "format", "pattern")
 
 
 def _lean(schema: Any) -> Any:
@@ -32,10 +32,14 @@ def _lean(schema: Any) -> Any:
     if not isinstance(schema, dict):
         return schema
     return {
-        key: {name: _lean(each) for name, each in value.items()} if key == "properties" else _lean(value)
+        key: _listed(value) if key == "properties" else _lean(value)
         for key, value in schema.items()
         if key not in _UNSAID and not (key == "default" and value is False)
     }
+
+
+def _listed(properties: dict[str, Any]) -> dict[str, Any]:
+    return {name: _lean(each) for name, each in properties.items() if not each.get("rare")}
 
 
 def _tool(method: dict[str, Any]) -> dict[str, Any]:

@@ -94,7 +94,7 @@ def catalogue() -> Catalogue:
     schemas, types = msgspec.json.schema_components(kinds, ref_template="#/types/{name}")
     return Catalogue(
         methods=[_describe(each, result) for each, result in zip(listed, schemas, strict=False)],
-        aliases={old: alias.to for old, alias in aliases().items()},
+        aliases={old: alias.to for old, alias in aliases().items() if old != alias.to},
         events=dict(zip(events, schemas[len(listed) :], strict=True)),
         types=dict(sorted(types.items())),
     )

@@ -19,10 +19,10 @@ class Router(Service):
         self.verbs = VERBS
 
     def resolve(self, name: str, params: dict[str, Any]) -> tuple[Verb, dict[str, Any]]:
-        if found := self.verbs.get(name):
-            return found, params
         if (alias := aliases().get(name)) and alias.to in self.verbs:
             return self.verbs[alias.to], alias.translate(params)
+        if found := self.verbs.get(name):
+            return found, params
         matches = nearest(name, [each.name for each in self.verbs.values() if each.listing != "internal"])
         hint = f"Did you mean {matches[0]}?" if matches else "api.schema lists every verb."
         raise LatticesError("unknown_method", f"There is no verb {name[:100]!r}.", hint, matches)

@@ -25,6 +25,7 @@ PACKAGES = {
     "xdg-open": Package("xdg-utils", "xdg-utils", "xdg-utils"),
     "tesseract": Package("tesseract-ocr", "tesseract", "tesseract-data-eng"),
     "at-spi2-core": Package("at-spi2-core", "at-spi2-core", "at-spi2-core"),
+    "chromium": Package("chromium", "chromium", "chromium"),
     "libxcb": Package("libxcb1", "libxcb", "libxcb"),
 }
 _INSTALL = {"apt": "apt-get install", "dnf": "dnf install", "pacman": "pacman -S"}

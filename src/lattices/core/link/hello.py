@@ -53,6 +53,10 @@ def working_folder() -> str | None:
         return None
 
 
+def _is_sent(name: str) -> bool:
+    return name in _SENT_VARIABLES or name.startswith(("ACTION_BROWSER_", "ACTION_CHROME_COMPANION_"))
+
+
 def greeting(surface: str, agent: str | None = None) -> "dict[str, Any]":
     """The parameters of `daemon.hello`."""
     return {
@@ -60,5 +64,5 @@ def greeting(surface: str, agent: str | None = None) -> "dict[str, Any]":
         "surface": surface,
         "agent": agent or agent_in_environment(),
         "cwd": working_folder(),
-        "env": {name: value for name, value in os.environ.items() if name in _SENT_VARIABLES and value},
+        "env": {name: value for name, value in os.environ.items() if value and _is_sent(name)},
     }

@@ -18,10 +18,11 @@ class Page(NamedTuple):
     next_offset: int | None
 
 
-def page(nodes: Sequence[Node], max_bytes: int = 0, offset: int = 0, find: str | None = None) -> Page:
+def page(nodes: Sequence[Node], max_bytes: int = 0, offset: int = 0, find: str | None = None, beyond: int = 0) -> Page:
     """The lines from `offset` on that fit `max_bytes` (0: all), and a last line that says how to get the rest.
 
-    A page holds at least one element, so that paging always moves on.
+    A page holds at least one element, so that paging always moves on. A source that stopped once it had more
+    than a page gives `beyond`, its estimate of the elements that it left out.
     """
     if find:
         nodes = found(nodes, find)
@@ -38,9 +39,9 @@ def page(nodes: Sequence[Node], max_bytes: int = 0, offset: int = 0, find: str |
         if max_bytes:
             room -= len(text.encode(errors="replace")) + 1
             if room < 0 and lines:
-                left = len(nodes) - index
+                left = "about " * bool(beyond) + str(len(nodes) - index + beyond)
                 lines.append(f"… {left} more elements: call again with offset {index}, or narrow with find.")
-                return Page("\n".join(lines), len(nodes), index)
+                return Page("\n".join(lines), len(nodes) + beyond, index)
         lines.append(text)
     return Page("\n".join(lines), len(nodes), None)
 

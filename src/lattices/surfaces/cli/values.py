@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from typing import Any
 
 import click
@@ -31,7 +32,7 @@ class Value(click.ParamType):  # type: ignore[type-arg]
             self._read(word)
         except ValueError:
             return False
-        return True
+        return bool(re.search(self._schema.get("pattern", ""), word))
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         try:

@@ -269,6 +269,712 @@ class Apps(AsyncDomain):
         )
 
 
+class Browser(AsyncDomain):
+    def __init__(self, call: AsyncCalls) -> None:
+        super().__init__(call)
+        self.cookies = BrowserCookies(call)
+
+    async def click(
+        self,
+        ref: str | None = None,
+        *,
+        target: Literal["agent", "user"] | None = None,
+        tab: str | None = None,
+        desktop: str | None = None,
+        lease: str | None = None,
+        label: str | None = None,
+        selector: str | None = None,
+        x: float | None = None,
+        y: float | None = None,
+        button: Literal["left", "middle", "right"] | None = None,
+        count: int = 1,
+        modifiers: Sequence[str] | None = None,
+        settle: Literal["navigation", "network-idle", "none", "paint"] | None = None,
+        wait_for_selector: str | None = None,
+        wait_ms: int = 10000,
+    ) -> types.PageActed:
+        """Click by ref, label (its text) or CSS selector. Every act waits for the page and returns what changed.
+
+        Args:
+            target:
+            tab:
+            desktop: A hidden desktop's name.
+            lease: With target user, a lease's token.
+            ref:
+            label:
+            selector:
+            x:
+            y:
+            button:
+            count:
+            modifiers:
+            settle:
+            wait_for_selector:
+            wait_ms:
+        """
+        return await self._call(
+            "browser.click",
+            {
+                "target": target,
+                "tab": tab,
+                "desktop": desktop,
+                "lease": lease,
+                "ref": ref,
+                "label": label,
+                "selector": selector,
+                "x": x,
+                "y": y,
+                "button": button,
+                "count": count,
+                "modifiers": modifiers,
+                "settle": settle,
+                "waitForSelector": wait_for_selector,
+                "waitMs": wait_ms,
+            },
+            types.PageActed,
+        )
+
+    async def fill(
+        self,
+        ref: str | None = None,
+        value: str | bool | int | float | Sequence[str] | None = None,
+        *,
+        target: Literal["agent", "user"] | None = None,
+        tab: str | None = None,
+        desktop: str | None = None,
+        lease: str | None = None,
+        label: str | None = None,
+        selector: str | None = None,
+        fields: Mapping[str, Any] | None = None,
+        files: Sequence[str | PathLike[str]] | None = None,
+        submit: bool = False,
+        settle: Literal["navigation", "network-idle", "none", "paint"] | None = None,
+        wait_for_selector: str | None = None,
+        wait_ms: int = 10000,
+    ) -> types.PageActed:
+        """Set a field, editor, select or checkbox, or upload files.
+
+        Args:
+            target:
+            tab:
+            desktop: A hidden desktop's name.
+            lease: With target user, a lease's token.
+            ref:
+            label:
+            selector:
+            value:
+            fields: Several at once: {ref or label: value}.
+            files:
+            submit: Then press Enter.
+            settle:
+            wait_for_selector:
+            wait_ms:
+        """
+        return await self._call(
+            "browser.fill",
+            {
+                "target": target,
+                "tab": tab,
+                "desktop": desktop,
+                "lease": lease,
+                "ref": ref,
+                "label": label,
+                "selector": selector,
+                "value": value,
+                "fields": fields,
+                "files": files,
+                "submit": submit,
+                "settle": settle,
+                "waitForSelector": wait_for_selector,
+                "waitMs": wait_ms,
+            },
+            types.PageActed,
+        )
+
+    async def press(
+        self,
+        keys: str | None = None,
+        *,
+        target: Literal["agent", "user"] | None = None,
+        tab: str | None = None,
+        desktop: str | None = None,
+        lease: str | None = None,
+        ref: str | None = None,
+        label: str | None = None,
+        selector: str | None = None,
+        text: str | None = None,
+    ) -> types.PageActed:
+        """Type text key by key, then press keys such as "ctrl+a enter", at the focus or an element.
+
+        Args:
+            target:
+            tab:
+            desktop: A hidden desktop's name.
+            lease: With target user, a lease's token.
+            ref:
+            label:
+            selector:
+            keys:
+            text:
+        """
+        return await self._call(
+            "browser.press",
+            {
+                "target": target,
+                "tab": tab,
+                "desktop": desktop,
+                "lease": lease,
+                "ref": ref,
+                "label": label,
+                "selector": selector,
+                "keys": keys,
+                "text": text,
+            },
+            types.PageActed,
+        )
+
+    async def hover(
+        self,
+        ref: str | None = None,
+        *,
+        target: Literal["agent", "user"] | None = None,
+        tab: str | None = None,
+        label: str | None = None,
+        selector: str | None = None,
+    ) -> types.PageActed:
+        """Move the pointer onto an element.
+
+        Args:
+            target:
+            tab:
+            ref:
+            label:
+            selector:
+        """
+        return await self._call(
+            "browser.hover",
+            {"target": target, "tab": tab, "ref": ref, "label": label, "selector": selector},
+            types.PageActed,
+        )
+
+    async def drag(
+        self, source: str, to: str, *, target: Literal["agent", "user"] | None = None, tab: str | None = None
+    ) -> types.PageActed:
+        """Drag and drop. Each end is a ref, a label, css=SELECTOR or "x,y".
+
+        Args:
+            target:
+            tab:
+            source:
+            to:
+        """
+        return await self._call(
+            "browser.drag", {"target": target, "tab": tab, "source": source, "to": to}, types.PageActed
+        )
+
+    async def scroll(
+        self,
+        direction: Literal["down", "left", "right", "up"] | None = None,
+        *,
+        target: Literal["agent", "user"] | None = None,
+        tab: str | None = None,
+        ref: str | None = None,
+        label: str | None = None,
+        selector: str | None = None,
+        pixels: int | None = None,
+    ) -> types.PageActed:
+        """Scroll the page or an element, to load more. Acts scroll by themselves.
+
+        Args:
+            target:
+            tab:
+            ref:
+            label:
+            selector:
+            direction:
+            pixels:
+        """
+        return await self._call(
+            "browser.scroll",
+            {
+                "target": target,
+                "tab": tab,
+                "ref": ref,
+                "label": label,
+                "selector": selector,
+                "direction": direction,
+                "pixels": pixels,
+            },
+            types.PageActed,
+        )
+
+    async def dialog(
+        self,
+        *,
+        target: Literal["agent", "user"] | None = None,
+        tab: str | None = None,
+        accept: bool = False,
+        text: str | None = None,
+    ) -> types.PageActed:
+        """Accept or dismiss the open confirm, prompt or beforeunload dialog.
+
+        Args:
+            target:
+            tab:
+            accept:
+            text:
+        """
+        return await self._call(
+            "browser.dialog", {"target": target, "tab": tab, "accept": accept, "text": text}, types.PageActed
+        )
+
+    async def play(
+        self,
+        steps: Sequence[Mapping[str, Any]],
+        *,
+        target: Literal["agent", "user"] | None = None,
+        tab: str | None = None,
+        desktop: str | None = None,
+        lease: str | None = None,
+    ) -> types.Played:
+        """Run steps until one fails. Each is {do: "click", ...its parameters, expect?: text to wait for}.
+
+        Args:
+            target:
+            tab:
+            desktop: A hidden desktop's name.
+            lease: With target user, a lease's token.
+            steps:
+        """
+        return await self._call(
+            "browser.play",
+            {"target": target, "tab": tab, "desktop": desktop, "lease": lease, "steps": steps},
+            types.Played,
+        )
+
+    async def profiles(
+        self, use: str | None = None, *, target: Literal["agent", "user"] | None = None
+    ) -> types.BrowserProfiles:
+        """List the profiles that keep logins. `use` switches to one, closing your tabs.
+
+        Args:
+            target:
+            use:
+        """
+        return await self._call("browser.profiles", {"target": target, "use": use}, types.BrowserProfiles)
+
+    async def open(
+        self,
+        url: str | None = None,
+        *,
+        target: Literal["agent", "user"] | None = None,
+        tab: str | None = None,
+        desktop: str | None = None,
+        lease: str | None = None,
+        go: Literal["back", "forward", "reload"] | None = None,
+        new_tab: bool = False,
+        profile: str | None = None,
+        seed: str | None = None,
+        background: bool | None = None,
+        wait_ms: int = 15000,
+    ) -> types.PageOpened:
+        """Open a URL in your own browser, with its own cookies; or go back, forward or reload.
+
+        With target user, browser verbs work the person's browser instead.
+
+        Args:
+            target:
+            tab:
+            desktop:
+            lease: With target user, a lease's token.
+            url:
+            go:
+            new_tab:
+            profile: Keeps logins.
+            seed: Start from a copy of this profile.
+            background: false shows it on a hidden desktop, where the person can sign in.
+            wait_ms:
+        """
+        return await self._call(
+            "browser.open",
+            {
+                "target": target,
+                "tab": tab,
+                "desktop": desktop,
+                "lease": lease,
+                "url": url,
+                "go": go,
+                "newTab": new_tab,
+                "profile": profile,
+                "seed": seed,
+                "background": background,
+                "waitMs": wait_ms,
+            },
+            types.PageOpened,
+        )
+
+    async def tabs(
+        self,
+        tab: str | None = None,
+        *,
+        target: Literal["agent", "user"] | None = None,
+        desktop: str | None = None,
+        lease: str | None = None,
+    ) -> types.OpenTabs:
+        """List your tabs. Giving `tab` makes it the current one, which other verbs use.
+
+        Args:
+            target:
+            tab:
+            desktop: A hidden desktop's name.
+            lease: With target user, a lease's token.
+        """
+        return await self._call(
+            "browser.tabs", {"target": target, "tab": tab, "desktop": desktop, "lease": lease}, types.OpenTabs
+        )
+
+    async def close(
+        self,
+        tab: str | None = None,
+        *,
+        target: Literal["agent", "user"] | None = None,
+        scope: Literal["browser", "tab"] = "tab",
+    ) -> types.OpenTabs:
+        """Close a tab, or your whole browser.
+
+        Args:
+            target:
+            tab:
+            scope:
+        """
+        return await self._call("browser.close", {"target": target, "tab": tab, "scope": scope}, types.OpenTabs)
+
+    async def resize(
+        self,
+        width: int | None = None,
+        height: int | None = None,
+        *,
+        target: Literal["agent", "user"] | None = None,
+        tab: str | None = None,
+        reset: bool = False,
+    ) -> types.Viewport:
+        """Set a tab's viewport size.
+
+        Args:
+            target:
+            tab:
+            width:
+            height:
+            reset:
+        """
+        return await self._call(
+            "browser.resize",
+            {"target": target, "tab": tab, "width": width, "height": height, "reset": reset},
+            types.Viewport,
+        )
+
+    async def status(self, *, target: Literal["agent", "user"] | None = None) -> types.BrowserStatus:
+        """See whether your browser runs, and which.
+
+        Args:
+            target:
+        """
+        return await self._call("browser.status", {"target": target}, types.BrowserStatus)
+
+    async def snapshot(
+        self,
+        find: str | None = None,
+        *,
+        target: Literal["agent", "user"] | None = None,
+        tab: str | None = None,
+        desktop: str | None = None,
+        lease: str | None = None,
+        ref: str | None = None,
+        selector: str | None = None,
+        max_bytes: int = 16000,
+        offset: int = 0,
+        urls: bool = False,
+    ) -> types.PageText:
+        """See the page as text, an element a line, each with a [ref] to act on. ref or selector narrows it.
+
+        Args:
+            target:
+            tab:
+            desktop: A hidden desktop's name.
+            lease: With target user, a lease's token.
+            find: Only elements with this text.
+            ref:
+            selector:
+            max_bytes: 0 for all.
+            offset:
+            urls:
+        """
+        return await self._call(
+            "browser.snapshot",
+            {
+                "target": target,
+                "tab": tab,
+                "desktop": desktop,
+                "lease": lease,
+                "find": find,
+                "ref": ref,
+                "selector": selector,
+                "maxBytes": max_bytes,
+                "offset": offset,
+                "urls": urls,
+            },
+            types.PageText,
+        )
+
+    async def read(
+        self,
+        *,
+        target: Literal["agent", "user"] | None = None,
+        tab: str | None = None,
+        desktop: str | None = None,
+        lease: str | None = None,
+        selector: str | None = None,
+        max_bytes: int = 16000,
+        offset: int = 0,
+    ) -> types.PageText:
+        """Read the page's main text as Markdown.
+
+        Args:
+            target:
+            tab:
+            desktop: A hidden desktop's name.
+            lease: With target user, a lease's token.
+            selector:
+            max_bytes:
+            offset:
+        """
+        return await self._call(
+            "browser.read",
+            {
+                "target": target,
+                "tab": tab,
+                "desktop": desktop,
+                "lease": lease,
+                "selector": selector,
+                "maxBytes": max_bytes,
+                "offset": offset,
+            },
+            types.PageText,
+        )
+
+    async def evaluate(
+        self,
+        expression: str,
+        *,
+        target: Literal["agent", "user"] | None = None,
+        tab: str | None = None,
+        ref: str | None = None,
+        wait_ms: int = 30000,
+    ) -> types.Evaluated:
+        """Run JavaScript in the page; await works. A function is called, with ref's element.
+
+        Args:
+            target:
+            tab:
+            expression:
+            ref:
+            wait_ms:
+        """
+        return await self._call(
+            "browser.evaluate",
+            {"target": target, "tab": tab, "expression": expression, "ref": ref, "waitMs": wait_ms},
+            types.Evaluated,
+        )
+
+    async def wait(
+        self,
+        contains: str | None = None,
+        *,
+        target: Literal["agent", "user"] | None = None,
+        tab: str | None = None,
+        desktop: str | None = None,
+        lease: str | None = None,
+        not_contains: str | None = None,
+        url: str | None = None,
+        selector: str | None = None,
+        expression: str | None = None,
+        timeout: float = 10,
+    ) -> types.Waited:
+        """Wait, up to timeout seconds, for text, part of a URL, an element or a true expression.
+
+        Args:
+            target:
+            tab:
+            desktop: A hidden desktop's name.
+            lease: With target user, a lease's token.
+            contains:
+            not_contains:
+            url:
+            selector:
+            expression:
+            timeout:
+        """
+        return await self._call(
+            "browser.wait",
+            {
+                "target": target,
+                "tab": tab,
+                "desktop": desktop,
+                "lease": lease,
+                "contains": contains,
+                "notContains": not_contains,
+                "url": url,
+                "selector": selector,
+                "expression": expression,
+                "timeout": timeout,
+            },
+            types.Waited,
+        )
+
+    async def screenshot(
+        self,
+        path: str | PathLike[str] | None = None,
+        *,
+        target: Literal["agent", "user"] | None = None,
+        tab: str | None = None,
+        desktop: str | None = None,
+        lease: str | None = None,
+        ref: str | None = None,
+        label: str | None = None,
+        selector: str | None = None,
+        full_page: bool = False,
+        clip: Mapping[str, Any] | Struct | None = None,
+    ) -> types.Picture:
+        """Get a PNG of the viewport, an element or the full page.
+
+        Args:
+            target:
+            tab:
+            desktop: A hidden desktop's name.
+            lease: With target user, a lease's token.
+            ref:
+            label:
+            selector:
+            full_page:
+            clip:
+            path:
+        """
+        return await self._call(
+            "browser.screenshot",
+            {
+                "target": target,
+                "tab": tab,
+                "desktop": desktop,
+                "lease": lease,
+                "ref": ref,
+                "label": label,
+                "selector": selector,
+                "fullPage": full_page,
+                "clip": clip,
+                "path": path,
+            },
+            types.Picture,
+        )
+
+    async def pdf(
+        self,
+        path: str | PathLike[str] | None = None,
+        *,
+        target: Literal["agent", "user"] | None = None,
+        tab: str | None = None,
+        landscape: bool = False,
+    ) -> types.PagePrinted:
+        """Print the page to a PDF file.
+
+        Args:
+            target:
+            tab:
+            path:
+            landscape:
+        """
+        return await self._call(
+            "browser.pdf", {"target": target, "tab": tab, "path": path, "landscape": landscape}, types.PagePrinted
+        )
+
+    async def console(
+        self,
+        *,
+        target: Literal["agent", "user"] | None = None,
+        tab: str | None = None,
+        levels: Sequence[Literal["debug", "error", "info", "log", "warning"]] | None = None,
+        limit: int = 50,
+        clear: bool = False,
+    ) -> types.Console:
+        """Read the tab's console messages and errors.
+
+        Args:
+            target:
+            tab:
+            levels:
+            limit:
+            clear:
+        """
+        return await self._call(
+            "browser.console",
+            {"target": target, "tab": tab, "levels": levels, "limit": limit, "clear": clear},
+            types.Console,
+        )
+
+    async def network(
+        self,
+        id: int | None = None,
+        *,
+        target: Literal["agent", "user"] | None = None,
+        tab: str | None = None,
+        find: str | None = None,
+        failed: bool = False,
+        limit: int = 50,
+        clear: bool = False,
+    ) -> types.NetworkLog:
+        """List the tab's requests; with id, one's headers and response.
+
+        Args:
+            target:
+            tab:
+            find:
+            failed:
+            id:
+            limit:
+            clear:
+        """
+        return await self._call(
+            "browser.network",
+            {"target": target, "tab": tab, "find": find, "failed": failed, "id": id, "limit": limit, "clear": clear},
+            types.NetworkLog,
+        )
+
+
+class BrowserCookies(AsyncDomain):
+    async def import_(
+        self,
+        source: str | PathLike[str],
+        *,
+        target: Literal["agent", "user"] | None = None,
+        into: str | None = None,
+        domains: Sequence[str] | None = None,
+        dry_run: bool = False,
+    ) -> types.CookiesImported:
+        """Give a profile the logins in a file of cookies exported from another browser.
+
+        Args:
+            target:
+            source: A Netscape cookies.txt, or JSON from a cookie extension, Playwright or Selenium.
+            into: The profile; by default the one in use.
+            domains: Only these and their subdomains.
+            dry_run:
+        """
+        return await self._call(
+            "browser.cookies.import",
+            {"target": target, "source": source, "into": into, "domains": domains, "dryRun": dry_run},
+            types.CookiesImported,
+        )
+
+
 class Capture(AsyncDomain):
     async def screenshot(
         self,
@@ -1727,6 +2433,7 @@ class Domains:
         self.agents = Agents(call)
         self.api = Api(call)
         self.apps = Apps(call)
+        self.browser = Browser(call)
         self.capture = Capture(call)
         self.computer = Computer(call)
         self.daemon = Daemon(call)

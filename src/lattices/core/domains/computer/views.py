@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 from collections import OrderedDict
 from collections.abc import AsyncIterator
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lattices.core.api import FrozenModel, LatticesError, Service
@@ -14,8 +13,7 @@ from lattices.core.desktop.links import Links
 from lattices.core.desktop.port import Seat, open_hands
 from lattices.core.desktop.scene import Window
 from lattices.core.domains.capture.screenshots import Cameras, showing
-from lattices.core.host.files import write_atomically
-from lattices.core.link import home
+from lattices.core.host.refs import Refs
 from lattices.core.outline import Node
 
 if TYPE_CHECKING:
@@ -28,7 +26,6 @@ if TYPE_CHECKING:
 #: A job's way to say that it has done nothing yet, and can go on only with the pointer or keyboard.
 NEEDS_HANDS = "needs_hands"
 _MOST_VIEWS = 100
-_REFS_AT_ONCE = 500
 
 
 class Site(FrozenModel):
@@ -41,22 +38,6 @@ class Site(FrozenModel):
     languages: str
     #: The caller may use the pointer and keyboard, and the window is in front.
     hands: bool = False
-
-
-class Refs:
-    """Numbers are reserved on disk, so that a ref from before a restart never names another element."""
-
-    def __init__(self) -> None:
-        self._file = Path(home.folder("run"), "refs")
-        stored = self._file.read_text() if self._file.exists() else ""
-        self._last = self._reserved = int(stored) if stored.isdecimal() else 0
-
-    def mint(self) -> str:
-        self._last += 1
-        if self._last > self._reserved:
-            self._reserved += _REFS_AT_ONCE
-            write_atomically(self._file, str(self._reserved).encode(), durable=False)
-        return f"e{self._last}"
 
 
 class View:
@@ -135,7 +116,7 @@ async def _open_apps(seat: Seat) -> "Apps":
 class Views(Service):
     def __init__(self, cameras: Cameras) -> None:
         self.cameras = cameras
-        self.refs = Refs()
+        self.refs = Refs("refs")
         self.hands = Links(open_hands)
         self.apps = Links(_open_apps)
         self._views: OrderedDict[tuple[tuple[str, ...], str], View] = OrderedDict()

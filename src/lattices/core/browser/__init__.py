@@ -1,0 +1,1 @@
+"""The agents' browser: Chromium, driven over its DevTools pipe from Action."""

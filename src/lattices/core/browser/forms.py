@@ -1,0 +1,176 @@
+"""Filling fields, pressing keys and answering dialogs."""
+
+import asyncio
+import contextlib
+from collections.abc import Iterable
+from typing import Literal
+
+import msgspec
+
+from lattices.core.api import LatticesError, job
+from lattices.core.browser import elements, keys
+from lattices.core.browser.act import Account, Act, Patience, acting
+from lattices.core.browser.devtools import Json, ProtocolError
+from lattices.core.browser.elements import Spot
+from lattices.core.browser.pointer import Press, press_on
+from lattices.core.browser.sessions import Visit
+from lattices.core.browser.worlds import Element
+
+_TRUTHS = dict.fromkeys(("true", "on", "yes", "1", "checked"), True)
+_TRUTHS |= dict.fromkeys(("false", "off", "no", "0", "unchecked", ""), False)
+
+
+class Entry(msgspec.Struct):
+    spot: Spot
+    values: list[str]
+    #: The values are paths that the daemon has allowed.
+    upload: bool = False
+
+
+class _Field(msgspec.Struct):
+    number: str
+    kind: Literal["text", "password", "picked", "checked", "unchecked", "file", "menu", "other"]
+    line: str
+
+
+@job
+async def fill(visit: Visit, entries: list[Entry], submit: bool, patience: Patience) -> Account:
+    async with acting(visit, patience) as act:
+        verified = True
+        for done, entry in enumerate(entries):
+            try:
+                verified &= await _fill(act, entry)
+            except LatticesError as error:
+                before = f"Field {done + 1} of {len(entries)}, with {done} filled: " * (len(entries) > 1)
+                raise LatticesError(error.code, before + error.message, error.hint, error.candidates) from None
+        act.account.acted.verified = verified
+        if submit:
+            await _strike(act, keys.of_chords("enter"))
+    return act.account
+
+
+async def _fill(act: Act, entry: Entry) -> bool:
+    """Whether the field then holds the value."""
+    named = await elements.patiently(act.tab, lambda: elements.find(act.tab, entry.spot, elements.is_field))
+    field = await named.world.ask(_Field, "inspect", named.number)
+    element, line = Element(named.world, field.number), named.world.spelt(field.line)
+    if entry.upload:
+        return await _upload(act, element, entry.values, direct=field.kind == "file")
+    if field.kind in ("file", "other"):
+        hint = (
+            "Give it `files`." if field.kind == "file" else "Name a field, a list or a checkbox, or use browser.click."
+        )
+        raise LatticesError("not_editable", f"{line} takes no value.", hint)
+    if field.kind != "picked" and len(entry.values) != 1:
+        raise LatticesError("invalid_params", f"{line} takes one value.", "Give a text, not a list.")
+    if field.kind in ("checked", "unchecked"):
+        return await _check(act, element, entry.values[0], is_checked=field.kind == "checked")
+    if field.kind == "menu":
+        return await _choose(act, element, entry.values[0])
+    if field.kind == "password":
+        act.account.secret = True
+        act.tab.family.secrets.add(entry.values[0])
+    await elements.patiently(act.tab, lambda: act.aim(element))
+    if field.kind == "picked":
+        await element.world.do("pick", element.number, entry.values)
+    else:
+        await _replace_text(act, element, entry.values[0])
+    return await _holds(element, entry.values)
+
+
+async def _replace_text(act: Act, element: Element, text: str) -> None:
+    await element.world.do("selectContent", element.number)
+    await (act.tab.wire.send("Input.insertText", text=text) if text else _strike(act, keys.of_chords("delete")))
+
+
+async def _holds(element: Element, values: list[str]) -> bool:
+    """False too for a field that the page has replaced or left, of which nothing can be read back."""
+    with contextlib.suppress(ProtocolError, LatticesError):
+        return await element.world.ask(bool, "holdsValue", element.number, values)
+    return False
+
+
+def _spot(element: Element) -> Spot:
+    return Spot(element.world.ref(element.number))
+
+
+def truth_of(value: str) -> bool:
+    if value.lower() not in _TRUTHS:
+        raise LatticesError(
+            "invalid_params", "A checkbox, a radio button or a switch is on or off.", "Give true or false."
+        )
+    return _TRUTHS[value.lower()]
+
+
+async def _check(act: Act, element: Element, value: str, *, is_checked: bool) -> bool:
+    wanted = truth_of(value)
+    await act.begin()
+    if wanted != is_checked:
+        await press_on(act, _spot(element), Press())
+    return await _holds(element, [str(wanted).lower()])
+
+
+async def _choose(act: Act, menu: Element, option: str) -> bool:
+    """A list that the page draws itself: open it, and press the option."""
+    await press_on(act, _spot(menu), Press())
+    await act.since.rest()
+    chosen = await elements.patiently(
+        act.tab, lambda: elements.find(act.tab, Spot(label=option), lambda node: node.role == "option")
+    )
+    await press_on(act, _spot(chosen), Press())
+    return await _holds(menu, [option])
+
+
+async def _upload(act: Act, element: Element, paths: list[str], *, direct: bool) -> bool:
+    """A file input gets the files at once. Anything else is pressed, and must open a file chooser."""
+    tab, wire = act.tab, element.world.wire
+    await act.begin()
+    if direct:
+        await element.world.do("takesFiles", element.number, len(paths))
+        node = await element.world.backend_node(element.number)
+    else:
+        tab.chooser = None
+        await wire.send("Page.setInterceptFileChooserDialog", enabled=True)
+        try:
+            await press_on(act, _spot(element), Press())
+            await tab.until(lambda: tab.chooser, 2)
+        finally:
+            wire.send("Page.setInterceptFileChooserDialog", enabled=False)
+        if not tab.chooser:
+            raise LatticesError("not_editable", "Pressing that opened no file chooser.", "Name the file input.")
+        wire, node = tab.chooser
+    await wire.send("DOM.setFileInputFiles", files=paths, backendNodeId=node)
+    return True
+
+
+async def _strike(act: Act, events: Iterable[Json]) -> None:
+    await asyncio.gather(*(act.tab.wire.send("Input.dispatchKeyEvent", **each) for each in events))
+
+
+@job
+async def press(visit: Visit, spot: Spot, text: str, chords: str) -> Account:
+    events = [*keys.of_text(text), *keys.of_chords(chords)]
+    async with acting(visit, Patience()) as act:
+        if spot:
+            element, _ = await act.reach(spot)
+            await element.world.do("focus", element.number)
+        await act.begin()
+        # Keys may move the focus into a password field on their way, so a page that has one keeps them all secret.
+        for world in act.tab.frames.all():
+            act.account.secret |= await world.ask(bool, "hasPassword")
+        await _strike(act, events)
+    return act.account
+
+
+@job
+async def answer(visit: Visit, accept: bool, text: str) -> Account:
+    async with acting(visit, Patience(), answering=True) as act:
+        tab = act.tab
+        if not (dialog := tab.dialog):
+            raise LatticesError("no_dialog", "No dialog is open.", "An alert needs no answer. Go on with the page.")
+        act.begun = True
+        tab.dialog = None
+        act.since.wishes -= dialog.type == "beforeunload" and accept
+        with contextlib.suppress(ProtocolError):
+            await tab.wire.send("Page.handleJavaScriptDialog", accept=accept, promptText=text)
+    return act.account

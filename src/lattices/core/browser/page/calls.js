@@ -1,0 +1,42 @@
+// What the driver may call. The files before this one share its scope, in a world that the page cannot see into.
+
+function showsText(text) {
+  const sought = tidy(text).toLowerCase();
+  if (tidy(document.body?.innerText ?? "").toLowerCase().includes(sought)) return true;
+  return innerWidth > 0 && new Walk().items.some(({ name, value }) => `${name} ${value}`.toLowerCase().includes(sought));
+}
+
+/** The position of the innermost thing that scrolls at a point. */
+function scrollAt(x, y) {
+  const scrolls = (each) =>
+    (each.scrollHeight > each.clientHeight || each.scrollWidth > each.clientWidth) && /auto|scroll/.test(getComputedStyle(each).overflow);
+  let element = elementAt(x, y);
+  while (element && !scrolls(element)) element = parentOf(element);
+  if (!element || element === document.body) element = document.scrollingElement ?? document.documentElement;
+  return { top: Math.round(element.scrollTop), most: element.scrollHeight - element.clientHeight };
+}
+
+const CALLS = {
+  aim, begin, boxOf, end, focus, hasPassword, holdsValue, inspect, isBehindDialog, listOf, markdown, matching, nextChange,
+  nextFrame, outline, pick, restoreStorage, saveStorage, scrollAt, selectContent, settle, showsText, takesFiles, through,
+  unguard,
+  showsSelector: (selector) => select(selector).some(shows),
+  viewport: () => ({ x: scrollX, y: scrollY, width: innerWidth, height: innerHeight }),
+};
+
+async function answer(name, given, forAgent) {
+  try {
+    if (forAgent && document.head?.querySelector('meta[name=application-name][content="Lattices Pad"]')) {
+      throw new Refusal("person_only", "This page is where the person answers agents, so no agent may use it.");
+    }
+    return { value: (await CALLS[name](...given)) ?? null };
+  } catch (error) {
+    return { refusal: error instanceof Refusal ? error : new Refusal("page_error", `The page could not be read: ${error}`) };
+  }
+}
+
+// One JSON text crosses the protocol several times faster than the same value as an object.
+const call = async (...request) =>
+  JSON.stringify(await answer(...request)).replace(/\\\\|\\ud[89a-f]\w\w/g, (escape) => (escape.length > 2 ? "\ufffd" : escape));
+
+globalThis.lattices = { call, adoptRoot, elementOf, numberOf, takeSuspects };
