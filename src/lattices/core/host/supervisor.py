@@ -1,8 +1,13 @@
 """The daemon's hold on a helper: started by the first job, found again after a restart, restarted after a crash."""
 
 import asyncio
+import contextlib
 import importlib.util
+import logging
+import os
 import secrets
+import signal
+from collections.abc import Awaitable
 from pathlib import Path
 from typing import ClassVar, ParamSpec, TypeVar
 
@@ -16,6 +21,9 @@ from lattices.core.link.hello import BUILD
 P = ParamSpec("P")
 R = TypeVar("R")
 
+log = logging.getLogger(__name__)
+
+_HUNG_AFTER = 15
 HELPERS: dict[str, type["Helper"]] = {}
 
 
@@ -52,7 +60,8 @@ class Helper(Service):
 
     async def run(self, job: Job[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
         channel = await self.connect()
-        return job.decode(await channel.call(job.name, job.params(*args, **kwargs)))
+        answer = channel.call(job.name, job.params(*args, **kwargs))
+        return job.decode(await self._watching(channel, answer))
 
     async def connect(self) -> Channel:
         async with self._connecting:
@@ -67,6 +76,30 @@ class Helper(Service):
                 await programs.end(pid)
             self._channel = None
             return bool(pid)
+
+    async def _watching(self, channel: Channel, answer: Awaitable[R]) -> R:
+        """Wait for an answer. A job may take long, but a helper that cannot even be greeted is killed."""
+        loop = asyncio.get_running_loop()
+
+        async def watch() -> None:
+            with contextlib.suppress(LatticesError, ProcessLookupError):
+                try:
+                    while True:
+                        await asyncio.wait_for(channel.call("daemon.hello", {}), _HUNG_AFTER)
+                        await asyncio.sleep(_HUNG_AFTER)
+                except TimeoutError:
+                    if pid := self.pid():
+                        log.warning("The %s helper hung, and was killed", self.name)
+                        os.kill(pid, signal.SIGKILL)
+
+        watching: list[asyncio.Task[None]] = []
+        late = loop.call_later(_HUNG_AFTER, lambda: watching.append(loop.create_task(watch())))
+        try:
+            return await answer
+        finally:
+            late.cancel()
+            for task in watching:
+                task.cancel()
 
     async def _open(self) -> Channel:
         if not self.installed():

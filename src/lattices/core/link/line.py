@@ -73,7 +73,7 @@ class Line:
     def read(self) -> None:
         """Take in what has arrived, waiting if nothing has."""
         try:
-            chunk = self.socket.recv(1 << 18)
+            chunk = self.socket.recv(1 << 16)  # a larger buffer would be mapped and unmapped on every call
         except ConnectionError:
             chunk = b""
         if not chunk:

@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 LONGEST_MESSAGE = 8 << 20
 MOST_UNREAD = 32 << 20
 MOST_IN_FLIGHT = 256
+_MESSAGES_A_TURN = 8
 _FORM = 'Send one JSON object a line: {"jsonrpc":"2.0","id":1,"method":"api.schema","params":{}}.'
 
 Id = int | float | str | None
@@ -56,6 +57,7 @@ class Connection(asyncio.Protocol):
         self._skipping = False  # the rest of an oversized message
         self._sent_all = False  # the client has closed its sending side
         self._calls: dict[asyncio.Task[None], Request] = {}
+        self._next_turn: asyncio.Handle | None = None
         self.peer = Peer(self._notify)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -95,19 +97,24 @@ class Connection(asyncio.Protocol):
             self.peer.on_close.pop()()
 
     def _start_calls(self) -> None:
-        while len(self._calls) < MOST_IN_FLIGHT and not self._transport.is_closing():
+        """Take a few messages and let the other clients have their turn, so that a flood slows only its sender."""
+        self._next_turn = None
+        for _ in range(_MESSAGES_A_TURN):
             end = self._received.find(b"\n") + 1
-            if not end:
-                if not self._sent_all:
-                    self._transport.resume_reading()
-                return
+            if not end or len(self._calls) >= MOST_IN_FLIGHT or self._transport.is_closing():
+                break
             line = self._received[:end]
             del self._received[:end]
             if end > LONGEST_MESSAGE:
                 self._refuse_size()
             elif not line.isspace():
                 self._accept(line)
-        self._transport.pause_reading()
+        if b"\n" in self._received:
+            self._transport.pause_reading()
+            if len(self._calls) < MOST_IN_FLIGHT and not self._transport.is_closing():
+                self._next_turn = asyncio.get_running_loop().call_soon(self._start_calls)
+        elif not self._sent_all:
+            self._transport.resume_reading()
 
     def _accept(self, line: bytearray) -> None:
         try:
@@ -183,7 +190,7 @@ class Connection(asyncio.Protocol):
         elif error := task.exception():
             log.error("The reply to %s could not be sent", request.method, exc_info=error)
             self._fail(request.id, LatticesError("internal_error", f"The reply could not be sent: {error}.", ""))
-        if len(self._calls) == MOST_IN_FLIGHT - 1:
+        if len(self._calls) == MOST_IN_FLIGHT - 1 and not self._next_turn:
             self._start_calls()
         if self._sent_all and not self._calls:
             self._transport.close()

@@ -23,6 +23,8 @@ HANDSHAKE_REVISIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 STATELESS_REVISIONS = ("2026-07-28",)
 LONGEST_MESSAGE = 7 << 20  # below the daemon's limit, with room for our envelope
 
+_CHUNK = 1 << 16
+_LINGER_MS = 3000
 _META = "io.modelcontextprotocol/"
 _SERVER = {"name": "lattices", "title": "Lattices", "version": __version__}
 _ABOUT = {
@@ -71,27 +73,27 @@ class Server:
         self._poll.register(0, select.POLLIN)
         received, skipping = b"", False
         while True:
-            for descriptor, _ in self._poll.poll():
-                if descriptor:
-                    self._relay()
-                    continue
-                if not (chunk := os.read(0, 1 << 18)):
-                    self._finish()
-                    return
-                *lines, received = (received + chunk).split(b"\n")
-                for line in lines:
-                    if not skipping and line.strip():
-                        self._read(line)
-                    skipping = False
-                if len(received) > LONGEST_MESSAGE:
-                    if not skipping:
-                        self._refuse(None, Refusal(-32600, f"A message may be {LONGEST_MESSAGE >> 20} MiB at most."))
-                    received, skipping = b"", True
+            # One thing a turn, the daemon first: handling the client can replace the daemon's socket.
+            if max(self._poll.poll())[0]:
+                self._relay()
+                continue
+            if not (chunk := os.read(0, _CHUNK)):
+                self._finish()
+                return
+            *lines, received = (received + chunk).split(b"\n")
+            for line in lines:
+                if not skipping and line.strip():
+                    self._read(line)
+                skipping = False
+            if len(received) > LONGEST_MESSAGE:
+                if not skipping:
+                    self._refuse(None, Refusal(-32600, f"A message may be {LONGEST_MESSAGE >> 20} MiB at most."))
+                received, skipping = b"", True
 
     def _finish(self) -> None:
         """The client has closed its side. Pass on the replies that are about to come, as for a piped script."""
         self._poll.unregister(0)
-        while self._waiting and self._poll.poll(1500):
+        while self._waiting and self._poll.poll(_LINGER_MS):
             self._relay()
 
     def _read(self, line: bytes) -> None:
@@ -184,8 +186,7 @@ class Server:
             self._send(encode({"jsonrpc": "2.0", "method": "$/cancel", "params": {"id": number}}))
 
     def _relay(self) -> None:
-        if not self._line or not select.select([self._line.socket], [], [], 0)[0]:
-            return
+        assert self._line
         try:
             self._line.read()
         except LatticesError:

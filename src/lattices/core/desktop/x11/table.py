@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import xcffib
@@ -57,6 +57,7 @@ class Table:
         self._stale: dict[int, set[str]] = {x.root: {*_ROOT_PROPERTIES, _MONITORS}}
         self._refreshing = asyncio.Lock()
         self._catching_up: asyncio.Task[None] | None = None
+        self._reading_back = 0
         self._randr, self._resources = x.xcb(xcffib.randr.key), x.xcb(xcffib.res.key)
         x.core.ChangeWindowAttributes(x.root, xproto.CW.EventMask, [_WINDOW_EVENTS])
         x.listeners.append(self._note)
@@ -68,13 +69,20 @@ class Table:
                 await self._refresh()
         return self._scene
 
-    def doubt(self, wid: int) -> None:
-        """Read a window's frame afresh: a change is reported as the server has it, not as events implied."""
-        self._stale.setdefault(wid, set()).add(_GEOMETRY)
+    async def read_back(self, wids: Iterable[int]) -> None:
+        """Wait for the window manager, and then read these windows' frames, along with all else that it changed."""
+        self._reading_back += 1
+        try:
+            await self._x.window_manager_barrier()
+        finally:
+            self._reading_back -= 1
+            for wid in wids:
+                self.mark(wid, _GEOMETRY)
+        await self.scene()
 
     def mark(self, wid: int, *what: str) -> None:
         self._stale.setdefault(wid, set()).update(what)
-        if not self._catching_up:
+        if not self._catching_up and not self._reading_back:
             self._catching_up = asyncio.create_task(self._catch_up())
 
     async def _catch_up(self) -> None:
@@ -186,7 +194,7 @@ class Table:
         def take_parent(reply: Any) -> None:
             if self.i3 and reply and reply.parent != self._x.root:
                 client.parent = reply.parent
-                self.doubt(wid)
+                self.mark(wid, _GEOMETRY)
 
         def take_mapping(reply: Any) -> None:
             client.mapped = bool(reply) and reply.map_state != xproto.MapState.Unmapped

@@ -110,8 +110,7 @@ class X11Windows(WindowSystem):
         else:
             asked = sum(self._free_by_ewmh(window, pose) for window, pose in moves) > 0
         if asked:
-            await self._x.window_manager_barrier()
-            await self._read_back([window.wid for window, _ in moves])
+            await self._table.read_back(window.wid for window, _ in moves)
 
     def _free_by_ewmh(self, window: Window, pose: Pose) -> bool:
         client, asked = self._table.clients[window.wid], False
@@ -142,13 +141,7 @@ class X11Windows(WindowSystem):
             else:
                 for wid, to in due.items():
                     self._x.tell_window_manager(wid, "_NET_MOVERESIZE_WINDOW", _MOVE_AND_RESIZE, to.x, to.y, to.w, to.h)
-            await self._x.window_manager_barrier()
-            await self._read_back(list(due))
-
-    async def _read_back(self, wids: list[int]) -> None:
-        for wid in wids:
-            self._table.doubt(wid)
-        await self.scene()
+            await self._table.read_back(due)
 
     def _enter_state(self, wid: int, pose: Pose) -> None:
         if pose.state == "minimized":
