@@ -116,6 +116,8 @@ class Camera(Link):
 
     def __init__(self) -> None:
         self.lock = asyncio.Lock()
+        #: Set for a camera that takes many pictures of one window, and may keep what makes that quick.
+        self.filming = False
 
     @abstractmethod
     async def grab(self, area: Rect) -> "Pixels": ...
@@ -123,6 +125,12 @@ class Camera(Link):
     @abstractmethod
     async def grab_window(self, wid: int, frame: Rect) -> "Pixels":
         """A window's own content, also where it is covered or off the screen."""
+
+
+class LockWatch(Link):
+    @abstractmethod
+    async def locked(self, monitors: list[Rect]) -> bool:
+        """Whether a screen locker is showing."""
 
 
 def unsupported(what: str, reason: str, hint: str) -> LatticesError:
@@ -143,6 +151,10 @@ def _backend(seat: Seat, part: str) -> ModuleType:
 
 async def open_window_system(seat: Seat) -> WindowSystem:
     return cast(WindowSystem, await (await asyncio.to_thread(_backend, seat, "windows")).connect(seat))
+
+
+async def open_lock_watch(seat: Seat) -> LockWatch:
+    return cast(LockWatch, await (await asyncio.to_thread(_backend, seat, "lock")).connect(seat))
 
 
 async def open_camera(seat: Seat) -> Camera:

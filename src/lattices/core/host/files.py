@@ -4,6 +4,16 @@ import os
 import secrets
 from pathlib import Path
 
+from lattices.core.link.errors import LatticesError
+
+
+def output_path(path: Path, *suffixes: str) -> Path:
+    """A file that a caller asked for, with its folder made. The suffix keeps a slip from overwriting another kind."""
+    if not {path.suffix.lower(), path.resolve().suffix.lower()} <= set(suffixes):
+        raise LatticesError("invalid_params", f"{path} is not a {suffixes[0]} file.", f"End its name in {suffixes[0]}.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
 
 def write_atomically(path: Path, content: bytes, *, mode: int = 0o600, durable: bool = True) -> None:
     """Replace a file's content. A symbolic link keeps pointing at it, and an existing file keeps its mode.

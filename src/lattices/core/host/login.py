@@ -27,7 +27,9 @@ _MARK = "--lattices-environment--"
 def own_variables() -> dict[str, str]:
     """The daemon's environment, less whatever places its starter on a hidden desktop."""
     hidden = (
-        (*SEAT_VARIABLES, "TMUX_TMPDIR", "GDK_BACKEND", "QT_QPA_PLATFORM") if "LATTICES_DESKTOP" in os.environ else ()
+        (*SEAT_VARIABLES, "TMUX_TMPDIR", "GDK_BACKEND", "QT_QPA_PLATFORM", "XDG_CONFIG_HOME")
+        if "LATTICES_DESKTOP" in os.environ
+        else ()
     )
     return {name: value for name, value in os.environ.items() if value and name not in hidden}
 

@@ -64,7 +64,7 @@ async def launch(argv: Sequence[str], env: Environment, folder: Path | None = No
     )
 
 
-async def ended(pid: int, timeout: float) -> bool:
+async def ended(pid: int, timeout: float | None) -> bool:
     """Wait for a process that is not our child. False when it is still running after the timeout."""
     try:
         process = os.pidfd_open(pid)

@@ -20,9 +20,12 @@ import time
 from pathlib import Path
 from typing import Any
 
+from lattices.core.desktop.hidden import config_overlay
 from lattices.core.link import pidlock
 
 FORMAT = 1
+#: In the desktop's folder for as long as the person watches it.
+WATCH_SOCKET = "watch.sock"
 _PATIENCE = 20
 _PR_SET_PDEATHSIG = 1
 _ANY_ADDRESS = 0xFFFF
@@ -44,7 +47,9 @@ class Keeper:
             "XAUTHORITY": str(self._folder / "Xauthority"),
             "XDG_RUNTIME_DIR": str(self._folder),
             "TMUX_TMPDIR": str(self._folder),
+            "XDG_CONFIG_HOME": str(self._folder / "config"),
             "TMUX": "",
+            "SESSION_MANAGER": "",
             "WAYLAND_DISPLAY": "",
             "SWAYSOCK": "",
             "I3SOCK": "",
@@ -54,9 +59,18 @@ class Keeper:
             "GDK_BACKEND": "x11",
             "QT_QPA_PLATFORM": "xcb",
             "GSK_RENDERER": "cairo",
+            # The session bus starts an accessibility bus of this desktop's own, when the first app asks for it.
+            "AT_SPI_BUS_ADDRESS": "",
+            "NO_AT_BRIDGE": "",
+            "GTK_A11Y": "atspi",
+            "ACCESSIBILITY_ENABLED": "1",
+            "QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1",
         } | ({"LATTICES_AGENT": order["agent"]} if order["agent"] else {})
 
     def open(self) -> None:
+        configs = self._folder / "config", Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+        config_overlay.make(*configs)
+        self._cleanup.callback(config_overlay.keep_new_settings, *configs)
         fields = (b"", b"", b"MIT-MAGIC-COOKIE-1", secrets.token_bytes(16))
         cookie = struct.pack(">H", _ANY_ADDRESS) + b"".join(struct.pack(">H", len(each)) + each for each in fields)
         Path(self._env["XAUTHORITY"]).write_bytes(cookie)
@@ -69,7 +83,7 @@ class Keeper:
         config = self._folder / "openbox.xml"
         config.write_text((_HERE / "openbox.xml").read_text().replace("THEME", str(self._folder / "theme")))
         self._start("openbox", "--sm-disable", "--config-file", str(config), "--startup", "echo ready")
-        self._cleanup.callback(self._end_programs)
+        self._cleanup.callback(end_sessions, self._folder)
 
         about = {key: self._order[key] for key in ("name", "size", "agent")}
         draft = self._record.with_suffix(".draft")
@@ -90,6 +104,8 @@ class Keeper:
         while (left := self._record.stat().st_mtime + self._order["idleSeconds"] - time.time()) > 0:
             if select.select([server], [], [], left)[0]:
                 return
+            if (self._folder / WATCH_SOCKET).exists():
+                self._record.touch()
 
     def _start(self, *argv: str) -> tuple[subprocess.Popen[str], str]:
         """Start a program that prints a line when it is ready, and that ends when this process does."""
@@ -112,12 +128,13 @@ class Keeper:
             raise OSError(f"{argv[0]} did not start: {' '.join(log.read_text(errors='replace')[-300:].split())}")
         return process, line.strip()
 
-    def _end_programs(self) -> None:
-        """Hang up on what runs here, as a logout does. Apps end with the X server; tmux and its panes would not."""
-        if tmux := shutil.which("tmux"):
-            for socket in self._folder.glob("tmux-*/*"):
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    subprocess.run([tmux, "-S", socket, "kill-server"], capture_output=True, timeout=3, check=False)
+
+def end_sessions(folder: Path) -> None:
+    """Hang up on what runs on a desktop, as a logout does. Apps end with the X server; tmux and its panes would not."""
+    if tmux := shutil.which("tmux"):
+        for socket in folder.glob("tmux-*/*"):
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                subprocess.run([tmux, "-S", socket, "kill-server"], capture_output=True, timeout=3, check=False)
 
 
 def main() -> None:

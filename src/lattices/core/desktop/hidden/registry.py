@@ -4,12 +4,15 @@ import asyncio
 import os
 import shutil
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
+from typing import ClassVar, Literal
 
 import msgspec
 
-from lattices.core.api import LatticesError, Model, Service, suggest
+from lattices.core.api import Event, Events, LatticesError, Model, Service, suggest
+from lattices.core.desktop.hidden.keeper import end_sessions
 from lattices.core.desktop.port import Seat
 from lattices.core.host import packages, programs
 from lattices.core.host.login import Login
@@ -35,13 +38,28 @@ class HiddenDesktop(Model):
     agent: str | None = None
 
 
+class DesktopChanged(Event):
+    """A hidden desktop opened or closed, or the person took it over or handed it back."""
+
+    event: ClassVar[str] = "desktop.changed"
+
+    name: str
+    change: Literal["opened", "closed", "takenOver", "handedBack"]
+
+
 class HiddenDesktops(Service):
-    def __init__(self, login: Login, settings: Settings) -> None:
+    def __init__(self, login: Login, settings: Settings, events: Events) -> None:
+        #: Called with the name of each desktop that has closed, however it did.
+        self.on_close: list[Callable[[str], None]] = []
+        self._events = events
+        self._following: set[asyncio.Task[None]] = set()
         self._login = login
         self._settings = settings
         self._folder = Path(home.folder("run", "desktops"))
         self._opening = asyncio.Lock()
         self._known = {each.name: each for each in self._read_records()}
+        for name in self._known:
+            self._follow(name)
 
     def all(self) -> list[HiddenDesktop]:
         """The open desktops, oldest first."""
@@ -50,6 +68,9 @@ class HiddenDesktops(Service):
     def find(self, name: str) -> HiddenDesktop | None:
         if name in self._known and not self._keeper(name):
             self._sweep(self._known.pop(name))
+            for closed in self.on_close:
+                closed(name)
+            self._events.emit(DesktopChanged(name, "closed"))
         return self._known.get(name)
 
     def get(self, name: str) -> HiddenDesktop:
@@ -77,12 +98,24 @@ class HiddenDesktops(Service):
             order = {"name": name, "size": size, "agent": agent, "agentPid": agent_pid or os.getpid()}
             await self._start_keeper(name, order | {"idleSeconds": 60 * self._settings.get(IDLE_MINUTES)})
             self._known[name] = msgspec.json.decode(self._record(name).read_bytes(), type=HiddenDesktop)
+            self._follow(name)
+            self._events.emit(DesktopChanged(name, "opened"))
             return self._known[name]
 
     async def shut(self, name: str) -> None:
         if keeper := self._keeper(name):
             await programs.end(keeper)
         self.find(name)
+
+    def _follow(self, name: str) -> None:
+        async def until_closed() -> None:
+            if keeper := self._keeper(name):
+                await programs.ended(keeper, None)
+            self.find(name)
+
+        task = asyncio.create_task(until_closed())
+        self._following.add(task)
+        task.add_done_callback(self._following.discard)
 
     async def _start_keeper(self, name: str, order: dict[str, object]) -> None:
         env = await self._login.environment()
@@ -124,6 +157,7 @@ class HiddenDesktops(Service):
     def _sweep(self, desktop: HiddenDesktop) -> None:
         """Remove what a keeper that was killed outright has left."""
         if self._record(desktop.name).exists():
+            end_sessions(Path(desktop.env["XDG_RUNTIME_DIR"]))
             shutil.rmtree(desktop.env["XDG_RUNTIME_DIR"], ignore_errors=True)
             self._record(desktop.name).unlink()
         (self._folder / f"{desktop.name}.lock").unlink(missing_ok=True)

@@ -57,6 +57,7 @@ class X11Camera(Camera):
         self._shm, self._composite = x.xcb(xcffib.shm.key), x.xcb(xcffib.composite.key)
         self._damage = x.xcb(xcffib.damage.key)
         self._extensions: set[str] = set()
+        self._redirected: set[int] = set()
         self._segment: _Segment | None = None
         self._segment_id = x.xcb.generate_id()
 
@@ -97,13 +98,17 @@ class X11Camera(Camera):
         # While redirected, the window draws into a pixmap of its own. The screen looks the same.
         pixmap, outer = x.xcb.generate_id(), _rect(shapes[0])
         try:
-            await self._redirect(top)
+            if top not in self._redirected:
+                await self._redirect(top)
             self._composite.NameWindowPixmap(top, pixmap)
             return await self._read(pixmap, (frame & outer).moved(-outer.x, -outer.y))
         finally:
             if x.alive:
                 x.core.FreePixmap(pixmap)
-                self._composite.UnredirectWindow(top, xcffib.composite.Redirect.Automatic)
+                if self.filming:
+                    self._redirected.add(top)
+                else:
+                    self._composite.UnredirectWindow(top, xcffib.composite.Redirect.Automatic)
                 x.flush()
 
     async def _top_level(self, wid: int) -> tuple[int, list[int]]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from lattices.core.api import Call, Event, Events, LatticesError, Model, Peer, Service
+from lattices.core.desktop.hidden.registry import HiddenDesktops
 from lattices.core.host.turns import Turns
 
 Mode = Literal["background", "attention"]
@@ -53,6 +54,8 @@ class Lease:
     implicit: bool = False
     caption: str | None = None
     ending: Ending | None = None
+    outcome: str | None = None
+    summary: str | None = None
     token: str = field(default_factory=lambda: secrets.token_hex(12))
     since: float = field(default_factory=time.monotonic)
     on_end: list[Callable[[], object]] = field(default_factory=list)
@@ -88,20 +91,24 @@ class Lease:
                     self._renew()
         except TimeoutError:
             if stop.expired():
-                raise self._ended() from None
+                raise self._ended() if self.ending else self.floor.persons_now() from None
             raise
 
     def end(self, ending: Ending) -> None:
         if self.ending:
             return
         self.ending = ending
-        for stop in self._stops:
-            stop.reschedule(0)
+        self.interrupt()
         self.floor.announce(ending, self)
         if ending != "expired":
             self.floor.turns.leave(self)
         while self.on_end:
             self.on_end.pop()()
+
+    def interrupt(self) -> None:
+        for stop in self._stops:
+            if not stop.expired():
+                stop.reschedule(0)
 
     def _renew(self) -> None:
         if self.term is not None and self.floor.holder is self:
@@ -125,9 +132,11 @@ class Floor:
         self.turns = Turns[Lease](lambda lease: lease.end("expired"))
         #: Agents that need the person's approval to act here again.
         self.stopped: set[str] = set()
-        #: The latest holder, and when it began. An agent without a lease is mostly between calls.
+        #: The latest holder. An agent without a lease is mostly between calls.
         self.latest: Lease | None = None
         self.taken_over = False
+        #: Called with the agent that the person has stopped, or with None for all of them.
+        self.on_stop: list[Callable[[str | None], None]] = []
         self._events = events
 
     @property
@@ -140,8 +149,18 @@ class Floor:
 
     def admit(self, call: Call) -> None:
         if call.agent and self.taken_over:
-            hint = "Wait until computer.status says that they have handed it back."
-            raise LatticesError("taken_over", f"The person has taken over the desktop {self.desktop}.", hint)
+            raise self.persons_now()
+
+    def persons_now(self) -> LatticesError:
+        hint = "Wait until computer.status says that they have handed it back. Your lease is kept."
+        return LatticesError("taken_over", f"The person has taken over the desktop {self.desktop}.", hint)
+
+    def hand(self, *, to_person: bool) -> None:
+        self.taken_over = to_person
+        if to_person and self.holder and self.holder.peer.agent:
+            self.holder.interrupt()
+        for stopped in self.on_stop if to_person else ():
+            stopped(None)
 
     async def take(self, call: Call, lease: Lease, patience: float) -> None:
         """Wait for the lease to be granted. The caller is told who is in the way."""
@@ -161,6 +180,8 @@ class Floor:
         agent = lease.peer.agent
         if agent:
             self.stopped.add(agent)
+            for stopped in self.on_stop:
+                stopped(agent)
         for each in [*(each for each in self.turns.queue.waiting if agent and each.peer.agent == agent), lease]:
             each.end("revoked")
 
@@ -172,7 +193,8 @@ class Floor:
 
 
 class Floors(Service):
-    def __init__(self, events: Events) -> None:
+    def __init__(self, events: Events, hidden: HiddenDesktops) -> None:
+        hidden.on_close.append(self._forget)
         self._events = events
         self._floors: dict[str, Floor] = {}
 
@@ -187,7 +209,10 @@ class Floors(Service):
     def holders(self) -> list[Lease]:
         return [floor.holder for floor in self._floors.values() if floor.holder]
 
-    def forget(self, desktop: str) -> None:
+    def waiting(self) -> list[Lease]:
+        return [lease for floor in self._floors.values() for lease in floor.turns.queue.waiting]
+
+    def _forget(self, desktop: str) -> None:
         """The desktop has closed. One that takes its name starts afresh."""
         if floor := self._floors.pop(desktop, None):
             for lease in [*floor.turns.queue.waiting, *filter(None, [floor.holder])]:

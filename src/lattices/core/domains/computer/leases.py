@@ -114,13 +114,16 @@ class Guard(Derived):
 
     @contextlib.asynccontextmanager
     async def step(self, window: Window | None, params: dict[str, Any], verb: str = "") -> AsyncIterator[Step]:
-        """Record the body in the caller's run, with the window's picture. A terminal keeps its secrets."""
-        services, terminal = self.privacy.services, window is not None and is_terminal(window)
+        """Record the body in the caller's run, with a picture. Terminals and denied apps keep their secrets."""
+        services = self.privacy.services
+
+        def secret(window: Window) -> bool:
+            return is_terminal(window) or self.privacy.private.covers(window)
 
         async def picture(path: Path) -> None:
             self.desk.scene = scene = await self.desk.system.scene()
             shown = (scene.window(window.wid) if window else None) or (None if self.supervised else scene.front)
-            if shown and shown.is_on_screen and not is_terminal(shown):
+            if shown and shown.is_on_screen and not secret(shown):
                 await self.see(shown)
                 place = (self.desk.seat, shown.frame, shown.wid)
                 await services.get(Action).run(shoot, *place, str(path), _STEP_PICTURE_SIDE)
@@ -130,7 +133,7 @@ class Guard(Derived):
             try:
                 yield step
             finally:
-                if terminal:
+                if window and secret(window):
                     spelt = any(len(key) == 1 for key in re.findall(r"[^\s,'\[\]]+", str(step.params.get("keys", ""))))
                     step.withhold("text", "value", *(["keys"] if spelt else []))
 

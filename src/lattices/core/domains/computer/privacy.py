@@ -1,6 +1,5 @@
 """What agents may not see or touch: denied apps, windows that another domain bars, and a locked screen."""
 
-import fnmatch
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Self
@@ -8,8 +7,10 @@ from typing import Self
 from lattices.core.api import Derived, LatticesError
 from lattices.core.api.services import Services
 from lattices.core.desktop.geometry import Rect
+from lattices.core.desktop.masks import Denial
 from lattices.core.desktop.scene import Window
 from lattices.core.domains.desktop.desk import Desk
+from lattices.core.domains.desktop.person import PersonsSession
 from lattices.core.host.settings import Setting, Settings
 
 _PASSWORD_MANAGERS = [
@@ -23,6 +24,8 @@ DENIED_APPS = Setting[list[str]](
     _PASSWORD_MANAGERS,
     "Apps that agents may not see or operate, as names or patterns with *. By default, password managers and prompts.",
 )
+#: Where the person answers agents, and where they operate a desktop that they have taken over.
+_OWN_UI = Denial(titles=("*Lattices Pad*", "Lattices desktop *: yours *"))
 
 Bar = Callable[[Services, Desk, Window], Awaitable[str | None]]
 _BARS: list[Bar] = []
@@ -45,26 +48,42 @@ class Privacy(Derived):
         """What this caller may see."""
         return cls(desk, services)
 
+    @property
+    def private(self) -> Denial:
+        """The windows that are kept from agents."""
+        return Denial(tuple(self.services.get(Settings).get(DENIED_APPS)), _OWN_UI.titles)
+
+    @property
+    def denial(self) -> Denial:
+        """The windows that are kept from this caller."""
+        return self.private if self.desk.call.agent else Denial()
+
     def denies(self, window: Window) -> bool:
-        patterns = self.services.get(Settings).get(DENIED_APPS) if self.desk.call.agent else ()
-        return any(fnmatch.fnmatchcase(window.app.casefold(), pattern.casefold()) for pattern in patterns)
+        return self.denial.covers(window)
 
     async def see(self, window: Window | None = None) -> None:
         """Raise unless the caller may look at this desktop, and at this window of it."""
         await self.require_unlocked()
         if not (window and self.desk.call.agent):
             return
+        if _OWN_UI.covers(window):
+            raise _barred(window, "where the person supervises agents")
         if self.denies(window):
             hint = f"Ask them to do this part. The setting {DENIED_APPS.name} is theirs to change."
             raise LatticesError("app_denied", f"The person keeps {window.app} from agents.", hint)
         for check in _BARS:
             if what := await check(self.services, self.desk, window):
-                raise LatticesError("window_denied", f"{window} is {what}.", "Agents may not use it. Ask the person.")
+                raise _barred(window, what)
 
     def masks(self, area: Rect) -> list[Rect]:
         """The parts of an area to blank in a picture of it, in desktop pixels."""
-        showing = (each for each in self.desk.scene.windows if each.is_on_screen and self.denies(each))
-        return [part for each in showing if (part := each.frame & area).area]
+        return self.denial.masks(self.desk.scene, area)
 
     async def require_unlocked(self) -> None:
-        pass
+        if await self.services.get(PersonsSession).locked(self.desk):
+            hint = "Call again once it is unlocked, or work on a hidden desktop from desktop.open."
+            raise LatticesError("screen_locked", "The person's screen is locked.", hint)
+
+
+def _barred(window: Window, what: str) -> LatticesError:
+    return LatticesError("window_denied", f"{window} is {what}.", "Agents may not use it. Ask the person.")

@@ -10,6 +10,7 @@ from lattices.core.desktop.hidden.registry import HiddenDesktops
 from lattices.core.desktop.links import Links
 from lattices.core.desktop.port import Seat, WindowSystem, open_window_system
 from lattices.core.desktop.scene import Scene
+from lattices.core.domains.computer.floor import Floors
 from lattices.core.host.login import Login, own_variables
 from lattices.core.link.hello import SEAT_VARIABLES
 
@@ -41,7 +42,8 @@ def _seat_in(variables: dict[str, str]) -> Seat | None:
 
 
 class Desks(Service):
-    def __init__(self, hidden: HiddenDesktops, login: Login, events: Events) -> None:
+    def __init__(self, hidden: HiddenDesktops, login: Login, events: Events, floors: Floors) -> None:
+        self._floors = floors
         self._hidden = hidden
         self._login = login
         self._events = events
@@ -59,11 +61,15 @@ class Desks(Service):
         except LatticesError as error:
             if error.code != "no_desktop" or not (hidden := self._hidden.all()):
                 raise
-            return self._hidden.use(hidden[0])
+            return await self.named(call, hidden[0].name)
 
     async def named(self, call: Call, name: str | None) -> Seat:
         """A hidden desktop, or with no name the person's."""
-        return self._hidden.use(self._hidden.get(name)) if name else await self._persons(call)
+        if not name:
+            return await self._persons(call)
+        desktop = self._hidden.get(name)
+        self._floors.of(name).admit(call)
+        return self._hidden.use(desktop)
 
     async def window_system(self, seat: Seat) -> WindowSystem:
         return await self._systems.to(seat)

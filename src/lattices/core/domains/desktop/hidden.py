@@ -4,6 +4,7 @@ import re
 
 from lattices.core.api import Call, LatticesError, Model, verb
 from lattices.core.desktop.hidden.registry import HiddenDesktop, HiddenDesktops
+from lattices.core.domains.computer.floor import Floors
 from lattices.core.domains.desktop.desks import Desks, chosen_desktop
 from lattices.core.domains.history.receipts import Receipt, Receipts
 
@@ -79,14 +80,19 @@ async def list_desktops(hidden: HiddenDesktops) -> DesktopList:
 
 
 @verb("desktop.close", destructive=True, positional=("name",))
-async def close(call: Call, hidden: HiddenDesktops, receipts: Receipts, name: str | None = None) -> DesktopClosed:
+async def close(
+    call: Call, hidden: HiddenDesktops, floors: Floors, receipts: Receipts, name: str | None = None
+) -> DesktopClosed:
     """Close a hidden desktop, ending its apps and sessions. An agent can close only its own.
 
     name: The desktop; by default the one that you run on, or your only one.
 
     $ lattices desktop close work
     """
-    desktop = hidden.get(chosen_desktop(call, name) or _only_one(call, hidden))
+    desktop = hidden.get(
+        chosen_desktop(call, name) or _only([each for each in hidden.all() if each.agent == call.agent])
+    )
+    floors.of(desktop.name).admit(call)
     if desktop.agent != call.agent:
         call.require_person(f"close {desktop.name}, which is not this agent's")
     await hidden.shut(desktop.name)
@@ -95,8 +101,14 @@ async def close(call: Call, hidden: HiddenDesktops, receipts: Receipts, name: st
     )
 
 
-def _only_one(call: Call, hidden: HiddenDesktops) -> str:
-    names = [each.name for each in hidden.all() if each.agent == call.agent]
+def meant(call: Call, hidden: HiddenDesktops, name: str | None) -> HiddenDesktop:
+    """The desktop named, or the only one that the caller could mean: the person may mean an agent's."""
+    theirs = [each for each in hidden.all() if not call.agent or each.agent == call.agent]
+    return hidden.get(chosen_desktop(call, name) or _only(theirs))
+
+
+def _only(desktops: list[HiddenDesktop]) -> str:
+    names = [each.name for each in desktops]
     if not names:
         raise LatticesError("desktop_not_found", "You have no hidden desktop open.", "desktop.list shows them all.")
     if len(names) > 1:

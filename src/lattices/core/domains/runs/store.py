@@ -1,82 +1,45 @@
-"""Each run is a folder with a manifest, a trace of one step a line, and whatever files the work produced."""
+"""Each caller's current run, and the steps that are added to it."""
 
 import asyncio
 import contextlib
 import logging
-import os
-import re
-import secrets
 import time
-import weakref
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, ClassVar
 
 import msgspec
 
-from lattices.core.api import Call, LatticesError, Model, Peer, Service
-from lattices.core.host.files import write_atomically
+from lattices.core.api import Call, Event, Events, LatticesError, Peer, Service
+from lattices.core.domains.runs.folders import FORMAT, RUN_ID, Run, State, new_id, newest_first, prune, timestamp
+from lattices.core.domains.runs.folders import Step as Step
+from lattices.core.host.settings import Setting, Settings
 from lattices.core.link import home
 
 log = logging.getLogger(__name__)
 
-FORMAT = 1
-MANIFEST, TRACE = "manifest.json", "trace.jsonl"
+MOST_MEGABYTES = Setting[float](
+    "runs.maxMegabytes",
+    Annotated[float, msgspec.Meta(gt=0, le=1e9)],
+    1000,
+    "The disk space for runs. The oldest are removed past it, and one recording may take half.",
+)
+MOST_RUNS = Setting[int]("runs.keep", Annotated[int, msgspec.Meta(ge=1)], 200, "How many runs are kept.")
+#: A longer run continues in a new one.
 MOST_STEPS = 5000
-#: A run that has had no step for this long is over.
+#: A run that belongs to no connection is over when it has had no step for this long.
 IDLE_SECONDS = 1800
-RUN_ID = re.compile(r"run_[0-9]{8}-[0-9]{6}_[0-9a-f]{6}")
-State = Literal["created", "running", "completed", "failed"]
+_ADDED_BETWEEN_PRUNINGS = 100
+_LONGEST_SUMMARY = 1000
 
 
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds")
+class RunChanged(Event):
+    """A run began, took its first step, or ended."""
 
+    event: ClassVar[str] = "runs.changed"
 
-class Step(Model):
-    """One call of a run. `params` replay it, unless some were `withheld`. `picture` is relative to the run's folder."""
-
-    columns = "at verb app summary error ms"
-
-    verb: str
-    params: dict[str, Any]
-    at: str
-    ms: int = 0
-    summary: str | None = None
-    app: str | None = None
-    desktop: str | None = None
-    error: str | None = None
-    picture: str | None = None
-    withheld: list[str] = []
-
-    def withhold(self, *names: str) -> None:
-        """Keep secret parameters out of the trace, and with them the summary, which may quote them."""
-        if secret := [name for name in names if name in self.params]:
-            self.params = {name: value for name, value in self.params.items() if name not in secret}
-            self.withheld, self.summary = [*self.withheld, *secret], None
-
-
-class Run(Model):
-    """One piece of work. `source` is the verb that began it."""
-
-    columns = "id title agent state started_at"
-
-    version: int
-    id: str
-    title: str
-    source: str
-    state: State
-    started_at: str
-    artifact_directory_path: str
-    agent: str | None = None
-    completed_at: str | None = None
-    summary: str | None = None
-
-    @property
-    def folder(self) -> Path:
-        return Path(self.artifact_directory_path)
+    run: Run
 
 
 @dataclass(eq=False)
@@ -90,35 +53,43 @@ class OpenRun:
 
 
 class Runs(Service):
-    def __init__(self) -> None:
-        self._of_connection: weakref.WeakKeyDictionary[Peer, OpenRun] = weakref.WeakKeyDictionary()
+    def __init__(self, settings: Settings, events: Events) -> None:
+        self._settings = settings
+        self._events = events
+        self._of_connection: dict[Peer, OpenRun] = {}
         self._of_agent: dict[str | None, OpenRun] = {}
+        self._in_use: list[str] = []
+        self._has_room = True
+        self._added = 0
+        self._pruning: asyncio.Task[None] | None = None
+        self._prune_again = False
 
     def folder(self, call: Call) -> Path:
         """Where the caller's current run keeps its files. A run is begun if there is none."""
         return self._current(call).run.folder
 
     def current(self, call: Call) -> OpenRun | None:
+        self._end_idle()
         found = self._of_connection.get(call.peer) or self._of_agent.get(call.agent)
-        if found and (time.monotonic() - found.used > IDLE_SECONDS or not found.run.folder.is_dir()):
+        if found and not found.run.folder.is_dir():
             self.finish(found, "completed")
             return None
         return found
 
-    def begin(self, call: Call, title: str, *, asked_for: bool = True, pictures: bool = True) -> OpenRun:
-        """Start a run, which replaces the caller's current one. One begun on a lasting connection ends with it."""
-        lasting = asked_for and call.peer.surface != "cli"
+    def begin(self, call: Call, title: str, *, lasting: bool, asked_for: bool = True, pictures: bool = True) -> OpenRun:
+        """Start a run, which replaces the caller's current one. A lasting one is its connection's, and ends with it."""
         if previous := self._of_connection.get(call.peer) if lasting else self._of_agent.get(call.agent):
             self.finish(previous, "completed")
-        name = f"run_{datetime.now():%Y%m%d-%H%M%S}_{secrets.token_hex(3)}"
-        run = Run(FORMAT, name, title, call.method, "created", now(), home.folder("runs", name), call.agent)
-        self._save(run)
+        name = new_id()
+        run = Run(FORMAT, name, title, call.method, "created", timestamp(), home.folder("runs", name), call.agent)
         begun = OpenRun(run, asked_for, pictures)
         if lasting:
             self._of_connection[call.peer] = begun
             call.peer.on_close.append(lambda: self.finish(begun, "completed"))
         else:
             self._of_agent[call.agent] = begun
+        self._save(run)
+        self.make_room()
         return begun
 
     def finish(self, ended: OpenRun, state: State, summary: str | None = None) -> None:
@@ -127,7 +98,7 @@ class Runs(Service):
         for peer in [peer for peer, each in self._of_connection.items() if each is ended]:
             del self._of_connection[peer]
         self._of_agent = {agent: each for agent, each in self._of_agent.items() if each is not ended}
-        ended.run.state, ended.run.completed_at, ended.run.summary = state, now(), summary
+        ended.run.state, ended.run.completed_at, ended.run.summary = state, timestamp(), summary
         with contextlib.suppress(OSError):
             self._save(ended.run)
 
@@ -145,7 +116,7 @@ class Runs(Service):
         `params` are wire names that would replay it: labels, not refs or wids. The body may fill them in,
         and calls `step.withhold` for secrets. `picture` writes a PNG to a path; only runs that keep pictures ask.
         """
-        step, started = Step(verb or call.method, dict(params), now()), time.monotonic()
+        step, started = Step(verb or call.method, dict(params), timestamp()), time.monotonic()
         try:
             yield step
         except BaseException as error:
@@ -160,14 +131,59 @@ class Runs(Service):
             except OSError as error:
                 log.warning("A step was not recorded: %s", error)
 
-    def get(self, call: Call, id: str) -> Run:
-        """An agent reaches only its own runs, and those of the person that it is given the id of."""
-        if RUN_ID.fullmatch(id) and (run := self._read(Path(home.path("runs", id)))):
+    def get(self, id: str) -> Run:
+        if RUN_ID.fullmatch(id) and (run := self._read(id)):
             return run
         raise LatticesError("run_not_found", f"There is no run {id[:100]!r}.", "runs.list shows those that are kept.")
 
+    def all(self) -> Iterator[Run]:
+        """Newest first."""
+        self._end_idle()
+        return filter(None, map(self._read, newest_first()))
+
+    def meant(self, call: Call, id: str | None) -> Run:
+        """The run named, or else an agent's latest, or for the person their connection's or else anyone's latest."""
+        if id is not None:
+            return self.get(id)
+        if own := self._of_connection.get(call.peer):
+            return own.run
+        if latest := next((each for each in self.all() if call.agent in (None, each.agent)), None):
+            return latest
+        raise LatticesError("run_not_found", "You have no run yet.", "runs.create begins one.")
+
     async def trace(self, call: Call, id: str) -> list[Step]:
-        return await asyncio.to_thread(_steps_in, self.get(call, id).folder / TRACE)
+        return await asyncio.to_thread(self.meant(call, id).read_trace)
+
+    @contextlib.contextmanager
+    def kept(self, id: str) -> Iterator[None]:
+        """While a large file is written into a run."""
+        self._in_use.append(id)
+        try:
+            yield
+        finally:
+            self._in_use.remove(id)
+            self.make_room(sparing=id)
+
+    def grew(self) -> None:
+        """A step or a small file was added."""
+        self._added += 1
+        if not self._added % _ADDED_BETWEEN_PRUNINGS:
+            self.make_room()
+
+    def make_room(self, sparing: str = "") -> None:
+        """Remove the oldest runs that are over the limits, in the background."""
+
+        async def until_done() -> None:
+            while self._prune_again:
+                self._prune_again = False
+                with contextlib.suppress(LatticesError, OSError):
+                    limits = self._settings.get(MOST_RUNS), self._settings.get(MOST_MEGABYTES) * 1e6
+                    spare = {sparing, *self._in_use, *(each.run.id for each in self._open())}
+                    self._has_room = await asyncio.to_thread(prune, newest_first(), *limits, spare)
+
+        self._prune_again = True
+        if not self._pruning or self._pruning.done():
+            self._pruning = asyncio.create_task(until_done())
 
     async def close(self) -> None:
         for each in self._open():
@@ -176,11 +192,21 @@ class Runs(Service):
     def _open(self) -> list[OpenRun]:
         return [*self._of_connection.values(), *self._of_agent.values()]
 
+    def _end_idle(self) -> None:
+        for each in list(self._of_agent.values()):
+            if time.monotonic() - each.used > IDLE_SECONDS:
+                self.finish(each, "completed")
+
     def _current(self, call: Call) -> OpenRun:
         found = self.current(call)
         if found and found.steps >= MOST_STEPS:
-            found = self.begin(call, found.run.title, asked_for=found.asked_for, pictures=found.pictures)
-        found = found or self.begin(call, f"Work of {call.agent or 'the person'}", asked_for=False, pictures=False)
+            lasting = call.peer in self._of_connection
+            found = self.begin(
+                call, found.run.title, lasting=lasting, asked_for=found.asked_for, pictures=found.pictures
+            )
+        found = found or self.begin(
+            call, f"Work of {call.agent or 'the person'}", lasting=False, asked_for=False, pictures=False
+        )
         found.used = time.monotonic()
         return found
 
@@ -189,33 +215,24 @@ class Runs(Service):
         if to.run.state == "created":
             to.run.state = "running"
             self._save(to.run)
+        self.grew()
         try:
-            if picture and to.pictures:
+            if picture and to.pictures and self._has_room:
                 path = to.run.folder / f"step-{to.steps:04}.png"
                 with contextlib.suppress(LatticesError):
                     await picture(path)
                 step.picture = path.name if path.exists() else None
         finally:
             step.params = {name: value for name, value in step.params.items() if value is not None}
-            with open(to.run.folder / TRACE, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as trace:  # noqa: ASYNC230
-                trace.write(msgspec.json.encode(step) + b"\n")
+            step.summary = step.summary[:_LONGEST_SUMMARY] if step.summary else None
+            to.run.append(step)
 
     def _save(self, run: Run) -> None:
-        write_atomically(run.folder / MANIFEST, msgspec.json.format(msgspec.json.encode(run)), durable=False)
+        run.save()
+        self._events.emit(RunChanged(run))
 
-    def _read(self, folder: Path) -> Run | None:
-        try:
-            run = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Run)
-        except (OSError, msgspec.DecodeError):
-            return None
-        run.artifact_directory_path = str(folder)
+    def _read(self, id: str) -> Run | None:
+        run = Run.read(id)
+        if run and not run.completed_at and all(each.run.id != id for each in self._open()):
+            run.state, run.summary = "failed", "The daemon was killed during it."
         return run
-
-
-def _steps_in(trace: Path) -> list[Step]:
-    """A line that a crash cut short is left out."""
-    steps = []
-    for line in trace.read_bytes().splitlines() if trace.exists() else ():
-        with contextlib.suppress(msgspec.DecodeError):
-            steps.append(msgspec.json.decode(line, type=Step))
-    return steps

@@ -1,0 +1,57 @@
+"""Which windows are kept from agents, and where they show."""
+
+import fnmatch
+from typing import TYPE_CHECKING
+
+from lattices.core.api import FrozenModel
+from lattices.core.desktop.geometry import Rect
+from lattices.core.desktop.scene import Scene, Window
+
+if TYPE_CHECKING:
+    from lattices.core.desktop.port import Pixels
+
+
+class Denial(FrozenModel):
+    """Patterns with `*`, in any case."""
+
+    apps: tuple[str, ...] = ()
+    titles: tuple[str, ...] = ()
+
+    def covers(self, window: Window) -> bool:
+        return _matches(window.app, self.apps) or _matches(window.title, self.titles)
+
+    def masks(self, scene: Scene, area: Rect) -> list[Rect]:
+        """The parts of an area where such a window can be seen."""
+        masks: list[Rect] = []
+        for window in reversed(scene.windows) if self.apps or self.titles else ():
+            if window.is_on_screen and self.covers(window):
+                masks.append(window.frame & area)
+            elif window.is_on_screen:
+                masks = [part for mask in masks for part in _without(mask, window.frame)]
+        return [mask for mask in masks if mask.area]
+
+
+def _matches(text: str, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatch.fnmatchcase(text.casefold(), pattern.casefold()) for pattern in patterns)
+
+
+def _without(whole: Rect, other: Rect) -> list[Rect]:
+    hole = whole & other
+    if not hole.area:
+        return [whole]
+    around = [
+        Rect.between(whole.x, whole.y, whole.right, hole.y),
+        Rect.between(whole.x, hole.bottom, whole.right, whole.bottom),
+        Rect.between(whole.x, hole.y, hole.x, hole.bottom),
+        Rect.between(hole.right, hole.y, whole.right, hole.bottom),
+    ]
+    return [part for part in around if part.area]
+
+
+def blank(pixels: "Pixels", area: Rect, masks: list[Rect]) -> "Pixels":
+    """A picture of an area with the masks painted grey."""
+    pixels = pixels.copy() if masks else pixels
+    for mask in masks:
+        part = (mask & area).moved(-area.x, -area.y)
+        pixels[part.y : part.bottom, part.x : part.right] = 0x40
+    return pixels

@@ -1,0 +1,71 @@
+"""What a desktop's session bus offers: notifications, and word of its screen locker."""
+
+import asyncio
+import html
+from typing import Any
+
+from dbus_fast import AuthError, InvalidAddressError, Message, MessageFlag, MessageType
+from dbus_fast.aio import MessageBus
+
+from lattices.core.desktop.port import Link, Seat
+
+_PATIENCE = 1
+_LOCKERS = [f"org.{each}.ScreenSaver" for each in ("freedesktop", "gnome", "cinnamon", "mate", "xfce")]
+
+
+class SessionBus(Link):
+    """A desktop without one is never locked by it, and shows nothing."""
+
+    def __init__(self, bus: MessageBus | None) -> None:
+        self._bus = bus
+        self._known_unlocked = False
+
+    @classmethod
+    async def connect(cls, seat: Seat) -> "SessionBus":
+        usual = f"unix:path={seat.env.get('XDG_RUNTIME_DIR')}/bus"
+        try:
+            async with asyncio.timeout(_PATIENCE):
+                bus = await MessageBus(seat.env.get("DBUS_SESSION_BUS_ADDRESS", usual)).connect()
+        except (OSError, EOFError, AuthError, InvalidAddressError):
+            return cls(None)
+        self = cls(bus)
+        bus.add_message_handler(self._hear)
+        await self._call("org.freedesktop.DBus", "AddMatch", "s", "type='signal',member='ActiveChanged'")
+        return self
+
+    @property
+    def alive(self) -> bool:
+        return not self._bus or self._bus.connected
+
+    def close(self) -> None:
+        if self._bus:
+            self._bus.disconnect()
+
+    async def locked(self) -> bool:
+        if self._known_unlocked or not self._bus:
+            return False
+        self._known_unlocked = True
+        locked = [True] in await asyncio.gather(*(self._call(each, "GetActive") for each in _LOCKERS))
+        self._known_unlocked &= not locked
+        return locked
+
+    async def notify(self, title: str, body: str) -> None:
+        fields: tuple[object, ...] = ("Lattices", 0, "input-mouse", title, html.escape(body, quote=False), [], {}, -1)
+        await self._call("org.freedesktop.Notifications", "Notify", "susssasa{sv}i", *fields, start=True)
+
+    def _hear(self, message: Message) -> None:
+        if message.member == "ActiveChanged":
+            self._known_unlocked = False
+
+    async def _call(self, name: str, member: str, signature: str = "", *body: object, start: bool = False) -> Any:
+        """The reply's values, or None when nobody answers."""
+        flags = MessageFlag.NONE if start else MessageFlag.NO_AUTOSTART
+        message = Message(
+            name, "/" + name.replace(".", "/"), name, member, flags=flags, signature=signature, body=[*body]
+        )
+        try:
+            async with asyncio.timeout(_PATIENCE):
+                reply = await self._bus.call(message) if self._bus else None
+        except (OSError, EOFError):
+            return None
+        return reply.body if reply and reply.message_type == MessageType.METHOD_RETURN else None

@@ -1,0 +1,64 @@
+"""Whether an X11 screen is locked.
+
+X has no such state. A locker such as i3lock, slock or xscreensaver covers a monitor with a window that the
+window manager does not manage, and grabs the keyboard.
+"""
+
+from typing import Any
+
+from xcffib import xproto
+
+from lattices.core.desktop.geometry import Rect
+from lattices.core.desktop.port import LockWatch, Seat
+from lattices.core.desktop.x11.connection import XConnection
+
+
+async def connect(seat: Seat) -> "X11LockWatch":
+    return X11LockWatch(await XConnection.open(seat))
+
+
+class X11LockWatch(LockWatch):
+    def __init__(self, x: XConnection) -> None:
+        self._x = x
+        self._known_unlocked = False
+        x.core.ChangeWindowAttributes(x.root, xproto.CW.EventMask, [xproto.EventMask.SubstructureNotify])
+        x.listeners.append(self._hear)
+
+    @property
+    def alive(self) -> bool:
+        self._x.pump()
+        return self._x.alive
+
+    def close(self) -> None:
+        self._x.close()
+
+    async def locked(self, monitors: list[Rect]) -> bool:
+        self._x.check()
+        if self._known_unlocked:
+            return False
+        self._known_unlocked = True
+        covered = any(frame & each == each for frame in await self._unmanaged() for each in monitors)
+        self._known_unlocked &= not covered
+        return covered and await self._keyboard_is_grabbed()
+
+    def _hear(self, event: Any) -> None:
+        if getattr(event, "override_redirect", False):
+            self._known_unlocked = False
+
+    async def _unmanaged(self) -> list[Rect]:
+        x = self._x
+        (tree,) = await x.ask(x.core.QueryTree(x.root))
+        states = await x.ask(*(x.core.GetWindowAttributes(each) for each in tree.children))
+        showing = [
+            window
+            for window, state in zip(tree.children, states, strict=True)
+            if state and state.override_redirect and state.map_state == xproto.MapState.Viewable
+        ]
+        shapes = await x.ask(*(x.core.GetGeometry(each) for each in showing))
+        return [Rect(each.x, each.y, each.width, each.height) for each in shapes if each]
+
+    async def _keyboard_is_grabbed(self) -> bool:
+        # A grab of our unmapped window always fails, so it disturbs nobody, and the reason tells.
+        x, mode = self._x, xproto.GrabMode.Async
+        (reply,) = await x.ask(x.core.GrabKeyboard(False, x.post, xproto.Time.CurrentTime, mode, mode))
+        return bool(reply and reply.status == xproto.GrabStatus.AlreadyGrabbed)

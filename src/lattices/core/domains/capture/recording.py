@@ -1,0 +1,166 @@
+"""Starting and stopping recordings."""
+
+import asyncio
+import contextlib
+import secrets
+from collections.abc import Awaitable
+from pathlib import Path
+from typing import Annotated, ClassVar
+
+import msgspec
+
+from lattices.core.api import Call, Event, Events, LatticesError, Model, PathText, Service, verb
+from lattices.core.domains.capture.reels import Order, Recording, end_of_reel, list_reels, start_reel
+from lattices.core.domains.capture.staging import Stage, Stages
+from lattices.core.domains.capture.subjects import Subject
+from lattices.core.domains.computer.floor import Floors
+from lattices.core.domains.runs.store import MOST_MEGABYTES, Runs
+from lattices.core.host import programs
+from lattices.core.host.files import output_path
+from lattices.core.host.settings import Settings
+from lattices.core.host.supervisor import Action
+
+
+class RecordingChanged(Event):
+    """A recording started or ended."""
+
+    event: ClassVar[str] = "capture.recordingChanged"
+
+    recording: Recording
+
+
+class CaptureStatus(Model):
+    """The recordings that are running and the latest that have ended, and the stages that are set."""
+
+    recordings: list[Recording]
+    stages: list[Stage]
+
+    def __str__(self) -> str:
+        lines = [f"{each.id}  {each.state}  {each.seconds:g} s  {each.path}" for each in self.recordings]
+        return "\n".join([*lines, *map(str, self.stages)]) or "Nothing is being recorded or staged."
+
+
+class Recordings(Service):
+    def __init__(self, action: Action, events: Events, floors: Floors, runs: Runs) -> None:
+        self._action = action
+        self._events = events
+        self._floors = floors
+        self._runs = runs
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def all(self) -> list[Recording]:
+        return await self._action.run(list_reels) if Action.pid() else []
+
+    async def start(self, call: Call, recording: Recording, order: Order) -> Recording:
+        recording = await self._action.run(start_reel, recording, order)
+        self._events.emit(RecordingChanged(recording))
+        self._meanwhile(self._follow(call, recording))
+        return recording
+
+    async def _follow(self, call: Call, recording: Recording) -> None:
+        """An agent's recording ends when the agent goes, and when the person stops it or takes its desktop over."""
+        running, floor = True, self._floors.of(recording.desktop or "")
+
+        def stop(reason: str) -> None:
+            if running:
+                self._meanwhile(self._action.run(end_of_reel, recording.id, reason))
+
+        def stopped(agent: str | None) -> None:
+            if call.agent and agent in (None, call.agent):
+                stop("the person stepped in")
+
+        floor.on_stop.append(stopped)
+        if call.agent and call.peer.surface != "cli":
+            call.peer.on_close.append(lambda: stop("its agent went away"))
+        try:
+            with self._runs.kept(recording.run_id):
+                recording = await self._action.run(end_of_reel, recording.id)
+        except LatticesError as error:
+            recording.state, recording.reason = "failed", error.message
+        finally:
+            running = False
+            floor.on_stop.remove(stopped)
+        self._events.emit(RecordingChanged(recording))
+
+    def _meanwhile(self, work: Awaitable[object]) -> None:
+        async def quietly() -> None:
+            with contextlib.suppress(LatticesError):
+                await work
+
+        task = asyncio.create_task(quietly())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+
+@verb("capture.record", changes=True, backend="action", positional=("path",), listing="rare")
+async def record(
+    subject: Subject,
+    recordings: Recordings,
+    runs: Runs,
+    settings: Settings,
+    path: PathText | None = None,
+    run_id: str | None = None,
+    fps: Annotated[int, msgspec.Meta(ge=1, le=60)] = 15,
+    seconds: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 1800,
+) -> Recording:
+    """Start a video of a window, a region or a display, for a person to watch. capture.stop ends it.
+
+    path: A new .mp4 file; by default one in the run's folder.
+    run_id: The run that it belongs to; by default your current one.
+    fps: Frames a second, at most.
+    seconds: When it ends by itself.
+
+    $ lattices capture record --app mousepad demo.mp4
+    """
+    desk, name = subject.privacy.desk, f"rec-{secrets.token_hex(3)}"
+    ffmpeg = programs.require("ffmpeg", await desk.environment())
+    given = _new_video(desk.call.path(path)) if path else None
+    run = runs.get(run_id) if run_id else runs.get(runs.folder(desk.call).name)
+    file = given or run.folder / f"{name}.mp4"
+    about = (subject.frame, 0, subject.wid, desk.seat.name or None, desk.call.agent)
+    order = Order(desk.seat, ffmpeg, fps, seconds, int(settings.get(MOST_MEGABYTES) * 500_000), subject.privacy.denial)
+    recording = await recordings.start(desk.call, Recording(name, "recording", str(file), run.id, *about), order)
+    run.adopt(file)
+    return recording
+
+
+def _new_video(path: Path) -> Path:
+    if output_path(path, ".mp4", ".mov").exists() and path.stat().st_size:
+        raise LatticesError("file_exists", f"{path} exists, and a recording replaces no file.", "Name a new one.")
+    return path
+
+
+@verb("capture.stop", changes=True, backend="action", positional=("id",), listing="rare")
+async def stop(
+    call: Call,
+    recordings: Recordings,
+    action: Action,
+    id: str | None = None,
+    run_id: str | None = None,
+    wait: bool = True,
+) -> Recording:
+    """End a recording and get its file. An agent can end only its own.
+
+    id: The recording; by default your latest.
+    run_id: The run whose latest recording to end.
+    wait: Return only when the file is complete.
+
+    $ lattices capture stop
+    """
+    known = [each for each in await recordings.all() if id in (None, each.id) and run_id in (None, each.run_id)]
+    allowed = [each for each in known if call.agent in (None, each.agent)]
+    if known and not allowed and (id or run_id):
+        call.require_person("end another's recording")
+    if not allowed:
+        raise LatticesError("recording_not_found", "There is no such recording.", "capture.status shows them.")
+    chosen = max(reversed(allowed), key=lambda each: (each.state == "recording", each.agent == call.agent))
+    return await action.run(end_of_reel, chosen.id, "it was stopped", wait)
+
+
+@verb("capture.status", backend="action", listing="rare")
+async def status(recordings: Recordings, stages: Stages) -> CaptureStatus:
+    """See what is being recorded or staged, and how the latest recordings ended.
+
+    $ lattices capture status
+    """
+    return CaptureStatus(await recordings.all(), stages.all())
