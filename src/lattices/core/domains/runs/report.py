@@ -72,7 +72,7 @@ class _Page:
             f"<pre>{escape(_shown(step.summary))}</pre>" if step.summary else "",
         ]
         picture = self._picture(self._run.folder / step.picture, f"After step {number}") if step.picture else ""
-        return f'<li class="step{" failed" if step.error else ""}"><div>{"".join(told)}</div>{picture}</li>'
+        return f'<li class="step{" failed" if step.error else ""}" value="{number}"><div>{"".join(told)}</div>{picture}</li>'
 
     def _file(self, file: Artifact) -> str:
         shown = self._picture(Path(file.path), file.relative_path) if file.kind == "screenshot" else ""
@@ -109,7 +109,7 @@ def _shown(value: object) -> str:
 
 
 class Press(Service):
-    """In Action: reports are made one at a time, since each is held whole in memory."""
+    """In Action: reports and enlargements are made one at a time, since each is held whole in memory."""
 
     def __init__(self) -> None:
         self.turn = asyncio.Lock()
