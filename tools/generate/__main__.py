@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from generate import documents, sdk, tools
+from generate import documents, old_tools, sdk, tools
 from lattices.core import domains
 from lattices.core.api.catalogue import catalogue
 
@@ -21,7 +21,11 @@ def formatted(path: str, text: str) -> str:
 def main() -> int:
     domains.load()
     api = msgspec.to_builtins(catalogue())
-    wanted = {Path(path): formatted(path, text) for each in (sdk, tools, documents) for path, text in each.files(api)}
+    wanted = {
+        Path(path): formatted(path, text)
+        for each in (sdk, tools, old_tools, documents)
+        for path, text in each.files(api)
+    }
     stale = [path for path, text in wanted.items() if not path.exists() or path.read_text() != text]
     extra = [path for path in Path(tools.TOOLSETS).glob("*") if path not in wanted]
     if "--check" in sys.argv:

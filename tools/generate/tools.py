@@ -42,7 +42,7 @@ def _listed(properties: dict[str, Any]) -> dict[str, Any]:
     return {name: _lean(each) for name, each in properties.items() if not each.get("rare")}
 
 
-def _tool(method: dict[str, Any]) -> dict[str, Any]:
+def tool_of(method: dict[str, Any]) -> dict[str, Any]:
     hints = {"readOnlyHint": not method["changes"], "destructiveHint": method["destructive"]}
     return {
         "name": tool_name(method["method"]),
@@ -60,7 +60,7 @@ def files(api: dict[str, Any]) -> Iterator[tuple[str, str]]:
     toolsets: dict[str, dict[str, list[Any]]] = defaultdict(lambda: {"common": [], "rare": []})
     for method in api["methods"]:
         if method["who"] == "anyone" and method["listing"] != "stream":
-            toolsets[method["method"].partition(".")[0]][method["listing"]].append(_tool(method))
+            toolsets[method["method"].partition(".")[0]][method["listing"]].append(tool_of(method))
     toolsets["api"]["common"].append(_API_CALL)
     for name, listed in toolsets.items():
         yield (

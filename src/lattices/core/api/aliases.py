@@ -14,8 +14,11 @@ class Alias(msgspec.Struct, forbid_unknown_fields=True):
     fixed: dict[str, Any] = {}
     #: Old parameter names and their new ones. `region.x` is a field of the parameter `region`.
     renamed: dict[str, str] = {}
+    #: For an old parameter, its old values and their new ones.
+    values: dict[str, dict[str, str]] = {}
 
     def translate(self, given: dict[str, Any]) -> dict[str, Any]:
+        given = {name: self.values.get(name, {}).get(str(value), value) for name, value in given.items()}
         params = {name: value for name, value in given.items() if name not in self.renamed}
         for old in self.renamed.keys() & given.keys():
             parameter, _, field = self.renamed[old].partition(".")

@@ -5,6 +5,7 @@ raises `unsupported` with the reason.
 """
 
 import asyncio
+import importlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from types import ModuleType
@@ -154,7 +155,8 @@ async def open_window_system(seat: Seat) -> WindowSystem:
 
 
 async def open_lock_watch(seat: Seat) -> LockWatch:
-    return cast(LockWatch, await (await asyncio.to_thread(_backend, seat, "lock")).connect(seat))
+    protocol = "wayland" if seat.env.get("WAYLAND_DISPLAY") else "x11"
+    return cast(LockWatch, await importlib.import_module(f"{__package__}.{protocol}.lock").connect(seat))
 
 
 async def open_camera(seat: Seat) -> Camera:

@@ -25,13 +25,17 @@ def main() -> int:
             return run(words)
         return forward(words)
     except LatticesError as error:
-        sys.stderr.write(complaint(error, as_json="--json" in words or words[:1] == ["call"]))
+        sys.stderr.write(complaint(error, as_json=wants_json(words)))
         return 1
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         return 141
+
+
+def wants_json(words: list[str]) -> bool:
+    return "--json" in words or words[:1] == ["call"] or words[:2] == ["action", "call"]
 
 
 def _runs_locally(words: list[str]) -> bool:

@@ -83,6 +83,16 @@ def _hidden_desktops() -> Finding:
     return needs("hidden desktops", "apps out of sight", "Xvfb", "openbox", "dbus-daemon")
 
 
+def _watching() -> Finding:
+    if shutil.which("X0tigervnc"):
+        return needs("watching", "a hidden desktop shown live", "vncviewer")
+    return needs("watching", "a hidden desktop shown live", "x0vncserver", "vncviewer")
+
+
+def _recording() -> Finding:
+    return needs("recording", "videos of windows and displays", "ffmpeg")
+
+
 def _helpers() -> Finding:
     helpers = call("helpers.list", {})["helpers"]
     if absent := [each["name"] for each in helpers if not each["installed"]]:
@@ -110,6 +120,8 @@ _CHECKS: list[Callable[[], Finding]] = [
     _sessions,
     _terminal,
     _hidden_desktops,
+    _watching,
+    _recording,
     _helpers,
     _settings,
     _agents,

@@ -140,6 +140,10 @@ def tree() -> Group:
     ]
     call.append(click.Option(["--json", "as_json"], is_flag=True, hidden=True))
     root.add_command(click.Command("call", params=call, help="Call any verb or old name with JSON, and print JSON."))
+    computer = root.commands["computer"]
+    assert isinstance(computer, Group)
+    of_action = [root.commands["call"], computer.commands["status"], computer.commands["capabilities"]]
+    root.add_command(Group("action", of_action, short_help="call, status, capabilities"))
     return root
 
 

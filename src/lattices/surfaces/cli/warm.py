@@ -6,7 +6,7 @@ import msgspec
 from lattices import __version__
 from lattices.core.api import Call, LatticesError, Model, verb
 from lattices.core.api.router import Router
-from lattices.surfaces.cli import complaint
+from lattices.surfaces.cli import complaint, wants_json
 from lattices.surfaces.cli.tables import Page
 from lattices.surfaces.cli.tree import Group, VerbCommand, parse
 
@@ -23,7 +23,7 @@ class Printed(Model):
 @verb("cli.run", listing="internal")
 async def run(call: Call, router: Router, words: list[str], width: int = 0, colour: bool = False) -> Printed:
     """Run a command line."""
-    as_json = "--json" in words or words[:1] == ["call"]
+    as_json = wants_json(words)
     page = Page(width, colour)
     try:
         ctx = parse(words)

@@ -148,6 +148,7 @@ class Server:
         elif method == "tools/list":
             rare = self._all_tools or self._chosen is not None
             listed = [tool for name in self._chosen or toolsets.names() for tool in toolsets.tools(name, rare=rare)]
+            listed = toolsets.with_old_names(listed, self._chosen or toolsets.names())
             result = {"tools": listed, **(_CACHING if stateless else {})}
         elif method == "ping":
             result = {}

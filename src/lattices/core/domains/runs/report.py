@@ -72,7 +72,8 @@ class _Page:
             f"<pre>{escape(_shown(step.summary))}</pre>" if step.summary else "",
         ]
         picture = self._picture(self._run.folder / step.picture, f"After step {number}") if step.picture else ""
-        return f'<li class="step{" failed" if step.error else ""}" value="{number}"><div>{"".join(told)}</div>{picture}</li>'
+        kind = "step failed" if step.error else "step"
+        return f'<li class="{kind}" value="{number}"><div>{"".join(told)}</div>{picture}</li>'
 
     def _file(self, file: Artifact) -> str:
         shown = self._picture(Path(file.path), file.relative_path) if file.kind == "screenshot" else ""

@@ -1,0 +1,31 @@
+"""Action's old tool names, which the MCP server lists under ACTION_MCP_TOOL_NAMES=legacy or both."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from generate.tools import tool_of
+from lattices.core.api.aliases import Alias, aliases
+
+
+def _as_it_was(name: str, alias: Alias, method: dict[str, Any]) -> dict[str, Any]:
+    tool = tool_of(method)
+    schema = tool["inputSchema"]
+    old_names = {new: old for old, new in alias.renamed.items()}
+    properties = {old_names.get(key, key): each for key, each in schema["properties"].items() if key not in alias.fixed}
+    for old, values in alias.values.items():
+        properties[old] = properties[old] | {"enum": [*values, *properties[old]["enum"]]}
+    required = [old_names.get(key, key) for key in schema.get("required", ()) if key not in alias.fixed]
+    schema = schema | {"properties": properties, "required": required}
+    return {"replaces": tool["name"], "tool": tool | {"name": name, "inputSchema": schema}}
+
+
+def files(api: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    methods = {each["method"]: each for each in api["methods"]}
+    # Old RPC names have a dot, and the browser's old tools were another server's.
+    old = [
+        _as_it_was(name, alias, methods[alias.to])
+        for name, alias in aliases().items()
+        if "." not in name and alias.to in methods and not alias.to.startswith("browser.")
+    ]
+    yield "src/lattices/surfaces/mcp/old_tools.json", "[\n" + ",\n".join(map(json.dumps, old)) + "\n]\n"
