@@ -11,6 +11,7 @@ __all__ = [
     "aio",
     "api",
     "apps",
+    "artifacts",
     "browser",
     "call",
     "capture",
@@ -27,6 +28,7 @@ __all__ = [
     "pad",
     "processes",
     "projects",
+    "runs",
     "sessions",
     "settings",
     "spaces",
@@ -39,6 +41,7 @@ __version__: str
 agents: verbs.Agents
 api: verbs.Api
 apps: verbs.Apps
+artifacts: verbs.Artifacts
 browser: verbs.Browser
 capture: verbs.Capture
 computer: verbs.Computer
@@ -52,6 +55,7 @@ layout: verbs.Layout
 pad: verbs.Pad
 processes: verbs.Processes
 projects: verbs.Projects
+runs: verbs.Runs
 sessions: verbs.Sessions
 settings: verbs.Settings
 spaces: verbs.Spaces

@@ -10,6 +10,7 @@ __all__ = [
     "agents",
     "api",
     "apps",
+    "artifacts",
     "browser",
     "call",
     "capture",
@@ -26,6 +27,7 @@ __all__ = [
     "pad",
     "processes",
     "projects",
+    "runs",
     "sessions",
     "settings",
     "spaces",
@@ -36,6 +38,7 @@ __all__ = [
 agents = DOMAINS.agents
 api = DOMAINS.api
 apps = DOMAINS.apps
+artifacts = DOMAINS.artifacts
 browser = DOMAINS.browser
 capture = DOMAINS.capture
 computer = DOMAINS.computer
@@ -49,6 +52,7 @@ layout = DOMAINS.layout
 pad = DOMAINS.pad
 processes = DOMAINS.processes
 projects = DOMAINS.projects
+runs = DOMAINS.runs
 sessions = DOMAINS.sessions
 settings = DOMAINS.settings
 spaces = DOMAINS.spaces

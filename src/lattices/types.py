@@ -126,6 +126,14 @@ class Aimed(Event, kw_only=True, rename="camel"):
     desktop: str | None = None
 
 
+class Analysis(Struct, kw_only=True, rename="camel"):
+    """`verified` is there when `contains` or `notContains` was given."""
+
+    text: str
+    path: str
+    verified: bool | None = None
+
+
 class App(Struct, kw_only=True, rename="camel"):
     app: str
     name: str
@@ -152,6 +160,24 @@ class ApprovalsChanged(Event, kw_only=True, rename="camel"):
 
     event: ClassVar[str] = "approvals.changed"
     pending: list[PendingApproval]
+
+
+class Artifact(Struct, kw_only=True, rename="camel"):
+    """A file of a run. One that was saved elsewhere is linked from the run's folder, and `path` is where it is."""
+
+    id: str
+    run_id: str
+    kind: Literal["file", "recording", "report", "screenshot", "step"]
+    path: str
+    relative_path: str
+    mime_type: str
+    created_at: str
+    bytes: int
+
+
+class ArtifactList(Struct, kw_only=True, rename="camel"):
+    run_id: str
+    artifacts: list[Artifact]
 
 
 class BrowserProfile(Struct, kw_only=True, rename="camel"):
@@ -192,6 +218,17 @@ class Capability(Struct, kw_only=True, rename="camel"):
     detail: str
 
 
+class Captioned(Struct, kw_only=True, rename="camel"):
+    line: str
+
+
+class CaptureStatus(Struct, kw_only=True, rename="camel"):
+    """The recordings that are running and the latest that have ended, and the stages that are set."""
+
+    recordings: list[Recording]
+    stages: list[Stage]
+
+
 class Captured(Struct, kw_only=True, rename="camel"):
     text: str
     session: str
@@ -206,6 +243,19 @@ class Catalogue(Struct, kw_only=True, rename="camel"):
     aliases: dict[str, str]
     events: dict[str, dict[str, Any]]
     types: dict[str, dict[str, Any]]
+
+
+class ComputerStatus(Struct, kw_only=True, rename="camel"):
+    """`takenOver` names the hidden desktops that the person operates; `stopped`, the agents whose work they
+    revoked.
+    """
+
+    leases: list[LeaseInfo]
+    waiting: list[LeaseInfo]
+    requests: list[PendingApproval]
+    taken_over: list[str]
+    stopped: list[str]
+    helper: HelperStatus
 
 
 class Console(Struct, kw_only=True, rename="camel"):
@@ -260,6 +310,14 @@ class Decision(Struct, kw_only=True, rename="camel"):
 
 class DecisionList(Struct, kw_only=True, rename="camel"):
     decisions: list[Decision]
+
+
+class DesktopChanged(Event, kw_only=True, rename="camel"):
+    """A hidden desktop opened or closed, or the person took it over or handed it back."""
+
+    event: ClassVar[str] = "desktop.changed"
+    name: str
+    change: Literal["closed", "handedBack", "opened", "takenOver"]
 
 
 class DesktopClosed(Struct, kw_only=True, rename="camel"):
@@ -330,6 +388,10 @@ class Download(Struct, kw_only=True, rename="camel"):
     path: str | None = None
 
 
+class Ended(Struct, kw_only=True, rename="camel"):
+    ended: list[LeaseInfo]
+
+
 class Evaluated(Struct, kw_only=True, rename="camel"):
     value: Any
     dialog: PageDialog | None = None
@@ -393,6 +455,18 @@ class LeaseInfo(Struct, kw_only=True, rename="camel"):
     age: int
     desktop: str | None = None
     caption: str | None = None
+    expires_in: int | None = None
+
+
+class Leased(Struct, kw_only=True, rename="camel"):
+    """`lease` is its token. `expiresIn` is set when it ends after that many unused seconds, not with the
+    connection.
+    """
+
+    lease: str
+    lease_id: str
+    mode: Literal["attention", "background"]
+    run_id: str | None = None
     expires_in: int | None = None
 
 
@@ -728,11 +802,38 @@ class Receipt(Struct, kw_only=True, rename="camel"):
     session: str | None = None
 
 
+class Recording(Struct, kw_only=True, rename="camel"):
+    """A video. `reason` says why it ended."""
+
+    id: str
+    state: Literal["failed", "finished", "recording"]
+    path: str
+    run_id: str
+    frame: Rect
+    seconds: float
+    wid: int | None = None
+    desktop: str | None = None
+    agent: str | None = None
+    reason: str | None = None
+
+
+class RecordingChanged(Event, kw_only=True, rename="camel"):
+    """A recording started or ended."""
+
+    event: ClassVar[str] = "capture.recordingChanged"
+    recording: Recording
+
+
 class Rect(Struct, kw_only=True, rename="camel"):
     x: int
     y: int
     w: int
     h: int
+
+
+class Report(Struct, kw_only=True, rename="camel"):
+    path: str
+    steps: int
 
 
 class RequestEnded(Event, kw_only=True, rename="camel"):
@@ -754,6 +855,53 @@ class Resolved(Struct, kw_only=True, rename="camel"):
 
 class Revoked(Struct, kw_only=True, rename="camel"):
     devices: list[Device]
+
+
+class Run(Struct, kw_only=True, rename="camel"):
+    """One piece of work. `source` is the verb that began it."""
+
+    version: int
+    id: str
+    title: str
+    source: str
+    state: Literal["completed", "created", "failed", "running"]
+    started_at: str
+    artifact_directory_path: str
+    agent: str | None = None
+    completed_at: str | None = None
+    summary: str | None = None
+
+
+class RunChanged(Event, kw_only=True, rename="camel"):
+    """A run began, took its first step, or ended."""
+
+    event: ClassVar[str] = "runs.changed"
+    run: Run
+
+
+class RunDetails(Struct, kw_only=True, rename="camel"):
+    """A run with its latest steps. `surfaces` are the apps that it worked in; `artifacts` leave out steps'
+    pictures.
+    """
+
+    version: int
+    id: str
+    title: str
+    source: str
+    state: Literal["completed", "created", "failed", "running"]
+    started_at: str
+    artifact_directory_path: str
+    agent: str | None = None
+    completed_at: str | None = None
+    summary: str | None = None
+    steps: int
+    surfaces: list[str]
+    artifacts: list[Artifact]
+    trace: list[Step]
+
+
+class RunList(Struct, kw_only=True, rename="camel"):
+    runs: list[Run]
 
 
 class Running(Struct, kw_only=True, rename="camel"):
@@ -846,6 +994,42 @@ class SpaceList(Struct, kw_only=True, rename="camel"):
     displays: list[Display]
 
 
+class Stage(Struct, kw_only=True, rename="camel"):
+    """`wids` are its subjects, front first. With no `bounds` the backdrop covers every display."""
+
+    wids: list[int]
+    color: str
+    mode: Literal["drape", "space"]
+    bounds: Rect | None = None
+    desktop: str | None = None
+    agent: str | None = None
+
+
+class StageChanged(Event, kw_only=True, rename="camel"):
+    """A desktop's stage was set, or with no `stage` cleared."""
+
+    event: ClassVar[str] = "capture.stageChanged"
+    stage: Stage | None
+    desktop: str | None = None
+
+
+class Step(Struct, kw_only=True, rename="camel"):
+    """One call of a run. `params` replay it, unless some were `withheld`. `picture` is relative to the run's
+    folder.
+    """
+
+    verb: str
+    params: dict[str, Any]
+    at: str
+    ms: int = 0
+    summary: str | None = None
+    app: str | None = None
+    desktop: str | None = None
+    error: str | None = None
+    picture: str | None = None
+    withheld: list[str] = []
+
+
 class Stopped(Struct, kw_only=True, rename="camel"):
     pid: int
 
@@ -928,6 +1112,10 @@ class Undone(Struct, kw_only=True, rename="camel"):
     receipts: list[Receipt] | None = None
 
 
+class Unstaged(Struct, kw_only=True, rename="camel"):
+    cleared: bool
+
+
 class Verdict(Struct, kw_only=True, rename="camel"):
     """`evidence` is the line that decided it."""
 
@@ -943,6 +1131,15 @@ class Viewport(Struct, kw_only=True, rename="camel"):
 class Waited(Struct, kw_only=True, rename="camel"):
     verified: bool
     url: str
+
+
+class Watching(Struct, kw_only=True, rename="camel"):
+    """`socket` speaks VNC. `viewer` is the pid of the window that shows it, unless the person has no screen."""
+
+    name: str
+    socket: str | None
+    taken_over: bool
+    viewer: int | None = None
 
 
 class Window(Struct, kw_only=True, rename="camel"):
@@ -1008,14 +1205,28 @@ class WorkspaceMap(Struct, kw_only=True, rename="camel"):
     windows: list[MappedWindow]
 
 
+class Zoomed(Struct, kw_only=True, rename="camel"):
+    """`region` is the part of the source that it shows."""
+
+    path: str
+    width: int
+    height: int
+    region: Rect
+    id: str | None = None
+
+
 EVENTS: dict[str, type[Event]] = {
     "agents.changed": AgentsChanged,
     "agents.requested": AgentAsked,
     "agents.resolved": RequestEnded,
     "approvals.changed": ApprovalsChanged,
+    "capture.recordingChanged": RecordingChanged,
+    "capture.stageChanged": StageChanged,
     "computer.aimed": Aimed,
     "computer.leaseChanged": LeaseChanged,
+    "desktop.changed": DesktopChanged,
     "pad.changed": PadChanged,
+    "runs.changed": RunChanged,
     "settings.changed": SettingsChanged,
     "tmux.changed": TmuxChanged,
     "windows.changed": WindowsChanged,

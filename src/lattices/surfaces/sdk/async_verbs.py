@@ -269,6 +269,86 @@ class Apps(AsyncDomain):
         )
 
 
+class Artifacts(AsyncDomain):
+    async def list(self, run_id: str | None = None, *, limit: int = 100) -> types.ArtifactList:
+        """See the files of a run, oldest first: screenshots, recordings, downloads and its steps' pictures.
+
+        Args:
+            run_id: By default your latest run.
+            limit: How many of its latest files.
+        """
+        return await self._call("artifacts.list", {"runId": run_id, "limit": limit}, types.ArtifactList)
+
+    async def zoom(
+        self,
+        artifact_id: str | None = None,
+        *,
+        path: str | PathLike[str] | None = None,
+        run_id: str | None = None,
+        region: Mapping[str, Any] | Struct | None = None,
+        ratios: Mapping[str, Any] | Struct | None = None,
+        scale: float = 2,
+    ) -> types.Zoomed:
+        """Enlarge part of a saved picture, to read small detail.
+
+        Args:
+            artifact_id: From artifacts.list; by default the run's latest picture.
+            path: Any picture file instead.
+            run_id: By default your latest run.
+            region: In its pixels.
+            ratios: Or in fractions of its size.
+            scale:
+        """
+        return await self._call(
+            "artifacts.zoom",
+            {
+                "artifactId": artifact_id,
+                "path": path,
+                "runId": run_id,
+                "region": region,
+                "ratios": ratios,
+                "scale": scale,
+            },
+            types.Zoomed,
+        )
+
+    async def analyze(
+        self,
+        artifact_id: str | None = None,
+        *,
+        path: str | PathLike[str] | None = None,
+        run_id: str | None = None,
+        mode: Literal["ocr", "vision"] = "ocr",
+        instruction: str | None = None,
+        contains: str | None = None,
+        not_contains: str | None = None,
+    ) -> types.Analysis:
+        """Read the text of a saved picture on this machine, or ask the configured vision model about it.
+
+        Args:
+            artifact_id: From artifacts.list; by default the run's latest picture.
+            path: Any picture file instead.
+            run_id: By default your latest run.
+            mode:
+            instruction: The question, in mode vision.
+            contains: Text that must be in what was read, in any case and spacing.
+            not_contains: Text that must not be.
+        """
+        return await self._call(
+            "artifacts.analyze",
+            {
+                "artifactId": artifact_id,
+                "path": path,
+                "runId": run_id,
+                "mode": mode,
+                "instruction": instruction,
+                "contains": contains,
+                "notContains": not_contains,
+            },
+            types.Analysis,
+        )
+
+
 class Browser(AsyncDomain):
     def __init__(self, call: AsyncCalls) -> None:
         super().__init__(call)
@@ -989,6 +1069,7 @@ class Capture(AsyncDomain):
         display: int | None = None,
         target: Literal["desktop", "display", "region", "window"] | None = None,
         max_side: int | None = None,
+        run_id: str | None = None,
     ) -> types.Screenshot:
         """Save a PNG of a window, a region or a display, for a person to look at. By default, the front window.
 
@@ -1005,6 +1086,7 @@ class Capture(AsyncDomain):
             target: Inferred from the other parameters; desktop means all displays.
             path: A .png file; by default a new one under the Lattices home.
             max_side: Scale down to fit this many pixels.
+            run_id: By default the run that you began.
         """
         return await self._call(
             "capture.screenshot",
@@ -1019,9 +1101,133 @@ class Capture(AsyncDomain):
                 "target": target,
                 "path": path,
                 "maxSide": max_side,
+                "runId": run_id,
             },
             types.Screenshot,
         )
+
+    async def stage(
+        self,
+        *,
+        desktop: str | None = None,
+        lease: str | None = None,
+        wid: int | None = None,
+        session: str | None = None,
+        app: str | None = None,
+        title: str | None = None,
+        subjects: Sequence[Mapping[str, Any] | Struct] | None = None,
+        color: str = "0e0d0a",
+        bounds: Mapping[str, Any] | Struct | None = None,
+        mode: Literal["drape", "space"] = "drape",
+        seconds: float | None = None,
+    ) -> types.Stage:
+        """Raise chosen windows above all others for a recording, and ask for a flat backdrop behind them.
+
+        It ends with capture.unstage or your connection. The backdrop is announced as an event, and not drawn.
+
+        Args:
+            desktop: A hidden desktop's name.
+            lease: A CLI lease's token.
+            wid: The window's id.
+            session: The session whose terminal it is.
+            app: Part of its app's name.
+            title: Part of its title.
+            subjects: Several windows, front first, each {wid}, {session} or {app, title}.
+            color: The backdrop's, in hex.
+            bounds: Where the backdrop goes; by default everywhere.
+            mode: space keeps the backdrop to the current space.
+            seconds: When it ends by itself; 1800 from the CLI.
+        """
+        return await self._call(
+            "capture.stage",
+            {
+                "desktop": desktop,
+                "lease": lease,
+                "wid": wid,
+                "session": session,
+                "app": app,
+                "title": title,
+                "subjects": subjects,
+                "color": color,
+                "bounds": bounds,
+                "mode": mode,
+                "seconds": seconds,
+            },
+            types.Stage,
+        )
+
+    async def unstage(self, *, desktop: str | None = None) -> types.Unstaged:
+        """Clear a desktop's stage.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("capture.unstage", {"desktop": desktop}, types.Unstaged)
+
+    async def record(
+        self,
+        path: str | PathLike[str] | None = None,
+        *,
+        desktop: str | None = None,
+        wid: int | None = None,
+        session: str | None = None,
+        app: str | None = None,
+        title: str | None = None,
+        region: Mapping[str, Any] | Struct | None = None,
+        display: int | None = None,
+        target: Literal["desktop", "display", "region", "window"] | None = None,
+        run_id: str | None = None,
+        fps: int = 15,
+        seconds: float = 1800,
+    ) -> types.Recording:
+        """Start a video of a window, a region or a display, for a person to watch. capture.stop ends it.
+
+        Args:
+            desktop: A hidden desktop's name.
+            wid: The window's id.
+            session: The session whose terminal it is.
+            app: Part of its app's name.
+            title: Part of its title.
+            region: In desktop pixels.
+            display: From 0.
+            target: Inferred from the other parameters; desktop means all displays.
+            path: A new .mp4 file; by default one in the run's folder.
+            run_id: The run that it belongs to; by default your current one.
+            fps: Frames a second, at most.
+            seconds: When it ends by itself.
+        """
+        return await self._call(
+            "capture.record",
+            {
+                "desktop": desktop,
+                "wid": wid,
+                "session": session,
+                "app": app,
+                "title": title,
+                "region": region,
+                "display": display,
+                "target": target,
+                "path": path,
+                "runId": run_id,
+                "fps": fps,
+                "seconds": seconds,
+            },
+            types.Recording,
+        )
+
+    async def stop(self, id: str | None = None, *, run_id: str | None = None, wait: bool = True) -> types.Recording:
+        """End a recording and get its file. An agent can end only its own.
+
+        Args:
+            id: The recording; by default your latest.
+            run_id: The run whose latest recording to end.
+            wait: Return only when the file is complete.
+        """
+        return await self._call("capture.stop", {"id": id, "runId": run_id, "wait": wait}, types.Recording)
+
+    async def status(self) -> types.CaptureStatus:
+        """See what is being recorded or staged, and how the latest recordings ended."""
+        return await self._call("capture.status", {}, types.CaptureStatus)
 
 
 class Computer(AsyncDomain):
@@ -1580,6 +1786,80 @@ class Computer(AsyncDomain):
             types.Located,
         )
 
+    async def lease(
+        self,
+        agent: str,
+        task: str,
+        *,
+        desktop: str | None = None,
+        lease: str | None = None,
+        mode: Literal["attention", "background"] = "background",
+        wait: float | bool = 30,
+        ttl: float | None = None,
+    ) -> types.Leased:
+        """Hold a desktop for a task of several acts, while other agents wait. It ends with your connection.
+
+        Args:
+            desktop: A hidden desktop's name.
+            lease: A CLI lease's token.
+            agent: Your name, shown to the person with the task.
+            task:
+            mode: attention may take their pointer and keyboard, once they approve.
+            wait: Seconds to wait in line or for approval.
+            ttl: End after this many unused seconds instead; 300 from the CLI.
+        """
+        return await self._call(
+            "computer.lease",
+            {"desktop": desktop, "lease": lease, "agent": agent, "task": task, "mode": mode, "wait": wait, "ttl": ttl},
+            types.Leased,
+        )
+
+    async def release(
+        self,
+        lease: str | None = None,
+        *,
+        lease_id: str | None = None,
+        outcome: Literal["cancelled", "done", "failed"] = "done",
+        summary: str | None = None,
+    ) -> types.Ended:
+        """Give your lease back, so that the next agent can work.
+
+        Args:
+            lease: Its token; by default, every lease of yours.
+            lease_id:
+            outcome:
+            summary: For the run's report.
+        """
+        return await self._call(
+            "computer.release",
+            {"lease": lease, "leaseId": lease_id, "outcome": outcome, "summary": summary},
+            types.Ended,
+        )
+
+    async def revoke(self, lease_id: str | None = None) -> types.Ended:
+        """Stop an agent at once, even in the middle of a batch. It needs your approval to act on that desktop
+        again.
+
+        Args:
+            lease_id: From computer.status. By default, every agent that is at work or waiting, on every
+                desktop.
+        """
+        return await self._call("computer.revoke", {"leaseId": lease_id}, types.Ended)
+
+    async def status(self) -> types.ComputerStatus:
+        """See who holds each desktop, who waits, and what the person has stopped or taken over."""
+        return await self._call("computer.status", {}, types.ComputerStatus)
+
+    async def caption(self, line: str, *, desktop: str | None = None, lease: str | None = None) -> types.Captioned:
+        """Tell the person in a line what you are doing. It shows with your lease and in the run's report.
+
+        Args:
+            desktop: A hidden desktop's name.
+            lease: A CLI lease's token.
+            line:
+        """
+        return await self._call("computer.caption", {"desktop": desktop, "lease": lease, "line": line}, types.Captioned)
+
 
 class Daemon(AsyncDomain):
     async def status(self) -> types.DaemonStatus:
@@ -1626,6 +1906,33 @@ class Desktop(AsyncDomain):
             desktop: A hidden desktop's name.
         """
         return await self._call("desktop.snapshot", {"desktop": desktop}, types.Snapshot)
+
+    async def watch(self, name: str | None = None, *, viewer: bool = True, stop: bool = False) -> types.Watching:
+        """Show the person a hidden desktop, live, in a window on their own.
+
+        Args:
+            name: The desktop; by default the only one.
+            viewer: False opens no window, only the VNC socket.
+            stop: End the watching.
+        """
+        return await self._call("desktop.watch", {"name": name, "viewer": viewer, "stop": stop}, types.Watching)
+
+    async def take_over(self, name: str | None = None, *, viewer: bool = True) -> types.Watching:
+        """Use a hidden desktop yourself, to log in for example. Agents can neither act on it nor see it meanwhile.
+
+        Args:
+            name: The desktop; by default the only one.
+            viewer: False opens no window, only the VNC socket.
+        """
+        return await self._call("desktop.takeOver", {"name": name, "viewer": viewer}, types.Watching)
+
+    async def hand_back(self, name: str | None = None) -> types.Watching:
+        """Let agents go on with a desktop that you took over, and keep watching.
+
+        Args:
+            name: The desktop; by default the only one.
+        """
+        return await self._call("desktop.handBack", {"name": name}, types.Watching)
 
 
 class Diagnostics(AsyncDomain):
@@ -1883,6 +2190,44 @@ class Projects(AsyncDomain):
             path: The project's folder.
         """
         return await self._call("projects.trust", {"path": path}, types.ProjectPanes)
+
+
+class Runs(AsyncDomain):
+    async def report(self, id: str | None = None, *, path: str | PathLike[str] | None = None) -> types.Report:
+        """Write a run as one HTML file with each step's picture, to show a person what was done.
+
+        Args:
+            id: By default your latest.
+            path: An .html file; by default in the run's folder.
+        """
+        return await self._call("runs.report", {"id": id, "path": path}, types.Report)
+
+    async def create(self, title: str = "Untitled", *, pictures: bool = True) -> types.Run:
+        """Begin a run: your next steps, screenshots, recordings and downloads are kept together in its folder.
+
+        Args:
+            title: What the work is.
+            pictures: Keep a picture of each step, for its report.
+        """
+        return await self._call("runs.create", {"title": title, "pictures": pictures}, types.Run)
+
+    async def list(self, *, limit: int = 20, agent: str | None = None) -> types.RunList:
+        """See the latest runs, newest first.
+
+        Args:
+            limit: How many.
+            agent: Only this agent's.
+        """
+        return await self._call("runs.list", {"limit": limit, "agent": agent}, types.RunList)
+
+    async def get(self, id: str | None = None, *, limit: int = 100) -> types.RunDetails:
+        """Read a run: the steps that were taken and the files that they produced.
+
+        Args:
+            id: By default your latest.
+            limit: How many of its last steps.
+        """
+        return await self._call("runs.get", {"id": id, "limit": limit}, types.RunDetails)
 
 
 class Sessions(AsyncDomain):
@@ -2433,6 +2778,7 @@ class Domains:
         self.agents = Agents(call)
         self.api = Api(call)
         self.apps = Apps(call)
+        self.artifacts = Artifacts(call)
         self.browser = Browser(call)
         self.capture = Capture(call)
         self.computer = Computer(call)
@@ -2446,6 +2792,7 @@ class Domains:
         self.pad = Pad(call)
         self.processes = Processes(call)
         self.projects = Projects(call)
+        self.runs = Runs(call)
         self.sessions = Sessions(call)
         self.settings = Settings(call)
         self.spaces = Spaces(call)
