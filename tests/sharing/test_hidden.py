@@ -109,7 +109,7 @@ def test_nothing_is_left_of_an_abandoned_desktop(lattices, run_on, ending):
         os.kill(owner.pid if ending == "its agent goes" else keeper_of(hidden).pid, signal.SIGKILL)
         assert listener.receive()["params"] == {"name": "work", "change": "closed"}
     eventually(lambda: not processes_on(hidden))
-    assert not Path(hidden.env["XDG_RUNTIME_DIR"]).exists()
+    eventually(lambda: not Path(hidden.env["XDG_RUNTIME_DIR"]).exists())
     listener.close()
 
 

@@ -21,6 +21,7 @@ from lattices.core.link import home, pidlock
 
 NEEDS = ("Xvfb", "openbox", "dbus-daemon")
 MOST_DESKTOPS = 64
+_LAST_WORDS = 2
 IDLE_MINUTES = Setting[float](
     "desktop.idleMinutes", float, 30, "How long an agent's hidden desktop stays open, unused, after the agent has gone."
 )
@@ -156,8 +157,11 @@ class HiddenDesktops(Service):
 
     def _sweep(self, desktop: HiddenDesktop) -> None:
         """Remove what a keeper that was killed outright has left."""
+        folder = Path(desktop.env["XDG_RUNTIME_DIR"])
         if self._record(desktop.name).exists():
-            end_sessions(Path(desktop.env["XDG_RUNTIME_DIR"]))
-            shutil.rmtree(desktop.env["XDG_RUNTIME_DIR"], ignore_errors=True)
+            end_sessions(folder)
+            shutil.rmtree(folder, ignore_errors=True)
             self._record(desktop.name).unlink()
+        # Apps that save something as they end make the folder again.
+        asyncio.get_running_loop().call_later(_LAST_WORDS, shutil.rmtree, folder, True)
         (self._folder / f"{desktop.name}.lock").unlink(missing_ok=True)
