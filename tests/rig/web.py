@@ -119,3 +119,11 @@ class Asker:
 
     def give_up(self):
         self._socket.close()
+
+
+def card(page, asker):
+    return page.locator(f'[data-request="{asker.request}"]')
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)

@@ -82,7 +82,12 @@ function Agent({ agent }: { agent: AgentInfo }) {
           <span class="line muted">
             <StateWord agent={agent} /> · <Visible text={agent.backend} />
           </span>
-        </span>
+          {agent.unread && agent.message && !agent.selected && (
+            <span class="line muted">
+              <Visible text={agent.message.slice(0, 200)} />
+            </span>
+          )}
+        </span>{" "}
         {agent.unread && <span class="unread">New</span>}
         <Ago time={agent.since} />
       </button>

@@ -72,7 +72,7 @@ export function Card({ request, agent, current, onTouch }: Props) {
       </header>
       <Scroller>
         {subject}
-        <div onKeyDown={submit}>
+        <div class="questions" onKeyDown={submit}>
           {questions.map((question, index) => (
             <Asking
               group={`${id}-${index}`}

@@ -19,13 +19,18 @@ const TABS = { queue: "Queue", agents: "Agents", pad: "Pad", desk: "Desk" };
 type Tab = keyof typeof TABS;
 
 function Status() {
-  const [word, hue] = { live: ["Live", "green"], lost: ["Reconnecting…", "red"] }[link.value as string] ?? [
-    "Connecting…",
-    "muted",
-  ];
+  const [word, hue] =
+    link.value === "live"
+      ? ["Live", "green"]
+      : link.value === "lost"
+        ? ["Reconnecting…", "red"]
+        : ["Connecting…", "muted"];
   return (
     <span class={`state link ${hue}`} role="status">
       {word}
+      {link.value === "lost" && (
+        <span class="muted on-desktop"> If the daemon was stopped, any lattices command starts it.</span>
+      )}
     </span>
   );
 }
@@ -78,16 +83,16 @@ function Page() {
       <main>
         <div class="column centre">
           <Queue />
-          <History />
         </div>
         <div class="sides">
           <div class="column left">
             <Agents />
+            <Pad />
           </div>
           <div class="column right">
-            <Pad />
             <Desktops />
             <Runs />
+            <History />
           </div>
         </div>
       </main>

@@ -11,13 +11,15 @@ function around(frames: Rect[]): Rect {
   return { x, y, w, h: Math.max(...frames.map((each) => each.y + each.h)) - y };
 }
 
-function within(whole: Rect, { x, y, w, h }: Rect) {
+/** `inset` leaves a gap between windows that touch. */
+function within(whole: Rect, { x, y, w, h }: Rect, inset = 0) {
   const share = (length: number, of: number) => `${(100 * length) / of}%`;
   return {
     left: share(x - whole.x, whole.w),
     top: share(y - whole.y, whole.h),
-    width: share(w, whole.w),
-    height: share(h, whole.h),
+    width: `calc(${share(w, whole.w)} - ${2 * inset}px)`,
+    height: `calc(${share(h, whole.h)} - ${2 * inset}px)`,
+    margin: `${inset}px`,
   };
 }
 
@@ -42,7 +44,7 @@ export function DesktopMap({ desktop }: { desktop: MappedDesktop }) {
             class="window"
             aria-current={active}
             title={plain(window.title)}
-            style={{ ...within(whole, window.frame), zIndex: shown.length - depth }}
+            style={{ ...within(whole, window.frame, 2), zIndex: shown.length - depth }}
             onClick={() => call("windows.focus", { wid: window.wid, desktop: desktop.name || undefined })}
           >
             <b class="line">

@@ -2,7 +2,7 @@
 import type { AgentInfo, PadFrame } from "./api";
 import { select, STATES, StateWord } from "./agents";
 import { call, link } from "./link";
-import { Badge, Icon, Panel } from "./parts";
+import { Icon, Panel } from "./parts";
 import { pad } from "./steady";
 import { Subject } from "./subject";
 import { plain, Scroller, Visible } from "./text";
@@ -67,34 +67,26 @@ function SlotKey({ slot, frame }: { slot: number; frame: Partial<PadFrame> }) {
   );
 }
 
-/** What the top rail would act on. */
-function Caption({ frame }: { frame: Partial<PadFrame> }) {
+export function Pad() {
+  const frame = views.frame.value;
   const agent = agentsById.value.get(frame.agent ?? "");
   const request = queue.value.find((each) => each.id === frame.request);
-  if (!agent)
-    return <p class="hint caption">The numbered keys choose an agent. The top keys light when they would work.</p>;
+  const target = agent && (
+    <>
+      <b class="line aside">
+        <Visible text={agent.label} />
+      </b>
+      <StateWord agent={agent} />
+    </>
+  );
   return (
-    <div class="caption">
-      <p class="row">
-        <Badge agent={agent} />
-        <b class="line grow">
-          <Visible text={agent.label} />
-        </b>
-        <StateWord agent={agent} />
-      </p>
+    <Panel name="pad" title="Pad" aside={target} error={frame.error}>
       {request && (
         <Scroller key={request.id}>
           <Subject request={request} />
         </Scroller>
       )}
-    </div>
-  );
-}
-
-export function Pad() {
-  const frame = views.frame.value;
-  return (
-    <Panel name="pad" title="Pad" error={frame.error}>
+      {!agent && <p class="hint">The numbered keys choose an agent. The top keys light when they would work.</p>}
       <div class="slab">
         {TOP_RAIL.map((_, index) => (
           <TopKey index={index} frame={frame} />
@@ -109,7 +101,6 @@ export function Pad() {
           </>
         ))}
       </div>
-      <Caption frame={frame} />
     </Panel>
   );
 }

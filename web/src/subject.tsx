@@ -53,7 +53,8 @@ function Prose({ text, kind }: { text: string | null | undefined; kind: string }
 
 export function Subject({ request }: { request: AgentRequest }) {
   const { summary, description, command, path, diff, plan, details, questions } = request;
-  const saidBelow = summary === command || questions?.[0]?.question === summary || (diff && summary === path);
+  const namesDiff = diff && summary.includes(path ?? "");
+  const saidBelow = summary === command || questions?.[0]?.question === summary || namesDiff;
   return (
     <div class="subject">
       <Prose kind="lead" text={saidBelow ? null : summary} />
@@ -62,7 +63,7 @@ export function Subject({ request }: { request: AgentRequest }) {
         <p class="warning">This holds invisible or text-reordering characters. They are spelt out.</p>
       )}
       {command && <Command command={command} />}
-      {diff && <Diff diff={diff} name={path ?? "Changes"} />}
+      {diff && <Diff diff={diff} name={namesDiff ? summary : (path ?? "")} />}
       {plan && (
         <div class="prose plan">
           <Lines text={plan} kindOf={(line) => (/^#+ /.test(line) ? "heading" : "")} />
