@@ -1,5 +1,6 @@
 import hashlib
 import ssl
+from datetime import timedelta
 
 import pytest
 import zxingcpp
@@ -7,6 +8,7 @@ from PIL import Image
 from rig.clients import cli, cli_json, fails_with
 from rig.web import LAN, Visitor
 
+from lattices.core.remote import self_signed
 from lattices.core.remote.addresses import likeliest
 from lattices.core.remote.invitations import MOST_FAILURES, Invitations
 
@@ -174,3 +176,14 @@ def test_the_lan_address_is_wifi_before_a_cable_and_never_public():
     with fails_with("no_private_network") as caught:
         likeliest(others)
     assert caught.value.candidates == [{"interface": "docker0", "address": "172.17.0.1"}]
+
+
+def test_a_certificate_near_its_end_is_renewed(tmp_path, monkeypatch, capsys):
+    file = tmp_path / "near.pem"
+    with monkeypatch.context() as earlier:
+        earlier.setattr(self_signed, "_LIFETIME", timedelta(days=10))
+        self_signed.main(LAN, file)
+    self_signed.main(LAN, file)
+    self_signed.main(LAN, file)
+    old, renewed, kept = capsys.readouterr().out.split()
+    assert old != renewed == kept

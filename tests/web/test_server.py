@@ -34,7 +34,7 @@ def test_nothing_listens_or_is_loaded_until_asked(lattices):
     cli("web", "--port", 0)
     assert (listening(), loaded()) == (["127.0.0.1"], ["aiohttp"])
     cli("web", "--address", LAN, "--lan-port", 0)
-    assert (listening(), loaded()) == (["127.0.0.1", LAN], ["aiohttp", "cryptography"])
+    assert (listening(), loaded()) == (["127.0.0.1", LAN], ["aiohttp"])
     cli("web", "--no-lan")
     assert listening() == ["127.0.0.1"]
 

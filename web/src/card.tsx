@@ -1,5 +1,5 @@
 // One request. Its buttons carry its id, so they can answer no other.
-import { useMemo, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { AgentInfo, AgentRequest } from "./api";
 import { call } from "./link";
 import { Badge, Button, Words } from "./parts";
@@ -31,7 +31,7 @@ export function Card({ request, agent, current, onTouch }: Props) {
   const [choices, setChoices] = useState(() => questions.map(() => UNANSWERED));
   const [explaining, setExplaining] = useState(false);
   const [sending, setSending] = useState(false);
-  const subject = useMemo(() => <Subject request={request} />, [id]);
+
   const answers = choices.map(answerOf);
   const can = (action: "approve" | "reject") => cards.ready.value && !sending && actions.includes(action);
 
@@ -71,7 +71,7 @@ export function Card({ request, agent, current, onTouch }: Props) {
         <Ago time={request.askedAt} />
       </header>
       <Scroller>
-        {subject}
+        <Subject request={request} />
         <div class="questions" onKeyDown={submit}>
           {questions.map((question, index) => (
             <Asking

@@ -1,4 +1,5 @@
 // What a request asks, whole.
+import { useMemo } from "preact/hooks";
 import type { AgentRequest } from "./api";
 import { counted, hasUnseen, Lines, Visible } from "./text";
 
@@ -51,7 +52,11 @@ function Prose({ text, kind }: { text: string | null | undefined; kind: string }
   ) : null;
 }
 
-export function Subject({ request }: { request: AgentRequest }) {
+/** A request never changes, so it is drawn once. */
+export const Subject = ({ request }: { request: AgentRequest }) =>
+  useMemo(() => <Whole request={request} />, [request.id]);
+
+function Whole({ request }: { request: AgentRequest }) {
   const { summary, description, command, path, diff, plan, details, questions } = request;
   const namesDiff = diff && summary.includes(path ?? "");
   const saidBelow = summary === command || questions?.[0]?.question === summary || namesDiff;

@@ -1,24 +1,13 @@
 """A self-signed certificate for each address, kept so that a device has to accept it only once."""
 
-import ipaddress
+import os
 import ssl
-from datetime import UTC, datetime, timedelta
-from pathlib import Path
+import sys
 from typing import NamedTuple
 
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.asymmetric import ec
-from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
-from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
-
 from lattices.core.api import LatticesError
-from lattices.core.host.files import write_atomically
+from lattices.core.host import programs
 from lattices.core.link import home
-
-# Apple's devices refuse a server certificate that lasts more than 825 days.
-_LIFETIME = timedelta(days=800)
-_RENEW_WITHIN = timedelta(days=30)
 
 
 class Identity(NamedTuple):
@@ -27,32 +16,21 @@ class Identity(NamedTuple):
     fingerprint: str
 
 
-def identity(address: str) -> Identity:
-    file = Path(home.folder("tls"), f"{address}.pem")
+async def identity(address: str) -> Identity:
+    file = os.path.join(home.folder("tls"), f"{address}.pem")
+    # In a process of its own, because the library that it needs would keep 12 MB of this one's memory.
+    argv = [sys.executable, "-m", "lattices.core.remote.self_signed", address, file]
+    made = await programs.run(argv, os.environ, timeout=30)
+    if made.code:
+        raise _unusable(file, made.errors.strip().rpartition("\n")[2])
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     try:
-        if not file.exists() or _certificate(file).not_valid_after_utc < datetime.now(UTC) + _RENEW_WITHIN:
-            write_atomically(file, _issue(address))
-        context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         context.load_cert_chain(file)
-    except (ValueError, ssl.SSLError) as error:
-        hint = "Delete it to get a new one, which each device must accept again."
-        raise LatticesError("bad_certificate", f"{file} holds no certificate with its key.", hint) from error
-    return Identity(context, _certificate(file).fingerprint(hashes.SHA256()).hex(":").upper())
+    except ssl.SSLError as error:
+        raise _unusable(file, "its key is missing or is another certificate's") from error
+    return Identity(context, made.output.strip())
 
 
-def _certificate(file: Path) -> x509.Certificate:
-    return x509.load_pem_x509_certificate(file.read_bytes())
-
-
-def _issue(address: str) -> bytes:
-    key = ec.generate_private_key(ec.SECP256R1())
-    name = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, f"Lattices at {address}")])
-    start = datetime.now(UTC) - timedelta(days=1)  # a device's clock may be behind
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), x509.random_serial_number(), start, start + _LIFETIME)
-        .add_extension(x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address(address))]), critical=False)
-        .add_extension(x509.BasicConstraints(ca=False, path_length=None), critical=True)
-        .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    return certificate.public_bytes(Encoding.PEM) + key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+def _unusable(file: str, problem: str) -> LatticesError:
+    hint = "Delete it to get a new one, which each device must accept again."
+    return LatticesError("bad_certificate", f"{file}: {problem}.", hint)

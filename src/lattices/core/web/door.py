@@ -7,13 +7,14 @@ accepting a self-signed certificate has covered HTTPS but not WebSockets.
 import asyncio
 import logging
 import time
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from aiohttp import web
 
 from lattices.core.api import Call, Events, LatticesError, Peer
 from lattices.core.api.router import Router
+from lattices.core.remote.certificates import Identity
 from lattices.core.remote.devices import Device, Devices
 from lattices.core.remote.invitations import Invitations
 from lattices.core.remote.listener import Listener
@@ -21,9 +22,6 @@ from lattices.core.remote.rates import Rate
 from lattices.core.web import protocol
 from lattices.core.web.feed import Feed, Watcher, message
 from lattices.core.web.files import HEADERS, build, files
-
-if TYPE_CHECKING:
-    from lattices.core.remote.certificates import Identity
 
 log = logging.getLogger(__name__)
 # aiohttp logs a trace, with the bytes, for each request that is not HTTP.
@@ -58,7 +56,7 @@ class Order(msgspec.Struct):
 class Door:
     """Without TLS it is the administrator's, on loopback. With TLS it is for paired phones."""
 
-    def __init__(self, host: str, port: int, tls: "Identity | None", router: Router, feed: Feed) -> None:
+    def __init__(self, host: str, port: int, tls: Identity | None, router: Router, feed: Feed) -> None:
         self._listener = Listener(host, port, tls.context if tls else None)
         self.fingerprint = tls.fingerprint if tls else None
         self.host, self.port = self._listener.address

@@ -14,6 +14,7 @@ from lattices.core.api.services import Resident
 from lattices.core.host.configs import ConfigFile
 from lattices.core.host.files import write_atomically
 from lattices.core.link import home
+from lattices.core.remote.certificates import identity
 from lattices.core.remote.devices import Device, Devices
 from lattices.core.web.feed import Feed
 from lattices.core.web.protocol import PadChanged
@@ -95,10 +96,7 @@ class Site(Resident):
         await asyncio.to_thread(importlib.import_module, "lattices.core.web.door")
         from lattices.core.web.door import Door
 
-        tls = None
-        if secure:
-            certificates = await asyncio.to_thread(importlib.import_module, "lattices.core.remote.certificates")
-            tls = await asyncio.to_thread(certificates.identity, host)
+        tls = await identity(host) if secure else None
         opened.append(Door(host, port, tls, self._router, self.feed))
         return opened[-1]
 
