@@ -77,9 +77,9 @@ def test_the_map_follows_the_desktop_and_focuses_a_window(openbox, page, lattice
     turn_to(page, "Desk")
     drawn = page.locator(".window", has_text="<b>notes</b>")
     expect(drawn).to_have_attribute("style", re.compile("left: 50%"))
-    assert openbox.focused() == mail.wid
+    assert openbox.focused == mail.wid
     drawn.click()
-    eventually(lambda: openbox.focused() == editor.wid)
+    eventually(lambda: openbox.focused == editor.wid)
     openbox.close_window(mail)
     expect(page.locator(".window")).to_have_count(1)
     openbox.switch_to_space(1)

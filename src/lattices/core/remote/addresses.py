@@ -25,6 +25,16 @@ def private(address: str) -> str:
     return address
 
 
+def is_ours(address: str) -> bool:
+    """False once this computer has left the network that gave it the address."""
+    with socket.socket() as probe:
+        try:
+            probe.bind((private(address), 0))
+        except OSError:
+            return False
+    return True
+
+
 def on_the_lan() -> str:
     import psutil
 

@@ -1,5 +1,6 @@
 """Paired devices. Only a hash of each token is kept, so reading the file lets nobody in."""
 
+import asyncio
 import hashlib
 import secrets
 import sqlite3
@@ -74,6 +75,10 @@ class Devices(Service):
         await self._change("UPDATE devices SET address = ?, seen_at = ? WHERE id = ?", [row])
 
     async def revoke(self, devices: Sequence[Device]) -> None:
+        # A caller that goes away halfway must not leave a device deleted but still let in.
+        await asyncio.shield(self._revoke(devices))
+
+    async def _revoke(self, devices: Sequence[Device]) -> None:
         await self._change("DELETE FROM devices WHERE id = ?", [(each.id,) for each in devices])
         for device in devices:
             for watcher in self.watchers:

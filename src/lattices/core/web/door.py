@@ -64,7 +64,8 @@ class Door:
         self.invitations = Invitations()
         self._scheme = "https" if tls else "http"
         self.url = f"{self._scheme}://{self.host}:{self.port}/"
-        self._hosts = {f"{name}:{self.port}" for name in ([host] if tls else [host, "localhost"])}
+        names, unsaid = ([host], ":443") if tls else ([host, "localhost"], ":80")
+        self._hosts = {f"{name}:{self.port}".removesuffix(unsaid) for name in names}
         self._allowed = protocol.CALLS if tls else protocol.CALLS | protocol.ADMIN_CALLS
         self._router = router
         self._devices = router.services.get(Devices)
@@ -72,7 +73,11 @@ class Door:
         self._feed = feed
         self._calls = Rate(protocol.CALLS_A_SECOND, 1)
         self._routes = {"/feed": self._stream, "/call": self._call, "/leave": self._leave}
-        self._listener.serve(web.Server(self._respond, handler_cancellation=True, access_log=None, logger=_unlogged))
+        self._listener.serve(
+            web.Server(
+                self._respond, handler_cancellation=True, auto_decompress=False, access_log=None, logger=_unlogged
+            )
+        )
 
     def close(self) -> None:
         self._listener.close()
@@ -81,7 +86,7 @@ class Door:
         try:
             return await self._route(request)
         except LatticesError as error:
-            return _json({"error": error.data()}, _STATUS.get(error.code, 409))
+            return _refusal(error)
         except ConnectionError:
             raise
         except Exception:
@@ -103,11 +108,14 @@ class Door:
 
     async def _pair(self, request: web.BaseRequest) -> web.Response:
         pairing, address = await _body(request, Pairing), request.remote or ""
+        now = time.time()
+        was_open = self.invitations.current(now)
         try:
-            self.invitations.redeem(pairing.code, address, time.time())
-            return _json({"token": await self._devices.add(pairing.name, self.kind, address)})
+            self.invitations.redeem(pairing.code, address, now)
         finally:
-            self._events.emit(protocol.PadChanged())
+            if was_open and not self.invitations.current(now):
+                self._events.emit(protocol.PadChanged())
+        return _json({"token": await self._devices.add(pairing.name, self.kind, address)})
 
     async def _device(self, request: web.BaseRequest) -> Device:
         token = request.headers.get("Authorization", "").removeprefix("Bearer ")
@@ -124,15 +132,21 @@ class Door:
         self._calls.count(device.id, now)
         if order.method not in self._allowed:
             raise LatticesError("not_allowed", "This page may not do that.", "Do it on the computer itself.")
+        # A phone that loses its signal must not leave a reply half typed.
+        return await asyncio.shield(self._run(order, device))
+
+    async def _run(self, order: Order, device: Device) -> web.Response:
         peer = Peer(lambda *_: None, surface="web" if self.kind == protocol.LOCAL else f"web ({device.name})")
         try:
             return _json({"result": await self._router.run(order.method, order.params, Call(peer, lambda _: None))})
+        except LatticesError as error:
+            return _refusal(error)
         finally:
             while peer.on_close:
                 peer.on_close.pop()()
 
     async def _leave(self, request: web.BaseRequest, device: Device) -> web.Response:
-        await asyncio.shield(self._devices.revoke([device]))
+        await self._devices.revoke([device])
         return _json({})
 
     async def _stream(self, request: web.BaseRequest, device: Device) -> web.StreamResponse:
@@ -161,14 +175,18 @@ def _transport(request: web.BaseRequest) -> asyncio.Transport:
 
 
 async def _body(request: web.BaseRequest, kind: type[T]) -> T:
-    if request.content_length is None or "Content-Encoding" in request.headers:
-        raise LatticesError("invalid_request", "The body must be plain, with its length.", "Send Content-Length.")
+    if request.content_length is None:
+        raise LatticesError("invalid_request", "The body's length is unknown.", "Send Content-Length.")
     if request.content_length > protocol.LONGEST_BODY:
         raise LatticesError("message_too_large", f"A body may be {protocol.LONGEST_BODY >> 10} KiB.", "Send less.")
     try:
         return msgspec.json.decode(await request.read(), type=kind)
     except (ValueError, RecursionError) as error:
         raise LatticesError("invalid_request", f"The body cannot be read: {error}.", "Send JSON in UTF-8.") from None
+
+
+def _refusal(error: LatticesError) -> web.Response:
+    return _json({"error": error.data()}, _STATUS.get(error.code, 409))
 
 
 def _json(data: object, status: int = 200) -> web.Response:

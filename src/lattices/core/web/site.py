@@ -14,6 +14,7 @@ from lattices.core.api.services import Resident
 from lattices.core.host.configs import ConfigFile
 from lattices.core.host.files import write_atomically
 from lattices.core.link import home
+from lattices.core.remote.addresses import private
 from lattices.core.remote.certificates import identity
 from lattices.core.remote.devices import Device, Devices
 from lattices.core.web.feed import Feed
@@ -65,7 +66,7 @@ class Site(Resident):
                 local = await self._door(self.local, LOOPBACK, plan.port, opened, secure=False)
                 plan.port = local.port
             if plan.serving and plan.lan_address:
-                lan = await self._door(self.lan, plan.lan_address, plan.lan_port, opened, secure=True)
+                lan = await self._door(self.lan, private(plan.lan_address), plan.lan_port, opened, secure=True)
                 plan.lan_port = lan.port
             if plan != self.plan:
                 content = msgspec.json.format(msgspec.json.encode(plan)) + b"\n"

@@ -35,6 +35,12 @@ class PadStatus(Model):
     problem: str | None = None
 
 
+def _lan_address(lan: bool | None, last: str | None) -> str | None:
+    if lan is not False and last and addresses.is_ours(last):
+        return last
+    return addresses.on_the_lan() if lan else None
+
+
 @verb("pad.serve", changes=True, who="person", listing="rare")
 async def serve(
     call: Call,
@@ -67,12 +73,7 @@ async def serve(
         plan.serving = True
         plan.port = plan.port if port is None else port
         plan.lan_port = plan.lan_port if lan_port is None else lan_port
-        if address:
-            plan.lan_address = addresses.private(address)
-        elif site.lan and lan is not False:
-            plan.lan_address = site.lan.host
-        else:
-            plan.lan_address = addresses.on_the_lan() if lan else None
+        plan.lan_address = address or _lan_address(lan, plan.lan_address)
         await site.follow(plan)
         assert site.local
         url = f"{site.local.url}#code={site.local.invitations.hold_open(time.time(), _LINK_SECONDS).code}"
