@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import type { Calls, Run } from "./api";
 import { call } from "./link";
 import { Dialog, Panel } from "./parts";
-import { Ago, Visible } from "./text";
+import { Ago, counted, Visible } from "./text";
 import { views } from "./views";
 
 type Opened = Calls["runs.get"]["result"];
@@ -16,9 +16,9 @@ const STATES: Record<Run["state"], { word: string; hue: string }> = {
 
 function Steps({ opened, onClose }: { opened: Opened; onClose: () => void }) {
   return (
-    <Dialog title={opened.run.title} onClose={onClose}>
+    <Dialog title={opened.title} onClose={onClose}>
       <ul class="ruled">
-        {opened.steps.map((step) => (
+        {opened.trace.map((step) => (
           <li class="row">
             <span class="grow prose">
               <Visible text={step.summary ?? step.verb} />
@@ -32,7 +32,10 @@ function Steps({ opened, onClose }: { opened: Opened; onClose: () => void }) {
           </li>
         ))}
       </ul>
-      {!opened.steps.length && <p class="hint">It has no steps yet.</p>}
+      <p class="hint">
+        {opened.steps > opened.trace.length && `The last ${opened.trace.length} of `}
+        {counted(opened.steps, "step")}. For its pictures, run <code>lattices runs report {opened.id}</code>
+      </p>
     </Dialog>
   );
 }

@@ -59,7 +59,7 @@ export const Subject = ({ request }: { request: AgentRequest }) =>
 function Whole({ request }: { request: AgentRequest }) {
   const { summary, description, command, path, diff, plan, details, questions } = request;
   const namesDiff = diff && summary.includes(path ?? "");
-  const saidBelow = summary === command || questions?.[0]?.question === summary || namesDiff;
+  const saidBelow = summary === command || questions?.map((each) => each.question).join(" ") === summary || namesDiff;
   return (
     <div class="subject">
       <Prose kind="lead" text={saidBelow ? null : summary} />
