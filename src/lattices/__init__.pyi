@@ -21,8 +21,10 @@ __all__ = [
     "desktop",
     "diagnostics",
     "events",
+    "groups",
     "helpers",
     "history",
+    "layers",
     "layout",
     "listen",
     "pad",
@@ -31,7 +33,9 @@ __all__ = [
     "runs",
     "sessions",
     "settings",
+    "solo",
     "spaces",
+    "tabs",
     "terminals",
     "tmux",
     "types",
@@ -49,8 +53,10 @@ daemon: verbs.Daemon
 desktop: verbs.Desktop
 diagnostics: verbs.Diagnostics
 events: verbs.Events
+groups: verbs.Groups
 helpers: verbs.Helpers
 history: verbs.History
+layers: verbs.Layers
 layout: verbs.Layout
 pad: verbs.Pad
 processes: verbs.Processes
@@ -58,7 +64,9 @@ projects: verbs.Projects
 runs: verbs.Runs
 sessions: verbs.Sessions
 settings: verbs.Settings
+solo: verbs.Solo
 spaces: verbs.Spaces
+tabs: verbs.Tabs
 terminals: verbs.Terminals
 tmux: verbs.Tmux
 windows: verbs.Windows

@@ -20,8 +20,10 @@ __all__ = [
     "desktop",
     "diagnostics",
     "events",
+    "groups",
     "helpers",
     "history",
+    "layers",
     "layout",
     "listen",
     "pad",
@@ -30,7 +32,9 @@ __all__ = [
     "runs",
     "sessions",
     "settings",
+    "solo",
     "spaces",
+    "tabs",
     "terminals",
     "tmux",
     "windows",
@@ -46,8 +50,10 @@ daemon = DOMAINS.daemon
 desktop = DOMAINS.desktop
 diagnostics = DOMAINS.diagnostics
 events = DOMAINS.events
+groups = DOMAINS.groups
 helpers = DOMAINS.helpers
 history = DOMAINS.history
+layers = DOMAINS.layers
 layout = DOMAINS.layout
 pad = DOMAINS.pad
 processes = DOMAINS.processes
@@ -55,7 +61,9 @@ projects = DOMAINS.projects
 runs = DOMAINS.runs
 sessions = DOMAINS.sessions
 settings = DOMAINS.settings
+solo = DOMAINS.solo
 spaces = DOMAINS.spaces
+tabs = DOMAINS.tabs
 terminals = DOMAINS.terminals
 tmux = DOMAINS.tmux
 windows = DOMAINS.windows

@@ -28,6 +28,26 @@ class Acted(Struct, kw_only=True, rename="camel"):
     closed: bool = False
 
 
+class Activated(Struct, kw_only=True, rename="camel"):
+    """`verified` says that no item failed, and that every window is exactly where it was asked to be."""
+
+    id: str
+    label: str
+    index: int | None
+    verified: bool
+    items: list[LayerItem]
+    receipt: Receipt
+    warnings: list[str] = []
+
+
+class ActiveLayer(Struct, kw_only=True, rename="camel"):
+    """The layer last activated. `index` is its place in layers.list at that time, and null for a session layer."""
+
+    id: str
+    label: str
+    index: int | None
+
+
 class AgentAsked(Event, kw_only=True, rename="camel"):
     """A request joined the queue."""
 
@@ -180,6 +200,12 @@ class ArtifactList(Struct, kw_only=True, rename="camel"):
     artifacts: list[Artifact]
 
 
+class Assigned(Struct, kw_only=True, rename="camel"):
+    wid: int
+    layer: str | None
+    receipt: Receipt
+
+
 class BrowserProfile(Struct, kw_only=True, rename="camel"):
     name: str
     path: str
@@ -243,6 +269,10 @@ class Catalogue(Struct, kw_only=True, rename="camel"):
     aliases: dict[str, str]
     events: dict[str, dict[str, Any]]
     types: dict[str, dict[str, Any]]
+
+
+class Cleared(Struct, kw_only=True, rename="camel"):
+    receipt: Receipt
 
 
 class ComputerStatus(Struct, kw_only=True, rename="camel"):
@@ -397,6 +427,27 @@ class Evaluated(Struct, kw_only=True, rename="camel"):
     dialog: PageDialog | None = None
 
 
+class GroupInfo(Struct, kw_only=True, rename="camel"):
+    """`running` lists those of its sessions that are."""
+
+    id: str
+    label: str
+    tabs: list[str]
+    running: list[str]
+
+
+class GroupKilled(Struct, kw_only=True, rename="camel"):
+    id: str
+    sessions: list[str]
+    verified: bool
+    receipt: Receipt | None = None
+
+
+class GroupList(Struct, kw_only=True, rename="camel"):
+    groups: list[GroupInfo]
+    warnings: list[str] | None = None
+
+
 class HelperList(Struct, kw_only=True, rename="camel"):
     helpers: list[HelperStatus]
 
@@ -424,6 +475,15 @@ class History(Struct, kw_only=True, rename="camel"):
     receipts: list[Receipt]
 
 
+class Initialised(Struct, kw_only=True, rename="camel"):
+    """`source` is the file that the panes were imported from, and `notCarriedOver` what was left behind."""
+
+    path: str
+    panes: list[PaneSpec]
+    source: str | None = None
+    not_carried_over: list[str] = []
+
+
 class Launched(Struct, kw_only=True, rename="camel"):
     """`verified` says that every declared pane is there. `attachCommand` shows the session in any terminal."""
 
@@ -435,6 +495,62 @@ class Launched(Struct, kw_only=True, rename="camel"):
     attach_command: list[str]
     receipt: Receipt | None = None
     note: str | None = None
+
+
+class LayerInfo(Struct, kw_only=True, rename="camel"):
+    """`wids` are those of its windows that are open."""
+
+    index: int
+    id: str
+    label: str
+    kind: Literal["group", "layer", "layout", "rule", "session"]
+    active: bool
+    project_count: int
+    items: list[str]
+    wids: list[int]
+
+
+class LayerItem(Struct, kw_only=True, rename="camel"):
+    """What became of one of a layer's windows. `frame` is as read back; in a dry run, as planned."""
+
+    name: str
+    status: Literal["failed", "launched", "missing", "placed", "raised"]
+    wid: int | None = None
+    session: str | None = None
+    frame: Rect | None = None
+    note: str | None = None
+
+
+class LayerList(Struct, kw_only=True, rename="camel"):
+    """`active` is an index. `layouts` are those of grid.json. `warnings` name the file and line of a broken edit."""
+
+    layers: list[LayerInfo]
+    active: int | None
+    layouts: list[str] | None = None
+    warnings: list[str] | None = None
+
+
+class LayerMap(Struct, kw_only=True, rename="camel"):
+    """By wid, the id of the layer that a window was assigned to."""
+
+    windows: dict[str, str]
+
+
+class LayerSaved(Struct, kw_only=True, rename="camel"):
+    id: str
+    path: str
+    windows: list[SavedWindow]
+    receipt: Receipt
+
+
+class LayerSwitched(Event, kw_only=True, rename="camel"):
+    """Another layer became the active one, also by an undo. With none left active, the fields are null."""
+
+    event: ClassVar[str] = "layer.switched"
+    index: int | None
+    id: str | None
+    label: str | None
+    desktop: str | None = None
 
 
 class LeaseChanged(Event, kw_only=True, rename="camel"):
@@ -702,6 +818,8 @@ class PaneInfo(Struct, kw_only=True, rename="camel"):
 
 
 class PaneSpec(Struct, kw_only=True, rename="camel"):
+    """A tmux pane. `cmd` is typed into its shell. The first pane's `size` is its width in percent."""
+
     name: str | None = None
     cmd: str | None = None
     size: float | None = None
@@ -764,6 +882,25 @@ class ProcessInfo(Struct, kw_only=True, rename="camel"):
 
 class ProcessList(Struct, kw_only=True, rename="camel"):
     processes: list[ProcessInfo]
+
+
+class ProjectInfo(Struct, kw_only=True, rename="camel"):
+    """A folder with a .lattices.json or a git repository. `problem` names the file and line that cannot be read."""
+
+    path: str
+    name: str
+    session_name: str
+    is_running: bool
+    has_config: bool
+    pane_count: int
+    pane_names: list[str]
+    dev_command: str | None
+    package_manager: str | None
+    problem: str | None = None
+
+
+class ProjectList(Struct, kw_only=True, rename="camel"):
+    projects: list[ProjectInfo]
 
 
 class ProjectPanes(Struct, kw_only=True, rename="camel"):
@@ -910,6 +1047,16 @@ class Running(Struct, kw_only=True, rename="camel"):
     args: str
 
 
+class SavedWindow(Struct, kw_only=True, rename="camel"):
+    """`opens` is how it will be brought back: a project, a session, an app or a command line. Null if it cannot
+    be.
+    """
+
+    wid: int
+    name: str
+    opens: str | None
+
+
 class Screenshot(Struct, kw_only=True, rename="camel"):
     """`frame` is the part of the desktop that the picture shows."""
 
@@ -944,12 +1091,31 @@ class SessionChanged(Struct, kw_only=True, rename="camel"):
     receipt: Receipt
 
 
+class SessionLayer(Struct, kw_only=True, rename="camel"):
+    id: str
+    name: str
+    windows: list[WindowRef]
+
+
+class SessionLayerChanged(Struct, kw_only=True, rename="camel"):
+    id: str
+    name: str
+    windows: list[WindowRef]
+    receipt: Receipt
+
+
+class SessionLayerList(Struct, kw_only=True, rename="camel"):
+    layers: list[SessionLayer]
+    active_index: int | None
+
+
 class SessionList(Struct, kw_only=True, rename="camel"):
     sessions: list[Session]
 
 
 class SettingList(Struct, kw_only=True, rename="camel"):
     settings: list[SettingValue]
+    warning: str | None = None
 
 
 class SettingValue(Struct, kw_only=True, rename="camel"):
@@ -974,10 +1140,30 @@ class Snapshot(Struct, kw_only=True, rename="camel"):
     backend: str
     permissions: list[str]
     frontmost: Window | None
+    active_layer: ActiveLayer | None
     current_space_id: int
     displays: list[Display]
     windows: list[Window]
     sessions: list[Session]
+
+
+class Solo(Struct, kw_only=True, rename="camel"):
+    """`frame` is the window's now, and `restoreTo` the one that it gets back."""
+
+    active: bool
+    wid: int | None = None
+    frame: Rect | None = None
+    restore_to: Rect | None = None
+    receipt: Receipt | None = None
+
+
+class SoloChanged(Event, kw_only=True, rename="camel"):
+    """Solo was entered or left, also by an undo."""
+
+    event: ClassVar[str] = "solo.changed"
+    active: bool
+    wid: int | None
+    desktop: str | None = None
 
 
 class Space(Struct, kw_only=True, rename="camel"):
@@ -992,6 +1178,33 @@ class SpaceList(Struct, kw_only=True, rename="camel"):
     current_space_id: int
     spaces: list[Space]
     displays: list[Display]
+
+
+class Stack(Struct, kw_only=True, rename="camel"):
+    """In the mode `tabs` its members lie on top of each other; in `grid` they share the place out."""
+
+    id: str
+    name: str
+    mode: Literal["grid", "tabs"]
+    placement: str | dict[str, Any]
+    selected_index: int
+    members: list[Tab]
+
+
+class StackChanged(Struct, kw_only=True, rename="camel"):
+    id: str
+    name: str
+    mode: Literal["grid", "tabs"]
+    placement: str | dict[str, Any]
+    selected_index: int
+    members: list[Tab]
+    verified: bool
+    receipt: Receipt
+
+
+class StackList(Struct, kw_only=True, rename="camel"):
+    stacks: list[Stack]
+    active_id: str | None
 
 
 class Stage(Struct, kw_only=True, rename="camel"):
@@ -1038,6 +1251,19 @@ class Subscription(Struct, kw_only=True, rename="camel"):
     """The events that this connection now gets."""
 
     events: list[str]
+
+
+class Tab(Struct, kw_only=True, rename="camel"):
+    wid: int
+    app: str
+    title: str
+
+
+class TabsChanged(Event, kw_only=True, rename="camel"):
+    """A tab stack was made, changed or dissolved. tabs.list has the news."""
+
+    event: ClassVar[str] = "tabs.changed"
+    desktop: str | None = None
 
 
 class Terminal(Struct, kw_only=True, rename="camel"):
@@ -1181,6 +1407,17 @@ class WindowMatches(Struct, kw_only=True, rename="camel"):
     windows: list[WindowMatch]
 
 
+class WindowRef(Struct, kw_only=True, rename="camel"):
+    """When its window closes, a reference waits for another of that app with the hint in its title."""
+
+    id: str
+    app: str
+    content_hint: str | None
+    wid: int | None
+    tile: str | dict[str, Any] | None = None
+    display: int | None = None
+
+
 class WindowsChanged(Event, kw_only=True, rename="camel"):
     """Windows opened, closed, moved, or changed their title or the focus. `desktop` names a hidden one."""
 
@@ -1225,9 +1462,12 @@ EVENTS: dict[str, type[Event]] = {
     "computer.aimed": Aimed,
     "computer.leaseChanged": LeaseChanged,
     "desktop.changed": DesktopChanged,
+    "layer.switched": LayerSwitched,
     "pad.changed": PadChanged,
     "runs.changed": RunChanged,
     "settings.changed": SettingsChanged,
+    "solo.changed": SoloChanged,
+    "tabs.changed": TabsChanged,
     "tmux.changed": TmuxChanged,
     "windows.changed": WindowsChanged,
 }

@@ -3,6 +3,8 @@
 import contextlib
 import json
 import os
+import select
+import signal
 import socket
 import subprocess
 
@@ -31,6 +33,14 @@ def cli(*words, env=None, cwd=None, status=0, input=None):
 def cli_json(*words, **options):
     done = cli(*words, "--json", **options)
     return json.loads(done.stderr if done.returncode else done.stdout)
+
+
+def crash(client):
+    """Kill the daemon outright, and return when it has gone."""
+    daemon = os.pidfd_open(client.daemon.status().pid)
+    signal.pidfd_send_signal(daemon, signal.SIGKILL)
+    select.select([daemon], [], [])
+    os.close(daemon)
 
 
 def mcp_client(*flags, env=None, **options):

@@ -195,8 +195,8 @@ def test_presets_shadow_names_and_edits_apply_at_once(openbox, lattices, home):
     (home / "grid.json").write_text(
         '{"presets": {\n"fine": {"x":0,"y":0,"w":1,"h":1},\n"wide": {"x":0.5,"y":0,"w":1,"h":1}}}'
     )
-    with fails_with("invalid_config", "grid.json:3"):
-        lattices.windows.place(window.wid, "left")
+    assert "grid.json:3" in lattices.windows.place(window.wid, "left").note
+    assert openbox.frame_of(window) == Rect(0, 0, 480, 540)
 
 
 def test_a_frame_on_no_display_is_refused(openbox, lattices):

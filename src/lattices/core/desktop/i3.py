@@ -8,7 +8,7 @@ import msgspec
 
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.port import PATIENCE, frozen
-from lattices.core.desktop.scene import Pose, Space, Window
+from lattices.core.desktop.scene import Pose, Scene, Space, Window
 
 _HEADER = struct.Struct("=6sII")
 _RUN_COMMAND, _GET_WORKSPACES, _SUBSCRIBE, GET_TREE, GET_VERSION = 0, 1, 2, 4, 7
@@ -117,3 +117,20 @@ def step_to_space(space: Space) -> str:
 
 def step_to_frame(frame: Rect) -> str:
     return f"resize set {frame.w} px {frame.h} px, move absolute position {frame.x} px {frame.y} px"
+
+
+def swaps(scene: Scene, wid: int, frame: Rect, known_by: str) -> list[str]:
+    """A window is tiled beside the one last used. These commands take it along its row or column to its old tile."""
+    window = scene.window(wid)
+    if not window or window.state != "tiled":
+        return []
+    way = window.frame | frame
+    passed = [
+        each
+        for each in scene.windows
+        if (each.state, each.space_ids, each.is_on_screen) == ("tiled", window.space_ids, True)
+        and not (each.frame & window.frame).area
+        and (each.frame & way).area * 2 > each.frame.area
+    ]
+    passed.sort(key=lambda each: abs(each.frame.x - window.frame.x) + abs(each.frame.y - window.frame.y))
+    return [f"[{known_by}={wid}] swap container with {known_by} {each.wid}" for each in passed]

@@ -7,7 +7,7 @@ raises `unsupported` with the reason.
 import asyncio
 import importlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from types import ModuleType
 from typing import TYPE_CHECKING, cast
 
@@ -85,6 +85,11 @@ class WindowSystem(Link):
     @abstractmethod
     async def focus(self, wid: int) -> None:
         """Show, raise and activate a window, switching to its space."""
+
+    async def bring_forward(self, wids: Sequence[int]) -> None:
+        """Raise windows in this order, front to back, and focus the first. A backend may know a quicker way."""
+        for wid in reversed(wids):
+            await self.focus(wid)
 
     @abstractmethod
     async def pick(self, on_ready: Callable[[], None]) -> int | None:

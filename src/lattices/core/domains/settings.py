@@ -22,6 +22,7 @@ class SettingValue(Model):
 
 class SettingList(Model):
     settings: list[SettingValue]
+    warning: str | None = None
 
 
 def _named(name: str) -> Setting[Any]:
@@ -37,7 +38,7 @@ async def list_settings(settings: Settings) -> SettingList:
 
     $ lattices settings list
     """
-    return SettingList([SettingValue.of(each, settings) for _, each in sorted(SETTINGS.items())])
+    return SettingList([SettingValue.of(each, settings) for _, each in sorted(SETTINGS.items())], settings.file.problem)
 
 
 @verb("settings.get", positional=("name",), listing="rare")

@@ -4,24 +4,33 @@ A byte-order mark, comments, trailing commas and keys in another letter case are
 """
 
 import json
+import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import msgspec
 from msgspec import inspect
 
 from lattices.core.api import LatticesError
+from lattices.core.host.files import write_atomically
+from lattices.core.link import home
 
 T = TypeVar("T")
 
 LARGEST_FILE = 1 << 20
+#: The type of each file whose JSON Schema is published, by the schema's name.
+PUBLISHED: dict[str, Any] = {}
+
+log = logging.getLogger(__name__)
 
 _STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
 _COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*+[]}])")
 _GAP = re.compile(r"[\s,:]*")
+_type_info = cache(inspect.type_info)
 
 
 def read_bytes(path: Path) -> bytes | None:
@@ -35,15 +44,28 @@ def read_bytes(path: Path) -> bytes | None:
     return path.read_bytes()
 
 
-def parse(path: Path, content: bytes, kind: type[T]) -> T:
+def publish(name: str, kind: Any) -> None:
+    PUBLISHED[name] = kind
+
+
+def text_of(path: Path, content: bytes) -> str:
     try:
-        text = content.decode(json.detect_encoding(content))
+        return content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
         raise broken(path, content.count(b"\n", 0, error.start) + 1, "the text is not UTF-8") from None
+
+
+def strict(text: str) -> str:
+    """Plain JSON, with comments and trailing commas turned into spaces so that nothing moves."""
     for extra in (_COMMENT, _TRAILING_COMMA):
         text = extra.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)
+    return text
+
+
+def parse(path: Path, content: bytes, kind: type[T]) -> T:
+    text = strict(text_of(path, content))
     try:
-        value = _respell(json.loads(text), inspect.type_info(kind))
+        value = _respell(json.loads(text), _type_info(cast(Any, kind)))
     except json.JSONDecodeError as error:
         raise broken(path, error.lineno, f"{error.msg.removesuffix(' at')} (column {error.colno})") from None
     except (RecursionError, ValueError):
@@ -61,12 +83,16 @@ def broken(path: Path, line: int, problem: str) -> LatticesError:
 
 
 class ConfigFile(Generic[T]):
-    """A file that is read again whenever it has changed. An absent one reads as `{}`."""
+    """A file that is read again whenever it has changed. An absent one reads as `empty`."""
 
-    def __init__(self, path: str | Path, kind: type[T]) -> None:
+    def __init__(self, path: str | Path, kind: type[T], empty: bytes = b"{}") -> None:
         self.path = Path(path)
+        #: Why `last_good` last gave an earlier version, with the file and the line.
+        self.problem: str | None = None
         self._kind = kind
+        self._empty = empty
         self._read: tuple[object, T] | None = None
+        self._content = self._copied = b""
 
     def read(self) -> T:
         try:
@@ -75,8 +101,37 @@ class ConfigFile(Generic[T]):
         except FileNotFoundError:
             stamp = None
         if not self._read or self._read[0] != stamp:
-            self._read = stamp, parse(self.path, read_bytes(self.path) or b"{}", self._kind)
+            content = read_bytes(self.path) or b""
+            self._read, self._content = (stamp, parse(self.path, content or self._empty, self._kind)), content
         return self._read[1]
+
+    def last_good(self) -> T:
+        """The content or, while an edit has broken it, the last that could be read, even before a restart."""
+        copy = Path(home.path("last-good", self.path.name))
+        try:
+            value = self.read()
+        except LatticesError as error:
+            if not copy.exists():
+                raise
+            known, self.problem = self.problem, f"{error.message} Its last good version is in use."
+            if self.problem != known:
+                log.warning("%s", self.problem)
+            if not self._read:
+                self._content = copy.read_bytes()
+                self._read = copy, parse(copy, self._content, self._kind)
+            return self._read[1]
+        self.problem = None
+        if not self._content:
+            copy.unlink(missing_ok=True)
+        elif self._content != self._copied:
+            home.folder("last-good")
+            write_atomically(copy, self._content, durable=False)
+        self._copied = self._content
+        return value
+
+    def where(self, steps: Sequence[str]) -> str:
+        """The file and line of the value that these keys and indexes lead to, as in `workspace.json:7`."""
+        return f"{self.path.name}:{_line_of(strict(text_of(self.path, self._content)), steps)}"
 
 
 def _respell(value: Any, kind: inspect.Type) -> Any:
@@ -104,20 +159,20 @@ def _respell(value: Any, kind: inspect.Type) -> Any:
     return value
 
 
-def _members(text: str, start: int) -> Iterator[tuple[str, int]]:
+def members(text: str, start: int) -> Iterator[tuple[str, int]]:
     """The key or index, and the offset, of each value in the object or array at `start`."""
     scan = json.JSONDecoder().raw_decode
-    at, index = _skip_gap(text, start + 1), 0
+    at, index = skip_gap(text, start + 1), 0
     while text[start] in "{[" and text[at] not in "]}":
         key = str(index)
         if text[start] == "{":
             key, at = scan(text, at)
-            at = _skip_gap(text, at)
+            at = skip_gap(text, at)
         yield key.casefold(), at
-        at, index = _skip_gap(text, scan(text, at)[1]), index + 1
+        at, index = skip_gap(text, scan(text, at)[1]), index + 1
 
 
-def _skip_gap(text: str, at: int) -> int:
+def skip_gap(text: str, at: int) -> int:
     gap = _GAP.match(text, at)
     return gap.end() if gap else at
 
@@ -151,8 +206,12 @@ def _complaint(value: Any, kind: Any) -> str | None:
     return None
 
 
-def _line_of(text: str, steps: list[str]) -> int:
-    at = _skip_gap(text, 0)
+def offset_of(text: str, steps: Sequence[str]) -> int:
+    at = skip_gap(text, 0)
     for step in steps:
-        at = dict(_members(text, at))[step.casefold()]
-    return text.count("\n", 0, at) + 1
+        at = dict(members(text, at))[step.casefold()]
+    return at
+
+
+def _line_of(text: str, steps: Sequence[str]) -> int:
+    return text.count("\n", 0, offset_of(text, steps)) + 1

@@ -2,12 +2,13 @@
 
 import asyncio
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar, cast
+from typing import Annotated, Any, ClassVar, Generic, TypeVar, cast
 
 import msgspec
 
 from lattices.core.api import Event, Events, LatticesError, Service
-from lattices.core.host.configs import ConfigFile
+from lattices.core.host.configs import ConfigFile, read_bytes
+from lattices.core.host.edits import with_value
 from lattices.core.host.files import write_atomically
 from lattices.core.link import home
 
@@ -33,6 +34,19 @@ class Setting(Generic[T]):
         return cast(T, msgspec.convert(value, self.kind))
 
 
+def _field(name: str) -> str:
+    return name.replace(".", "__").replace("-", "_")
+
+
+def file_type() -> type[msgspec.Struct]:
+    """The type of settings.json."""
+    fields = [
+        (_field(name), Annotated[each.kind | None, msgspec.Meta(description=each.description)], None)
+        for name, each in sorted(SETTINGS.items())
+    ]
+    return msgspec.defstruct("Settings", fields, rename={_field(name): name for name in SETTINGS})
+
+
 class SettingsChanged(Event):
     """A setting was set or reset."""
 
@@ -46,26 +60,21 @@ class Settings(Service):
         self._events = events
         self._writing = asyncio.Lock()
         self._as_written = ConfigFile(home.path("settings.json"), dict[str, Any])
-        # Setting names hold dots, so the struct's own field names are numbered.
-        self._fields = {name: f"setting{index}" for index, name in enumerate(SETTINGS)}
-        fields = [
-            (self._fields[name], each.kind | None, msgspec.field(default=None, name=name))
-            for name, each in SETTINGS.items()
-        ]
-        self._checked = ConfigFile(home.path("settings.json"), msgspec.defstruct("Settings", fields))
+        self.file = ConfigFile(home.path("settings.json"), file_type())
 
     def get(self, setting: Setting[T]) -> T:
-        value = getattr(self._checked.read(), self._fields[setting.name])
+        value = getattr(self.file.last_good(), _field(setting.name))
         return setting.default if value is None else cast(T, value)
 
     async def set(self, setting: Setting[T], value: object) -> None:
-        """Store a value, or with None go back to the default. The file's other keys are kept."""
+        """Store a value, or with None go back to the default. The file's other keys and its comments are kept."""
         try:
-            given = {} if value is None else {setting.name: setting.check(value)}
+            checked = None if value is None else setting.check(value)
         except msgspec.ValidationError as error:
             raise LatticesError("invalid_params", f"{setting.name}: {error}.", setting.description) from None
         async with self._writing:
-            others = {key: each for key, each in self._as_written.read().items() if key.lower() != setting.name.lower()}
-            content = msgspec.json.format(msgspec.json.encode({"version": FORMAT} | others | given)) + b"\n"
-            await asyncio.to_thread(write_atomically, self._as_written.path, content)
+            path, written = self._as_written.path, self._as_written.read()
+            content = (read_bytes(path) if written else None) or b'{\n  "version": %d\n}\n' % FORMAT
+            content = with_value(path, content, [setting.name], checked)
+            await asyncio.to_thread(write_atomically, path, content)
         self._events.emit(SettingsChanged(setting.name))

@@ -8,7 +8,16 @@ from lattices.core.link.hello import greeting
 from lattices.core.link.line import Line, decode, encode, request
 
 #: Commands that own the terminal or must work without a daemon. `local.py` defines them.
-LOCAL = {("start",), ("mcp",), ("doctor",), ("completion",), ("help",), ("daemon", "stop"), ("events", "subscribe")}
+LOCAL = {
+    ("start",),
+    ("dev",),
+    ("mcp",),
+    ("doctor",),
+    ("completion",),
+    ("help",),
+    ("daemon", "stop"),
+    ("events", "subscribe"),
+}
 ABOUT_FLAGS = {"--help", "-h", "--version"}
 
 

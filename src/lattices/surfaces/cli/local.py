@@ -60,7 +60,7 @@ _VERBS = {"daemon.stop": _stop_daemon, "events.subscribe": _print_events}
 
 def whole_tree() -> click.Group:
     root = tree()
-    for command in (completion, doctor.doctor, mcp.mcp, start.start):
+    for command in (completion, doctor.doctor, mcp.mcp, start.start, start.dev):
         root.add_command(command)
     return root
 

@@ -1,4 +1,4 @@
-"""`lattices start`: launch a project's session and show it in this terminal."""
+"""The commands that run a project in this terminal."""
 
 import os
 
@@ -22,3 +22,13 @@ def start(path: str) -> None:
     else:
         os.environ.pop("TMUX", None)
     os.execv(command[0], command)
+
+
+@click.command()
+@click.argument("path", default=".", type=click.Path(file_okay=False))
+def dev(path: str) -> None:
+    """Run a project's dev command here, without tmux."""
+    found = call("projects.devCommand", {"path": path})
+    click.echo(f"$ {found['command']}", err=True)
+    os.chdir(found["path"])
+    os.execvp("sh", ["sh", "-c", found["command"]])

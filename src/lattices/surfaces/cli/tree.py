@@ -11,11 +11,11 @@ import click
 
 from lattices.core.api.spelling import kebab, suggest
 from lattices.surfaces.cli import LOCAL
+from lattices.surfaces.cli.shortcuts import Shortcut, shortcuts
 from lattices.surfaces.cli.values import Value
 
-#: Commands that stand for a verb.
-SHORTCUTS = {"init": "projects.init", "web": "pad.serve"}
-_SETTINGS = {"help_option_names": ["-h", "--help"], "token_normalize_func": kebab, "max_content_width": 110}
+_HELP = ["-h", "--help"]
+_SETTINGS = {"help_option_names": _HELP, "token_normalize_func": kebab, "max_content_width": 110}
 
 
 class Group(click.Group):
@@ -71,7 +71,7 @@ class VerbCommand(click.Command):
             words.append(word)
         return super().parse_args(ctx, words)
 
-    def params_of(self, ctx: click.Context) -> dict[str, Any]:
+    def params_of(self, ctx: click.Context, width: int = 0) -> dict[str, Any]:
         """The parameters of the call, by their names on the wire."""
         params = {}
         for wire, value in self._values.items():
@@ -81,7 +81,8 @@ class VerbCommand(click.Command):
         slots = [slot for slot in self._slots if params.keys().isdisjoint(slot)]
         # With too few words, the required slots get them: `place left` names a placement, not an app.
         while len(slots) > len(words) and (spare := [slot for slot in slots if slot[0] not in self._required]):
-            slots.remove(spare[-1])
+            unnamed = [slot for slot in spare if not self._values[slot[0]].suggests(words[-1:])]
+            slots.remove((unnamed or spare)[-1])
         for slot in slots[: len(words)]:
             wire = next((each for each in slot[:-1] if self._values[each].fits(words[0])), slot[-1])
             value = self._values[wire]
@@ -93,7 +94,8 @@ class VerbCommand(click.Command):
         for wire in self._required:
             if wire not in params:
                 ctx.fail(f"Missing --{kebab(wire)}.")
-        return params
+        widths = {wire: width for wire, value in self._values.items() if value.is_columns and width}
+        return {**self.method.get("defaults", {}), **widths, **params}
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         if self.method["examples"]:
@@ -119,11 +121,43 @@ def _key(wire: str) -> str:
 
 
 @cache
+def _methods() -> dict[str, dict[str, Any]]:
+    return {each["method"]: each for each in json.loads(Path(__file__).with_name("verbs.json").read_bytes())}
+
+
+@cache
+def _short_command(name: str, *, alone: bool) -> VerbCommand | None:
+    shortcut = shortcuts()[name]
+    shortcut = Shortcut(**shortcut.alone) if alone and shortcut.alone else shortcut
+    return VerbCommand(name, shortcut.of(_methods()[shortcut.to])) if shortcut.to in _methods() else None
+
+
+def _shortcut(words: list[str]) -> click.Context | None:
+    """The context of the shortcut that the words begin with, if they do."""
+    name = next((each for each in (" ".join(words[:2]), *words[:1]) if each in shortcuts()), None)
+    if not name:
+        return None
+    rest = words[name.count(" ") + 1 :]
+    command, domain = _short_command(name, alone=set(rest) <= {"--json"}), tree().commands.get(name)
+    if not command:
+        return None
+    if isinstance(domain, Group) and rest:
+        of_domain = kebab(rest[0].split(".")[0]) in domain.commands or rest[0] in _HELP
+        if of_domain or not (command.method["positional"] or rest[0].startswith("-")):
+            return None
+    return command.make_context(name, rest, _root_context())
+
+
+def _root_context() -> click.Context:
+    return click.Context(tree(), info_name="lattices", **_SETTINGS)  # type: ignore[arg-type]
+
+
+@cache
 def tree() -> Group:
     root = Group("lattices", context_settings=_SETTINGS, invoke_without_command=True)
     root.help = "One API for a desktop that you and your coding agents share.\n\nAlone, it prints what is open."
     root.params.append(click.Option(["--json", "as_json"], is_flag=True, help="Print the result as JSON."))
-    for method in json.loads(Path(__file__).with_name("verbs.json").read_bytes()):
+    for method in _methods().values():
         *nouns, name = map(kebab, method["method"].split("."))
         group: click.Group = root
         for noun in nouns:
@@ -132,8 +166,9 @@ def tree() -> Group:
             group = inner
         group.add_command(VerbCommand(name, method))
         group.short_help = ", ".join(group.commands)
-        for shortcut in (each for each, verb in SHORTCUTS.items() if verb == method["method"]):
-            root.add_command(VerbCommand(shortcut, method))
+    for name in shortcuts().keys() - root.commands.keys():
+        if " " not in name and (command := _short_command(name, alone=False)):
+            root.add_command(command)
     call: list[click.Parameter] = [
         click.Argument(["name"]),
         click.Argument(["params"], required=False, default="{}", type=Value({"type": "object"})),
@@ -150,8 +185,10 @@ def tree() -> Group:
 def parse(words: list[str]) -> click.Context:
     """The context of the command that the words name, without running it."""
     command: click.Command = tree()
-    ctx = click.Context(command, info_name="lattices", **_SETTINGS)  # type: ignore[arg-type]
     words = [word for word in words[:1] if word != "--json"] + words[1:]
+    if ctx := _shortcut(words):
+        return ctx
+    ctx = _root_context()
     while isinstance(command, Group) and words:
         name, found, words = command.resolve_command(ctx, words)
         assert found

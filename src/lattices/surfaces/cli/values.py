@@ -17,6 +17,7 @@ class Value(click.ParamType):  # type: ignore[type-arg]
     def __init__(self, schema: dict[str, Any]) -> None:
         self.is_switch = schema.get("type") == "boolean"
         self.is_list = schema.get("type") == "array"
+        self.is_columns = schema.get("format") == "columns"
         self._schema = schema.get("items", {}) if self.is_list else schema
         self._kinds = {each.get("type") for each in self._schema.get("anyOf", [self._schema])}
 
@@ -26,6 +27,10 @@ class Value(click.ParamType):  # type: ignore[type-arg]
         if numbers := self._number_fields():
             return ",".join(numbers).upper()
         return _METAVARS.get(self._schema.get("type", ""), "TEXT")
+
+    def suggests(self, words: list[str]) -> bool:
+        """Whether one of the words is among the parameter's examples, as `left` is for a placement."""
+        return any(word in self._schema.get("examples", ()) for word in words)
 
     def fits(self, word: str) -> bool:
         try:

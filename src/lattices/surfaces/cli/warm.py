@@ -28,7 +28,7 @@ async def run(call: Call, router: Router, words: list[str], width: int = 0, colo
     try:
         ctx = parse(words)
         if isinstance(ctx.command, VerbCommand):
-            result = await router.run(ctx.command.method["method"], ctx.command.params_of(ctx), call)
+            result = await router.run(ctx.command.method["method"], ctx.command.params_of(ctx, width), call)
         elif not isinstance(ctx.command, Group):
             result = await router.run(ctx.params["name"], ctx.params["params"], call)
         elif ctx.parent:

@@ -1900,7 +1900,7 @@ class Desktop(AsyncDomain):
         return await self._call("desktop.close", {"name": name}, types.DesktopClosed)
 
     async def snapshot(self, *, desktop: str | None = None) -> types.Snapshot:
-        """Get your bearings in one call: the front window, displays, windows and sessions. No pixels.
+        """Get your bearings in one call: the front window, layer, displays, windows and sessions. No pixels.
 
         Args:
             desktop: A hidden desktop's name.
@@ -1934,6 +1934,15 @@ class Desktop(AsyncDomain):
         """
         return await self._call("desktop.handBack", {"name": name}, types.Watching)
 
+    async def map(self, *, desktop: str | None = None, width: int = 80) -> types.Text:
+        """Draw the displays and the windows on them to scale, in text. The focused one has a double line.
+
+        Args:
+            desktop: A hidden desktop's name.
+            width: In characters.
+        """
+        return await self._call("desktop.map", {"desktop": desktop, "width": width}, types.Text)
+
 
 class Diagnostics(AsyncDomain):
     async def list(self, *, limit: int = 50, level: Literal["error", "info", "warning"] = "info") -> types.Log:
@@ -1962,6 +1971,40 @@ class Events(AsyncDomain):
             events: Names or patterns; every event by default.
         """
         return await self._call("events.unsubscribe", {"events": events}, types.Subscription)
+
+
+class Groups(AsyncDomain):
+    async def list(self, *, desktop: str | None = None) -> types.GroupList:
+        """See the groups of workspace.json, and which of their sessions are running.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("groups.list", {"desktop": desktop}, types.GroupList)
+
+    async def launch(
+        self, id: str, tab: str | int | None = None, *, desktop: str | None = None, attach: bool | None = None
+    ) -> types.Activated:
+        """Start all the sessions and apps of a group, and raise their windows.
+
+        Args:
+            desktop: A hidden desktop's name.
+            id: The group's id or label.
+            tab: The label, or index from 0, of the tab to put in front.
+            attach: False only starts the sessions. By default windows open if there is a desktop.
+        """
+        return await self._call(
+            "groups.launch", {"desktop": desktop, "id": id, "tab": tab, "attach": attach}, types.Activated
+        )
+
+    async def kill(self, id: str, *, desktop: str | None = None) -> types.GroupKilled:
+        """End every session of a group, and all that runs in them. Its apps stay open.
+
+        Args:
+            desktop: A hidden desktop's name.
+            id: The group's id or label.
+        """
+        return await self._call("groups.kill", {"desktop": desktop, "id": id}, types.GroupKilled)
 
 
 class Helpers(AsyncDomain):
@@ -2048,6 +2091,137 @@ class History(AsyncDomain):
             "history.undo",
             {"receiptId": receipt_id, "wid": wid, "steps": steps, "force": force, "dryRun": dry_run},
             types.Undone,
+        )
+
+
+class Layers(AsyncDomain):
+    async def list(self, *, desktop: str | None = None) -> types.LayerList:
+        """See the layers, which are named arrangements of sessions and apps, and which is active.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("layers.list", {"desktop": desktop}, types.LayerList)
+
+    async def activate(
+        self,
+        name: str | None = None,
+        *,
+        desktop: str | None = None,
+        index: int | None = None,
+        mode: Literal["focus", "launch", "retile"] = "launch",
+        dry_run: bool = False,
+    ) -> types.Activated:
+        """Switch to a project's whole desk: open what a layer lacks, then place and raise its windows. One undo
+        reverts it.
+
+        Args:
+            desktop: A hidden desktop's name.
+            name: A layer's id or label, a grid.json layout, next or previous.
+            index: Instead, from 0.
+            mode: retile opens nothing; focus also moves nothing.
+            dry_run: Plan without acting.
+        """
+        return await self._call(
+            "layers.activate",
+            {"desktop": desktop, "name": name, "index": index, "mode": mode, "dryRun": dry_run},
+            types.Activated,
+        )
+
+    async def switch(
+        self,
+        name: str | None = None,
+        *,
+        desktop: str | None = None,
+        index: int | None = None,
+        mode: Literal["focus", "launch", "retile"] = "launch",
+    ) -> types.Activated:
+        """Go to another layer. It is layers.activate under the name that hotkeys use.
+
+        Args:
+            desktop: A hidden desktop's name.
+            name: A layer's id or label, next or previous.
+            index: Instead, from 0.
+            mode: As for layers.activate.
+        """
+        return await self._call(
+            "layers.switch", {"desktop": desktop, "name": name, "index": index, "mode": mode}, types.Activated
+        )
+
+    async def assign(
+        self,
+        wid: int | None = None,
+        layer: str = REQUIRED,
+        *,
+        desktop: str | None = None,
+        session: str | None = None,
+        app: str | None = None,
+        title: str | None = None,
+    ) -> types.Assigned:
+        """Have a window come forward with a layer for as long as it is open, without editing any file.
+
+        Args:
+            desktop: A hidden desktop's name.
+            wid: The window's id.
+            session: The session whose terminal it is.
+            app: Part of its app's name.
+            title: Part of its title.
+            layer: Its id or label.
+        """
+        return await self._call(
+            "layers.assign",
+            {"desktop": desktop, "wid": wid, "session": session, "app": app, "title": title, "layer": layer},
+            types.Assigned,
+        )
+
+    async def unassign(
+        self,
+        wid: int | None = None,
+        *,
+        desktop: str | None = None,
+        session: str | None = None,
+        app: str | None = None,
+        title: str | None = None,
+    ) -> types.Assigned:
+        """Take back layers.assign for a window.
+
+        Args:
+            desktop: A hidden desktop's name.
+            wid: The window's id.
+            session: The session whose terminal it is.
+            app: Part of its app's name.
+            title: Part of its title.
+        """
+        return await self._call(
+            "layers.unassign",
+            {"desktop": desktop, "wid": wid, "session": session, "app": app, "title": title},
+            types.Assigned,
+        )
+
+    async def map(self, *, desktop: str | None = None) -> types.LayerMap:
+        """See which windows have been assigned to which layers.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("layers.map", {"desktop": desktop}, types.LayerMap)
+
+    async def save(
+        self, name: str, *, desktop: str | None = None, window_ids: Sequence[int] | None = None, replace: bool = False
+    ) -> types.LayerSaved:
+        """Record the windows on the screen as a layer, with their apps, sessions, folders and frames, to bring
+        back later.
+
+        Args:
+            desktop: A hidden desktop's name.
+            name: The layer's id.
+            window_ids: Only these.
+            replace: Also overwrite a layer that was written by hand.
+        """
+        return await self._call(
+            "layers.save",
+            {"desktop": desktop, "name": name, "windowIds": window_ids, "replace": replace},
+            types.LayerSaved,
         )
 
 
@@ -2174,14 +2348,36 @@ class Processes(AsyncDomain):
 
 
 class Projects(AsyncDomain):
-    async def init(self, path: str | PathLike[str] = ".") -> types.ProjectPanes:
-        """Write a project's .lattices.json, with a shell and the dev command that its files suggest. It never
-        overwrites.
+    async def list(self, *, desktop: str | None = None) -> types.ProjectList:
+        """See the person's projects, with their folders, panes and dev commands, and which are running.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("projects.list", {"desktop": desktop}, types.ProjectList)
+
+    async def scan(self, root: str | PathLike[str] | None = None, *, desktop: str | None = None) -> types.ProjectList:
+        """Look for projects under a folder, three levels deep, and from now on list them too. Nothing is run.
+
+        Args:
+            desktop: A hidden desktop's name.
+            root: By default, the folders of the setting projects.roots.
+        """
+        return await self._call("projects.scan", {"desktop": desktop, "root": root}, types.ProjectList)
+
+    async def init(
+        self, path: str | PathLike[str] = ".", *, source: str | PathLike[str] | None = None
+    ) -> types.Initialised:
+        """Write a project's .lattices.json from its tmuxinator or tmuxp file, its Procfile, or the dev command it
+        suggests.
+
+        It never overwrites, and says what it could not carry over.
 
         Args:
             path: The project's folder.
+            source: The file to import, when it is not found by itself.
         """
-        return await self._call("projects.init", {"path": path}, types.ProjectPanes)
+        return await self._call("projects.init", {"path": path, "source": source}, types.Initialised)
 
     async def trust(self, path: str | PathLike[str] = ".") -> types.ProjectPanes:
         """Let agents launch a project's commands as they now stand, without launching them yourself.
@@ -2231,6 +2427,10 @@ class Runs(AsyncDomain):
 
 
 class Sessions(AsyncDomain):
+    def __init__(self, call: AsyncCalls) -> None:
+        super().__init__(call)
+        self.layers = SessionsLayers(call)
+
     async def list(self, *, desktop: str | None = None) -> types.SessionList:
         """See the project sessions that are running, with their panes and terminal windows.
 
@@ -2316,6 +2516,144 @@ class Sessions(AsyncDomain):
         )
 
 
+class SessionsLayers(AsyncDomain):
+    async def list(self, *, desktop: str | None = None) -> types.SessionLayerList:
+        """See the session layers: sets of windows that were put together by calls rather than in workspace.json.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("sessions.layers.list", {"desktop": desktop}, types.SessionLayerList)
+
+    async def create(
+        self,
+        name: str,
+        window_ids: Sequence[int] | None = None,
+        *,
+        desktop: str | None = None,
+        windows: Sequence[Mapping[str, Any] | Struct] | None = None,
+    ) -> types.SessionLayerChanged:
+        """Make a session layer of some windows, to bring them forward together later. It never opens anything.
+
+        Args:
+            desktop: A hidden desktop's name.
+            name: What to call it.
+            window_ids: Its windows.
+            windows: More of them, with places.
+        """
+        return await self._call(
+            "sessions.layers.create",
+            {"desktop": desktop, "name": name, "windowIds": window_ids, "windows": windows},
+            types.SessionLayerChanged,
+        )
+
+    async def assign(
+        self,
+        layer_name: str | None = None,
+        window_ids: Sequence[int] | None = None,
+        *,
+        desktop: str | None = None,
+        layer_id: str | None = None,
+        wid: int | None = None,
+        window: Mapping[str, Any] | Struct | None = None,
+    ) -> types.SessionLayerChanged:
+        """Add windows to a session layer.
+
+        Args:
+            desktop: A hidden desktop's name.
+            layer_name: The layer.
+            layer_id: Instead, its id.
+            wid: A window.
+            window_ids: Several.
+            window: One with a place, or one that is not open yet.
+        """
+        return await self._call(
+            "sessions.layers.assign",
+            {
+                "desktop": desktop,
+                "layerName": layer_name,
+                "layerId": layer_id,
+                "wid": wid,
+                "windowIds": window_ids,
+                "window": window,
+            },
+            types.SessionLayerChanged,
+        )
+
+    async def remove(
+        self,
+        layer_name: str | None = None,
+        ref_id: str = REQUIRED,
+        *,
+        desktop: str | None = None,
+        layer_id: str | None = None,
+    ) -> types.SessionLayerChanged:
+        """Take a window out of a session layer. It stays open.
+
+        Args:
+            desktop: A hidden desktop's name.
+            ref_id: The id of its reference, from sessions.layers.list.
+            layer_name: The layer.
+            layer_id: Instead, its id.
+        """
+        return await self._call(
+            "sessions.layers.remove",
+            {"desktop": desktop, "refId": ref_id, "layerName": layer_name, "layerId": layer_id},
+            types.SessionLayerChanged,
+        )
+
+    async def switch(
+        self, name: str | None = None, *, desktop: str | None = None, index: int | None = None
+    ) -> types.Activated:
+        """Place and raise a session layer's windows.
+
+        Args:
+            desktop: A hidden desktop's name.
+            name: Its name or id.
+            index: Instead, from 0.
+        """
+        return await self._call(
+            "sessions.layers.switch", {"desktop": desktop, "name": name, "index": index}, types.Activated
+        )
+
+    async def rename(
+        self, old_name: str | None = None, name: str = REQUIRED, *, desktop: str | None = None, id: str | None = None
+    ) -> types.SessionLayerChanged:
+        """Give a session layer another name.
+
+        Args:
+            desktop: A hidden desktop's name.
+            name: The new one.
+            old_name: The layer.
+            id: Instead, its id.
+        """
+        return await self._call(
+            "sessions.layers.rename",
+            {"desktop": desktop, "name": name, "oldName": old_name, "id": id},
+            types.SessionLayerChanged,
+        )
+
+    async def delete(
+        self, name: str | None = None, *, desktop: str | None = None, id: str | None = None
+    ) -> types.Cleared:
+        """Forget a session layer. Its windows stay open.
+
+        Args:
+            desktop: A hidden desktop's name.
+            name: The layer.
+            id: Instead, its id.
+        """
+        return await self._call("sessions.layers.delete", {"desktop": desktop, "name": name, "id": id}, types.Cleared)
+
+    async def clear(self, *, desktop: str | None = None) -> types.Cleared:
+        """Forget every session layer. Their windows stay open.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("sessions.layers.clear", {"desktop": desktop}, types.Cleared)
+
+
 class Settings(AsyncDomain):
     async def list(self) -> types.SettingList:
         """See every setting, with its value and what it does."""
@@ -2345,6 +2683,54 @@ class Settings(AsyncDomain):
             name: As settings.list shows it.
         """
         return await self._call("settings.reset", {"name": name}, types.SettingValue)
+
+
+class Solo(AsyncDomain):
+    async def enter(
+        self,
+        wid: int | None = None,
+        *,
+        desktop: str | None = None,
+        session: str | None = None,
+        app: str | None = None,
+        title: str | None = None,
+    ) -> types.Solo:
+        """Give one window the middle of its screen at full height, to work on it alone. It is no lock.
+
+        Args:
+            desktop: A hidden desktop's name.
+            wid: The window's id.
+            session: The session whose terminal it is.
+            app: Part of its app's name.
+            title: Part of its title.
+        """
+        return await self._call(
+            "solo.enter", {"desktop": desktop, "wid": wid, "session": session, "app": app, "title": title}, types.Solo
+        )
+
+    async def exit(self, *, desktop: str | None = None) -> types.Solo:
+        """End solo and give the window its frame back, also after the daemon has crashed.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("solo.exit", {"desktop": desktop}, types.Solo)
+
+    async def toggle(self, *, desktop: str | None = None) -> types.Solo:
+        """Enter solo with the front window, or leave it. For a hotkey.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("solo.toggle", {"desktop": desktop}, types.Solo)
+
+    async def status(self, *, desktop: str | None = None) -> types.Solo:
+        """See whether solo is on, and for which window.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("solo.status", {"desktop": desktop}, types.Solo)
 
 
 class Spaces(AsyncDomain):
@@ -2397,6 +2783,91 @@ class Spaces(AsyncDomain):
             },
             types.Distributed,
         )
+
+
+class Tabs(AsyncDomain):
+    async def list(self, *, desktop: str | None = None) -> types.StackList:
+        """See the tab stacks: windows of any apps that share one place on the screen.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("tabs.list", {"desktop": desktop}, types.StackList)
+
+    async def stack(
+        self,
+        window_ids: Sequence[int],
+        *,
+        desktop: str | None = None,
+        name: str | None = None,
+        placement: str | Mapping[str, Any] = "top-left",
+    ) -> types.StackChanged:
+        """Put windows of any apps on top of each other in one place, as tabs.
+
+        Args:
+            desktop: A hidden desktop's name.
+            window_ids: The first is shown, and decides the display.
+            name: What to call the stack.
+            placement: As for windows.place.
+        """
+        return await self._call(
+            "tabs.stack",
+            {"desktop": desktop, "windowIds": window_ids, "name": name, "placement": placement},
+            types.StackChanged,
+        )
+
+    async def add(
+        self, window_ids: Sequence[int], *, desktop: str | None = None, id: str | None = None
+    ) -> types.StackChanged:
+        """Add windows to a tab stack, and show the first of them.
+
+        Args:
+            desktop: A hidden desktop's name.
+            window_ids: The windows.
+            id: The stack's id or name; by default the one last used.
+        """
+        return await self._call("tabs.add", {"desktop": desktop, "windowIds": window_ids, "id": id}, types.StackChanged)
+
+    async def select(
+        self,
+        index: int | None = None,
+        *,
+        desktop: str | None = None,
+        window_id: int | None = None,
+        id: str | None = None,
+    ) -> types.StackChanged:
+        """Show another tab of a stack; by default the next.
+
+        Args:
+            desktop: A hidden desktop's name.
+            index: From 0.
+            window_id: Instead, its window.
+            id: The stack's id or name; by default the one that has that window, or the one last used.
+        """
+        return await self._call(
+            "tabs.select", {"desktop": desktop, "index": index, "windowId": window_id, "id": id}, types.StackChanged
+        )
+
+    async def layout(
+        self, mode: Literal["grid", "tabs", "toggle"] = "toggle", *, desktop: str | None = None, id: str | None = None
+    ) -> types.StackChanged:
+        """Spread a stack's windows out side by side within its place, or pile them up again.
+
+        Args:
+            desktop: A hidden desktop's name.
+            mode: grid spreads them, and tabs piles them.
+            id: The stack's id or name; by default the one last used.
+        """
+        return await self._call("tabs.layout", {"desktop": desktop, "mode": mode, "id": id}, types.StackChanged)
+
+    async def unstack(self, id: str | None = None, *, desktop: str | None = None) -> types.StackChanged:
+        """Dissolve a tab stack. Its windows stay open, where they are.
+
+        Args:
+            desktop: A hidden desktop's name.
+            id: The stack's id or name; by default the one last used.
+        """
+        return await self._call("tabs.unstack", {"desktop": desktop, "id": id}, types.StackChanged)
 
 
 class Terminals(AsyncDomain):
@@ -2786,8 +3257,10 @@ class Domains:
         self.desktop = Desktop(call)
         self.diagnostics = Diagnostics(call)
         self.events = Events(call)
+        self.groups = Groups(call)
         self.helpers = Helpers(call)
         self.history = History(call)
+        self.layers = Layers(call)
         self.layout = Layout(call)
         self.pad = Pad(call)
         self.processes = Processes(call)
@@ -2795,7 +3268,9 @@ class Domains:
         self.runs = Runs(call)
         self.sessions = Sessions(call)
         self.settings = Settings(call)
+        self.solo = Solo(call)
         self.spaces = Spaces(call)
+        self.tabs = Tabs(call)
         self.terminals = Terminals(call)
         self.tmux = Tmux(call)
         self.windows = Windows(call)

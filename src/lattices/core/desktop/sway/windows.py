@@ -94,7 +94,7 @@ class SwayWindows(Mirror):
             await self._ipc.run(commands)
         for window, pose in moves:
             if pose.frame and pose.state == "tiled":
-                await self._ipc.run(_swaps(await self.scene(), window.wid, pose.frame))
+                await self._ipc.run(i3.swaps(await self.scene(), window.wid, pose.frame, "con_id"))
 
     async def focus(self, wid: int) -> None:
         await self._ipc.run([f"[con_id={wid}] focus"])
@@ -141,20 +141,3 @@ def _steps(scene: Scene, window: Window, pose: Pose) -> list[str]:
         if space := pose.space or (stays and scene.pose(window).space):
             steps += [] if space in scene.spaces and space.is_current else [i3.step_to_space(space)]
     return steps
-
-
-def _swaps(scene: Scene, wid: int, frame: Rect) -> list[str]:
-    """sway tiles a window beside the one last used. These take it along its row or column, back to where it was."""
-    window = scene.window(wid)
-    if not window or window.state != "tiled":
-        return []
-    way = window.frame | frame
-    passed = [
-        each
-        for each in scene.windows
-        if (each.state, each.space_ids, each.is_on_screen) == ("tiled", window.space_ids, True)
-        and not (each.frame & window.frame).area
-        and (each.frame & way).area * 2 > each.frame.area
-    ]
-    passed.sort(key=lambda each: abs(each.frame.x - window.frame.x) + abs(each.frame.y - window.frame.y))
-    return [f"[con_id={wid}] swap container with con_id {each.wid}" for each in passed]

@@ -1,7 +1,7 @@
 """Window commands on X11."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import xcffib
 from xcffib import xproto
@@ -14,7 +14,7 @@ from lattices.core.desktop.x11 import picker, table
 from lattices.core.desktop.x11.clients import FULLSCREEN, MAXIMIZED, SHADED
 from lattices.core.desktop.x11.connection import XConnection
 
-_MESSAGES = ("_NET_MOVERESIZE_WINDOW", "WM_CHANGE_STATE")
+_MESSAGES = ("_NET_MOVERESIZE_WINDOW", "_NET_RESTACK_WINDOW", "WM_CHANGE_STATE")
 _REMOVE, _ADD, _ICONIC = 0, 1, 3
 _FROM_A_PAGER = 2  # window managers obey a pager, where they may ignore an app
 # With this gravity x and y are the frame's corner, whatever the window's own gravity and border width.
@@ -58,6 +58,8 @@ class X11Windows(WindowSystem):
             await self._free([(each, poses[each.wid]) for each in (await self.scene()).windows if each.wid in poses])
             frames = {wid: pose.frame for wid, pose in poses.items() if pose.frame and self._takes_frame(pose)}
             await self._frame(frames)
+            if ipc := self._table.i3:
+                await self._swap_tiles(ipc, poses)
             if not self._table.i3 and any(pose.state != "normal" for pose in poses.values()):
                 for wid, pose in poses.items():
                     self._enter_state(wid, pose)
@@ -73,6 +75,14 @@ class X11Windows(WindowSystem):
             self._activate(wid)
             await self._x.window_manager_barrier()
             await self.until(lambda scene: scene.active == wid or not scene.window(wid), 4 * _SETTLING)
+
+    async def bring_forward(self, wids: Sequence[int]) -> None:
+        with self._commanding():
+            if ipc := self._table.i3:
+                await ipc.run([f"[id={wid}] focus" for wid in reversed(wids[1:])])
+            for wid in () if ipc else reversed(wids[1:]):
+                self._x.tell_window_manager(wid, "_NET_RESTACK_WINDOW", _FROM_A_PAGER, 0, xproto.StackMode.Above)
+        await self.focus(wids[0])
 
     async def pick(self, on_ready: Callable[[], None]) -> int | None:
         with self._commanding():
@@ -142,6 +152,12 @@ class X11Windows(WindowSystem):
                 for wid, to in due.items():
                     self._x.tell_window_manager(wid, "_NET_MOVERESIZE_WINDOW", _MOVE_AND_RESIZE, to.x, to.y, to.w, to.h)
             await self._table.read_back(due)
+
+    async def _swap_tiles(self, ipc: i3.Ipc, poses: Mapping[int, Pose]) -> None:
+        for wid, pose in poses.items():
+            if pose.state == "tiled" and pose.frame and (swaps := i3.swaps(await self.scene(), wid, pose.frame, "id")):
+                await ipc.run(swaps)
+                await self._table.read_back(self._table.clients)
 
     def _enter_state(self, wid: int, pose: Pose) -> None:
         if pose.state == "minimized":

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import os
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from lattices.core.api import LatticesError
@@ -15,8 +16,30 @@ from lattices.core.host import programs
 _AFTER_HANDOVER = 2
 
 
+@dataclass
+class Claims:
+    """Keeps programs that are started side by side from taking each other's windows."""
+
+    #: By the pid of each program: its window, once it has one.
+    wids: dict[int, int | None] = field(default_factory=dict)
+
+    def claim(self, pid: int, new: list[Window], resembles: Callable[[Window], bool]) -> Window | None:
+        if self.wids[pid] is None:
+            free = [each for each in new if each.wid not in self.wids.values()]
+            own = {_session_of(each.pid): each for each in reversed(free)}
+            spoken_for = [own.get(other) for other, wid in self.wids.items() if wid is None]
+            found = own.get(pid) or next((each for each in free if each not in spoken_for and resembles(each)), None)
+            self.wids[pid] = found.wid if found else None
+        return next((each for each in new if each.wid == self.wids[pid]), None)
+
+
 async def open_window(
-    desk: Desk, argv: list[str], resembles: Callable[[Window], bool], timeout: float, folder: Path | None = None
+    desk: Desk,
+    argv: list[str],
+    resembles: Callable[[Window], bool],
+    timeout: float,
+    folder: Path | None = None,
+    claims: Claims | None = None,
 ) -> Window | None:
     """The first new window that belongs to the program or resembles its windows. None when none came."""
     env = await desk.environment()
@@ -25,10 +48,14 @@ async def open_window(
     before = await desk.system.scene()
     known = set(before.keys.values())
     process = await programs.launch(argv, env, folder)
+    claims = claims or Claims()
+    claims.wids[process.pid] = None
 
     def opened(scene: Scene) -> Window | None:
         new = [each for each in scene.windows if scene.keys[each.wid] not in known]
-        return next((each for each in new if _session_of(each.pid) == process.pid or resembles(each)), None)
+        if all(each.wid != claims.wids[process.pid] for each in new):  # what it had was a splash screen
+            claims.wids[process.pid] = None
+        return claims.claim(process.pid, new, resembles)
 
     waiting = asyncio.create_task(desk.system.until(opened, timeout))
     ending = asyncio.create_task(process.wait())

@@ -1,7 +1,7 @@
 """The desktop that one call works on. Every change to its windows goes through here, and leaves a receipt."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,7 +9,19 @@ from lattices.core.api import Call, Derived, LatticesError
 from lattices.core.desktop.port import Seat, WindowSystem
 from lattices.core.desktop.scene import Display, Pose, Scene, Space, Window
 from lattices.core.domains.desktop.desks import Desks
+from lattices.core.domains.history.facts import FactChange
 from lattices.core.domains.history.receipts import Mutation, Receipt, Receipts, Reversal, WindowChange
+
+
+@dataclass
+class Staging:
+    """What makes a change a whole new arrangement of the desk. One that changes nothing is not recorded."""
+
+    #: To be raised, front to back.
+    front: Sequence[Window]
+    #: What undo goes back to. The call may have opened and placed windows since.
+    origin: Scene
+    facts: Sequence[FactChange] = ()
 
 
 @dataclass
@@ -64,33 +76,56 @@ class Desk(Derived):
         # A caller that goes away halfway must not leave a change without its receipt.
         return await asyncio.shield(self._change(summary, poses, focus))
 
-    async def _change(self, summary: str, poses: Mapping[Window, Pose], focus: Window | None) -> Receipt:
-        meant = {each.wid: self.scene.keys[each.wid] for each in (*poses, *([focus] if focus else ()))}
+    async def stage(self, summary: str, poses: Mapping[Window, Pose], staging: Staging) -> Receipt:
+        """Pose windows and raise several, focusing the first, as one change."""
+        return await asyncio.shield(self._change(summary, poses, next(iter(staging.front), None), staging))
+
+    async def _change(
+        self, summary: str, poses: Mapping[Window, Pose], focus: Window | None, staging: Staging | None = None
+    ) -> Receipt:
+        front = staging.front if staging else [focus] if focus else []
+        meant = {each.wid: self.scene.keys[each.wid] for each in (*poses, *front)}
         async with self.system.turn:
             before = await self.system.scene()
-            wanted = {each.wid: pose for each, pose in poses.items() if before.keys.get(each.wid) == meant[each.wid]}
-            if wanted:
-                await self.system.arrange(wanted)
-            if focus and before.keys.get(focus.wid) == meant[focus.wid]:
-                await self.system.focus(focus.wid)
+            live = {each.wid: each for each in before.windows if before.keys[each.wid] == meant.get(each.wid)}
+            wanted = {each.wid: pose for each, pose in poses.items() if each.wid in live}
+            due = {wid: pose for wid, pose in wanted.items() if not (staging and pose.holds_for(live[wid]))}
+            if due:
+                await self.system.arrange(due)
+            if raised := [each.wid for each in front if each.wid in live]:
+                await self.system.bring_forward(raised)
             self.scene = after = await self.system.scene()
 
             now = {each.wid: each for each in after.windows if after.keys[each.wid] == meant.get(each.wid)}
             if meant and not now:
                 raise LatticesError("window_not_found", "The window closed.", "windows.list shows the open ones.")
-            changes = {
-                each.wid: WindowChange(meant[each.wid], before.pose(each), after.pose(now[each.wid]))
-                for each in before.windows
-                if each.wid in now
-            }
+            origin = staging.origin if staging else before
+            was = _poses(before, meant) | _poses(origin, meant)
+            changes = {wid: WindowChange(meant[wid], was[wid], after.pose(each)) for wid, each in now.items()}
             mutations = [
-                Mutation(wid, was, pose.frame or was, now[wid].frame)
+                Mutation(wid, frame, pose.frame or frame, now[wid].frame)
                 for wid, pose in wanted.items()
-                if wid in changes and (was := changes[wid].before.frame)
+                if wid in now and (frame := was[wid].frame) and not (staging and was[wid] == changes[wid].after)
             ]
             posed = all(each.wid in now and pose.holds_for(now[each.wid]) for each, pose in poses.items())
             verified = posed and (not focus or after.active == focus.wid)
-            refocus = before.keys.get(before.active or 0) if focus else None
+            reversal = Reversal(list(changes.values()), origin.keys.get(origin.active or 0) if focus else None)
             receipt = self.receipts.draft(self.call, summary, mutations=mutations, desktop=self.seat.name)
             receipt.session = next(iter(now.values())).lattices_session if len(now) == 1 else None
-            return await self.receipts.record(receipt, verified, Reversal(list(changes.values()), refocus))
+            if staging:
+                reversal.stack, reversal.facts = _stack(origin) if front else [], list(staging.facts)
+                if not (mutations or staging.facts) and (_stack(origin), origin.active) == (
+                    _stack(after),
+                    after.active,
+                ):
+                    receipt.status, receipt.verified = "ok", verified
+                    return receipt
+            return await self.receipts.record(receipt, verified, reversal)
+
+
+def _poses(scene: Scene, keys: Mapping[int, str]) -> dict[int, Pose]:
+    return {each.wid: scene.pose(each) for each in scene.windows if scene.keys[each.wid] == keys.get(each.wid)}
+
+
+def _stack(scene: Scene) -> list[str]:
+    return [scene.keys[each.wid] for each in scene.windows if each.is_on_screen]

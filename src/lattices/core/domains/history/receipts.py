@@ -10,6 +10,7 @@ import msgspec
 from lattices.core.api import Call, Model
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.scene import Pose
+from lattices.core.domains.history.facts import FactChange
 from lattices.core.host.database import Database
 
 MOST_RECEIPTS = 10_000
@@ -55,6 +56,9 @@ class Reversal(Model):
 
     windows: list[WindowChange]
     refocus: str | None = None
+    #: The windows that were on the screen, front to back, if the change restacked them.
+    stack: list[str] = []
+    facts: list[FactChange] = []
 
 
 class Receipts(Database):

@@ -6,6 +6,7 @@ from typing import NoReturn
 from lattices.core.api import Call, Count, LatticesError, Model, Service, verb
 from lattices.core.desktop.scene import Pose, Scene
 from lattices.core.domains.desktop.desks import Desks
+from lattices.core.domains.history.facts import Facts
 from lattices.core.domains.history.receipts import Receipt, Receipts, Reversal, Status
 from lattices.core.domains.windows.targets import Wid
 
@@ -35,7 +36,8 @@ class Undone(Model):
 
 
 class Undoer(Service):
-    def __init__(self, receipts: Receipts, desks: Desks) -> None:
+    def __init__(self, receipts: Receipts, desks: Desks, facts: Facts) -> None:
+        self._facts = facts
         self._receipts = receipts
         self._desks = desks
         #: Two undos at once must take two different receipts.
@@ -53,7 +55,7 @@ class Undoer(Service):
             scene = await system.scene()
             wids = {key: wid for wid, key in scene.keys.items()}
             changes = {wids[each.key]: each for each in reversal.windows if each.key in wids}
-            if not changes:
+            if not (changes or reversal.facts):
                 await self._expire(receipt, "its window has closed")
             poses = {wid: _as_of_now(each.before, scene) for wid, each in changes.items() if each.before != each.after}
             for window in () if force else scene.windows:
@@ -61,12 +63,15 @@ class Undoer(Service):
                     message = f"Did not undo “{receipt.summary}”: {window} has moved since."
                     raise LatticesError("current_frame_mismatch", message, "Pass force to undo it all the same.")
             await system.arrange(poses)
-            if refocus := wids.get(reversal.refocus or ""):
-                await system.focus(refocus)
+            refocus = wids.get(reversal.refocus or "")
+            if stack := [*dict.fromkeys(filter(None, [refocus, *map(wids.get, reversal.stack)]))]:
+                await system.bring_forward(stack)
             scene = await system.scene()
+        restored = await self._facts.revert(reversal.facts, force)
         await self._receipts.retire(receipt, "undone")
         back = [each for each in scene.windows if each.wid in poses and poses[each.wid].holds_for(each)]
-        return len(back) == len(poses) and len(changes) == len(reversal.windows) and refocus in (None, scene.active)
+        whole = restored and len(changes) == len(reversal.windows)
+        return whole and len(back) == len(poses) and refocus in (None, scene.active)
 
     async def _expire(self, receipt: Receipt, reason: str) -> NoReturn:
         await self._receipts.retire(receipt, "expired")

@@ -1,9 +1,11 @@
 """Guessing a project's dev command from its files. Nothing is run."""
 
+import os
 import re
 import shlex
 import tomllib
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -25,11 +27,25 @@ class Detection:
         self._folder = folder
         #: The content of the files that decided, which is what trust in a detected command rests on.
         self.evidence = b""
+        #: The names of the files that were read.
+        self.files: list[str] = []
 
+    @cached_property
     def dev_command(self) -> str | None:
         """A task that the project has named for itself comes before its language's habit."""
         guesses = (self._node, self._just, self._make, self._python, self._rust, self._go, self._compose)
         return next(filter(None, (guess() for guess in guesses)), None)
+
+    def package_manager(self) -> str | None:
+        return _NODE_RUNNERS.get(self._first(_NODE_RUNNERS), "npm") if self.has("package.json") else None
+
+    def has(self, name: str) -> bool:
+        top, _, rest = name.partition("/")
+        return top in self._names and (not rest or (self._folder / name).exists())
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return set(os.listdir(self._folder))
 
     def _node(self) -> str | None:
         content = self._read("package.json")
@@ -92,9 +108,12 @@ class Detection:
             raise configs.broken(self._folder / name, int(line[1]) if line else 1, str(error)) from None
 
     def _first(self, names: Iterable[str]) -> str:
-        return next((name for name in names if (self._folder / name).exists()), "")
+        return next((name for name in names if self.has(name)), "")
 
     def _read(self, name: str) -> bytes | None:
-        content = configs.read_bytes(self._folder / name) if name else None
+        if not self.has(name):
+            return None
+        self.files.append(name)
+        content = configs.read_bytes(self._folder / name)
         self.evidence += content or b""
         return content

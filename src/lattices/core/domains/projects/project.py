@@ -23,6 +23,8 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
 
 
 class PaneSpec(Model):
+    """A tmux pane. `cmd` is typed into its shell. The first pane's `size` is its width in percent."""
+
     name: Annotated[str, msgspec.Meta(max_length=200)] | None = None
     cmd: str | None = None
     size: Annotated[float, msgspec.Meta(ge=1, le=99)] | None = None
@@ -35,10 +37,15 @@ class PaneSpec(Model):
 
 
 class ProjectFile(Model):
+    """.lattices.json. On reattaching, `ensure` reruns the commands of idle panes, and `prefill` only types them."""
+
     panes: Annotated[list[PaneSpec], msgspec.Meta(max_length=MOST_PANES)] | None = None
     ensure: bool = False
     prefill: bool = False
     grid: Grid | None = None
+
+
+configs.publish("lattices", ProjectFile)
 
 
 def session_name(folder: Path) -> str:
@@ -66,16 +73,16 @@ class Project:
         return round(next(iter(self.panes.values())).size or 60)
 
     @classmethod
-    def read(cls, folder: Path) -> "Project":
+    def read(cls, folder: Path, detection: Detection | None = None) -> "Project":
         if not folder.is_dir():
             raise LatticesError("project_not_found", f"{folder} is not a folder.", "Give the project's folder.")
         content = configs.read_bytes(folder / FILE)
         file = read_file(folder, content)
         panes, basis = file.panes, content
         if not panes:
-            detection = Detection(folder)
+            detection = detection or Detection(folder)
             panes = [PaneSpec("shell", size=60)]
-            if command := detection.dev_command():
+            if command := detection.dev_command:
                 panes.append(PaneSpec("server", command))
                 basis = (content or b"") + command.encode() + detection.evidence
         seen: Counter[str] = Counter()

@@ -35,8 +35,11 @@ class SessionLog(Service):
     def turn(self, session: str) -> asyncio.Lock:
         return self._turns.setdefault(session, asyncio.Lock())
 
-    async def record(self, call: Call, tmux: Tmux, did: str, session: str, now: Inventory, verified: bool) -> Receipt:
+    def announce(self, tmux: Tmux, now: Inventory) -> None:
         self._events.emit(TmuxChanged(len(now.sessions), list(now.sessions), tmux.desktop))
+
+    async def record(self, call: Call, tmux: Tmux, did: str, session: str, now: Inventory, verified: bool) -> Receipt:
+        self.announce(tmux, now)
         return await self._receipts.note(
             call, f"{did} {session}", verified=verified, desktop=tmux.desktop, session=session
         )
@@ -81,6 +84,14 @@ class ProjectSession(Derived):
         if self.name not in self.inventory.sessions:
             raise failure(done)
         return not existed
+
+    async def resume(self) -> bool:
+        """Rerun or prefill idle panes, if the project asks for that. False when there was nothing to do."""
+        file = self.project.file
+        commands = self.rerunning(enter=file.ensure) if file.ensure or file.prefill else []
+        if commands:
+            await self.run(commands)
+        return bool(commands)
 
     async def run(self, commands: list[Command]) -> None:
         self.inventory = inventory_in(await self.tmux.run(*commands, LIST_PANES))

@@ -5,7 +5,7 @@ import contextlib
 from lattices.core.api import LatticesError
 from lattices.core.desktop.scene import Scene, Window
 from lattices.core.domains.apps.emulators import emulator
-from lattices.core.domains.apps.launching import open_window
+from lattices.core.domains.apps.launching import Claims, open_window
 from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.sessions.session import ProjectSession
 from lattices.core.domains.windows.targets import Target
@@ -17,7 +17,7 @@ def attach_command(session: ProjectSession) -> list[str]:
     return [session.tmux.require(), "-u", "-S", session.panes[0].socket, "attach-session", "-t", f"={session.name}"]
 
 
-async def show(desk: Desk, session: ProjectSession, terminal_setting: str) -> Window:
+async def show(desk: Desk, session: ProjectSession, terminal_setting: str, claims: Claims | None = None) -> Window:
     """Raise the session's terminal, or open the user's emulator on it."""
     if session.panes[0].clients:
         desk.scene = await desk.system.scene()
@@ -32,7 +32,7 @@ async def show(desk: Desk, session: ProjectSession, terminal_setting: str) -> Wi
 
     argv = emulator(terminal_setting, await desk.environment()) + attach_command(session)
     session.call.progress(f"Opening {argv[0]}")
-    opened = await open_window(desk, argv, is_tagged, _TO_OPEN, session.project.folder)
+    opened = await open_window(desk, argv, is_tagged, _TO_OPEN, session.project.folder, claims)
     if not opened:
         message = f"{session.name} is running, but {argv[0]} opened no window."
         raise LatticesError("timeout", message, "Choose another terminal: lattices settings set terminal NAME")

@@ -77,11 +77,9 @@ async def launch(
         note = f"No terminal was opened. {error.message}"
     async with session.log.turn(session.name):
         created = await session.create()
-        file = session.project.file
         if created:
             receipt = await session.record("Launched", session.complete)
-        elif (file.ensure or file.prefill) and (commands := session.rerunning(enter=file.ensure)):
-            await session.run(commands)
+        elif await session.resume():
             receipt = await session.record("Resumed", session.complete)
         if desk:
             window = await terminal.show(desk, session, settings.get(TERMINAL))

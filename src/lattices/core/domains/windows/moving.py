@@ -68,7 +68,7 @@ class Placer(Derived):
         receipt = await self.desk.change(summary, poses, focus=window if focus else None, dry_run=dry_run)
         wanted = pose.frame if pose else None
         frame = (wanted or window.frame) if dry_run else self.desk.window(window.wid).frame
-        note = None
+        note = self.presets.file.problem
         if wanted not in (None, frame):
             note = f"Asked for {wanted}. The app or the window manager chose the nearest that it allows."
         elif not (receipt.verified or dry_run):

@@ -57,10 +57,24 @@ class Fractions(Model, tag_field="kind", tag="fractions"):
         return Region(self.x, self.y, self.x + self.w, self.y + self.h)
 
 
+class LayoutWindow(Model):
+    """A window of a layout. Unlike everywhere else, `display` counts from 1."""
+
+    app: str
+    tile: str | dict[str, Any] | None = None
+    display: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    title: str | None = None
+
+
+class Layout(Model):
+    windows: list[LayoutWindow] = []
+
+
 class Grid(Model):
     """grid.json, or a project's `grid`."""
 
     presets: dict[str, Fractions] = {}
+    layouts: dict[str, Layout] = {}
 
     def regions(self) -> dict[str, Region]:
         return {normal_name(name): each.region() for name, each in self.presets.items()}

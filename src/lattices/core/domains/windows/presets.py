@@ -8,13 +8,15 @@ from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.projects.project import FILE, ProjectFile
 from lattices.core.domains.terminals.survey import Survey
 from lattices.core.domains.windows.placement import Grid, Region
-from lattices.core.host.configs import ConfigFile
+from lattices.core.host.configs import ConfigFile, publish
 from lattices.core.link import home
+
+publish("grid", Grid)
 
 
 class Presets(Service):
     def __init__(self) -> None:
-        self._file = ConfigFile(home.path("grid.json"), Grid)
+        self.file = ConfigFile(home.path("grid.json"), Grid)
         # A session's name holds the hash of its folder, so it never comes to mean another.
         self._of_session: dict[str, ConfigFile[ProjectFile]] = {}
 
@@ -26,4 +28,4 @@ class Presets(Service):
             if panes and panes[0].project:
                 self._of_session[session] = ConfigFile(Path(panes[0].project, FILE), ProjectFile)
         project = self._of_session[session].read().grid if session in self._of_session else None
-        return self._file.read().regions() | (project.regions() if project else {})
+        return self.file.last_good().regions() | (project.regions() if project else {})

@@ -1,0 +1,1 @@
+"""Layers and groups: whole arrangements of the desk, by name."""

@@ -1,0 +1,111 @@
+"""Saving the desk as a layer."""
+
+import asyncio
+
+from lattices.core.api import LatticesError, Model, verb
+from lattices.core.domains.desktop.stage import Stage
+from lattices.core.domains.history.receipts import Receipt
+from lattices.core.domains.layers.files import Entry, Layer
+from lattices.core.domains.layers.library import MOST_WINDOWS, Library, find, items_of
+from lattices.core.domains.layers.recording import Recorder
+from lattices.core.domains.layers.starting import Starter, as_asked, trust_command
+from lattices.core.domains.layers.state import ACTIVE, BINDINGS, ActiveLayer
+from lattices.core.domains.layers.verbs import Name
+from lattices.core.domains.terminals.survey import Survey
+from lattices.core.domains.windows.targets import Wid
+from lattices.core.host import configs, edits
+from lattices.core.host.files import write_atomically
+
+
+class SavedWindow(Model):
+    """`opens` is how it will be brought back: a project, a session, an app or a command line. Null if it cannot be."""
+
+    wid: int
+    name: str
+    opens: str | None
+
+
+class LayerSaved(Model):
+    id: str
+    path: str
+    windows: list[SavedWindow]
+    receipt: Receipt
+
+    def __str__(self) -> str:
+        unknown = "cannot be opened; give it a `launch` in the file"
+        width = max(len(each.name) for each in self.windows)
+        lines = [f"  {each.name:{width}}  {each.opens or unknown}" for each in self.windows]
+        return "\n".join([f"{self.receipt.summary} in {self.path}", *lines])
+
+
+@verb("layers.save", changes=True, positional=("name",))
+async def save(
+    stage: Stage,
+    starter: Starter,
+    library: Library,
+    survey: Survey,
+    name: Name,
+    window_ids: list[Wid] | None = None,
+    replace: bool = False,
+) -> LayerSaved:
+    """Record the windows on the screen as a layer, with their apps, sessions, folders and frames, to bring back later.
+
+    name: The layer's id.
+    window_ids: Only these.
+    replace: Also overwrite a layer that was written by hand.
+
+    $ lattices layers save web
+    """
+    desk = stage.desk
+    showing = [each for each in desk.scene.windows if each.is_on_screen]
+    windows = showing if window_ids is None else [desk.window(each) for each in dict.fromkeys(window_ids)]
+    if not 0 < len(windows) <= MOST_WINDOWS:
+        message = f"A layer holds 1 to {MOST_WINDOWS} windows, and there are {len(windows)}."
+        raise LatticesError("invalid_params", message, "Arrange the desk first, or give windowIds.")
+    await starter.read_apps()
+    recorder = Recorder(survey, starter)
+    entries = [recorder.entry(each) for each in windows]
+    async with stage.facts.turn("", "workspace.json"):
+        saved = await _write(library, Layer(name, name, entries), replace)
+    layer = next(each for each in library.layers() if each.id == saved)
+    items = items_of((each, None) for each in entries)
+    for item in items:
+        if item.entry.launch:
+            await trust_command(stage.facts, as_asked(item.entry.launch, item.folder))
+    bound = {item.id: stage.key(window) for item, window in zip(items, windows, strict=True)}
+    await stage.facts.put(desk.seat.name, BINDINGS, {layer.key: bound})
+    await stage.put(ACTIVE, {"": ActiveLayer(layer.id, layer.label, layer.index)})
+    receipt = await desk.receipts.note(desk.call, f"Saved {layer.label}", desktop=desk.seat.name)
+    listed = [
+        SavedWindow(window.wid, item.name, _opens(item.entry) if recorder.can_open(item.entry) else None)
+        for item, window in zip(items, windows, strict=True)
+    ]
+    return LayerSaved(layer.id, str(library.workspace.path), listed, receipt)
+
+
+def _opens(entry: Entry) -> str:
+    what = entry.path or (entry.session and f"tmux session {entry.session}") or entry.launch or entry.app
+    return " ".join([what or "", *entry.files, *([f"in {entry.folder}"] if entry.folder else [])])
+
+
+async def _write(library: Library, layer: Layer, replace: bool) -> str:
+    """Put the layer in workspace.json, and return its id there. The file as it was is kept beside it."""
+    path = library.workspace.path
+    before = configs.read_bytes(path)
+    layers, content = library.workspace.read().layers, before or b'{\n  "name": "workspace"\n}\n'
+    old = find(layer.id, layers, lambda each: (each.id, each.label))
+    if old and not (replace or all(each.frame for each in old.projects)):
+        hint = "Choose another name, or pass replace to overwrite it."
+        raise LatticesError("already_exists", f"The layer {old.id} was written by hand.", hint)
+    if old:
+        content = edits.with_value(path, content, ("layers", str(layers.index(old)), "projects"), layer.projects)
+    elif layers:
+        content = edits.with_value(path, content, ("layers", str(len(layers))), layer)
+    else:
+        content = edits.with_value(path, content, ("layers",), [layer])
+    if len(content) > configs.LARGEST_FILE:
+        raise configs.broken(path, 1, "with this layer the file would be too large to read")
+    if before:
+        await asyncio.to_thread(write_atomically, path.with_name(f"{path.name}.bak"), before)
+    await asyncio.to_thread(write_atomically, path, content)
+    return (old or layer).id

@@ -1,0 +1,84 @@
+"""Listing projects."""
+
+import asyncio
+import os
+from pathlib import Path
+
+import msgspec
+
+from lattices.core.api import Call, LatticesError, Model, PathText, Service, verb
+from lattices.core.domains.projects.scanning import ProjectInfo, Scanner
+from lattices.core.domains.terminals.tmux import Inventory, Tmux
+from lattices.core.host import programs
+from lattices.core.host.settings import Setting, Settings
+
+ROOTS = Setting[list[str]](
+    "projects.roots",
+    list[str],
+    ["~/dev", "~/Developer", "~/projects", "~/Projects", "~/src", "~/code"],
+    "The folders under which projects are looked for, three levels deep.",
+    agents_may_set=True,
+)
+
+
+class ProjectList(Model):
+    when_none = "No projects found. `lattices projects scan FOLDER` looks under another folder."
+
+    projects: list[ProjectInfo]
+
+
+class Projects(Service):
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._scanner = Scanner()
+        self._turn = asyncio.Lock()
+
+    async def scan(self, tmux: Tmux, more_roots: list[str]) -> list[ProjectInfo]:
+        """Those under the roots, and those that have a session wherever they are."""
+        # A caller that goes away must not free the scanner while its thread still has it.
+        return await asyncio.shield(self._scan(tmux, [*map(_absolute, self._settings.get(ROOTS)), *more_roots]))
+
+    async def _scan(self, tmux: Tmux, roots: list[str]) -> list[ProjectInfo]:
+        async with self._turn:
+            inventory = await tmux.inventory() if programs.which("tmux", tmux.env) else Inventory([], [])
+            launched = {each.project for each in inventory.panes if each.project}
+            found = await asyncio.to_thread(self._scanner.scan, roots, launched)
+        running = inventory.sessions
+        return [
+            msgspec.structs.replace(each, is_running=True) if each.session_name in running else each for each in found
+        ]
+
+
+def _absolute(root: str) -> str:
+    return os.path.normpath(os.path.join(Path.home(), os.path.expanduser(root.replace("\0", ""))))
+
+
+@verb("projects.list")
+async def list_projects(projects: Projects, tmux: Tmux) -> ProjectList:
+    """See the person's projects, with their folders, panes and dev commands, and which are running.
+
+    $ lattices projects list
+    """
+    return ProjectList(await projects.scan(tmux, []))
+
+
+@verb("projects.scan", changes=True, positional=("root",), listing="rare")
+async def scan(
+    call: Call, projects: Projects, tmux: Tmux, settings: Settings, root: PathText | None = None
+) -> ProjectList:
+    """Look for projects under a folder, three levels deep, and from now on list them too. Nothing is run.
+
+    root: By default, the folders of the setting projects.roots.
+
+    $ lattices projects scan ~/work
+    """
+    if root is None:
+        return ProjectList(await projects.scan(tmux, []))
+    folder = call.path(root)
+    if not folder.is_dir():
+        raise LatticesError("project_not_found", f"{folder} is not a folder.", "Give the folder that holds projects.")
+    found, roots = await projects.scan(tmux, [str(folder)]), settings.get(ROOTS)
+    if str(folder) not in map(_absolute, roots):
+        await settings.set(ROOTS, [*roots, str(folder)])
+    inside = os.path.join(folder, "")
+    return ProjectList([each for each in found if f"{each.path}/".startswith(inside)])
