@@ -14,14 +14,14 @@ DAEMON = "lattices.core.daemon"
 _LONGEST_ADDRESS = 103
 
 
-def _at(name: str, action: "Callable[[str], None]") -> None:
-    address = home.path("run", f"{name}.sock")
+def at(address: str, action: "Callable[[str], None]") -> None:
+    """Bind or connect to a socket's path, however long it is."""
     if len(os.fsencode(address)) <= _LONGEST_ADDRESS:
         action(address)
         return
-    folder = os.open(home.path("run"), os.O_RDONLY)
+    folder = os.open(os.path.dirname(address), os.O_RDONLY)
     try:
-        action(f"/proc/self/fd/{folder}/{name}.sock")
+        action(f"/proc/self/fd/{folder}/{os.path.basename(address)}")
     finally:
         os.close(folder)
 
@@ -30,7 +30,7 @@ def running(name: str = "daemon") -> _socket.socket | None:
     """A connection to the process, or None when it is not running."""
     connection = _socket.socket(_socket.AF_UNIX)
     try:
-        _at(name, connection.connect)
+        at(home.path("run", f"{name}.sock"), connection.connect)
     except OSError:
         connection.close()
         return None
@@ -71,10 +71,10 @@ def _start(name: str, module: str) -> _socket.socket:
             os.unlink(address)
         listener, connection = _socket.socket(_socket.AF_UNIX), _socket.socket(_socket.AF_UNIX)
         try:
-            _at(name, listener.bind)
+            at(address, listener.bind)
             os.chmod(address, 0o600)
             listener.listen(_socket.SOMAXCONN)
-            _at(name, connection.connect)
+            at(address, connection.connect)
             log = os.path.join(home.folder("log"), f"{name}.log")
             with open(log, "a", opener=_private) as output:
                 subprocess.run(

@@ -28,6 +28,16 @@ def main() -> int:
             from lattices.surfaces.mcp.server import serve
 
             return serve()
+        if words and words[0] in ("claude", "codex", "codex-exec"):
+            from lattices.surfaces.launchers import launch
+
+            launch(words[0], words[1:])
+        if words == ["agents"]:
+            if os.isatty(0) and os.isatty(1):
+                from lattices.surfaces.cli.live import show
+
+                return show()
+            words.append("list")
         if _runs_locally(words):
             from lattices.surfaces.cli.local import run
 

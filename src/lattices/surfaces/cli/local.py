@@ -15,6 +15,7 @@ from lattices.core.link.line import decode, encode
 from lattices.surfaces.cli import ABOUT_FLAGS, doctor, forward, start
 from lattices.surfaces.cli.calls import call_and_stay
 from lattices.surfaces.cli.tree import Group, VerbCommand, parse, tree
+from lattices.surfaces.launchers import LAUNCHERS
 from lattices.surfaces.mcp import command as mcp
 
 _COMPLETE = "_LATTICES_COMPLETE"
@@ -62,6 +63,9 @@ def whole_tree() -> click.Group:
     root = tree()
     for command in (completion, doctor.doctor, mcp.mcp, start.start, start.dev):
         root.add_command(command)
+    for name, about in LAUNCHERS.items():
+        label = click.Option(["--label"], metavar="NAME", help="What you see it as. Every later word is the agent's.")
+        root.add_command(click.Command(name, params=[label, click.Argument(["args"], nargs=-1)], help=about))
     return root
 
 

@@ -12,6 +12,7 @@ from lattices.core.api import Call, Derived, LatticesError, Model, verb
 from lattices.core.domains.agents.answering import OneAgent, Words
 from lattices.core.domains.agents.decisions import Decision
 from lattices.core.domains.agents.switchboard import Switchboard
+from lattices.core.domains.agents.terminal import shell_behind
 
 Name = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
 Page = Annotated[str, msgspec.Meta(min_length=1, max_length=200_000)]
@@ -31,7 +32,7 @@ class Caller(Derived):
         backend: The kind of agent.
         label: What the person sees; the working folder's name by default.
         """
-        metadata = {"label": label, "cwd": call.peer.cwd}
+        metadata = {"label": label, "cwd": call.peer.cwd, "shellPid": shell_behind(call.peer.pid)}
         return cls(Identity(backend, session_id), {key: value for key, value in metadata.items() if value})
 
 

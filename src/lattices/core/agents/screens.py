@@ -1,0 +1,34 @@
+"""Reading a harness's terminal, to type into its input line and never into a prompt."""
+
+import re
+from dataclasses import dataclass
+
+# Both harnesses mark their input line, and the chosen option of a menu, with one of these.
+_MARKED = re.compile(r"\s*[❯›]\s?(.*)")
+_OPTION = re.compile(r"\d+\. ")
+_PROMPT_FOOTER = re.compile(r"esc to (cancel|go back)|enter to (confirm|select|continue)|[\[(]y/n[])]", re.IGNORECASE)
+_FOOTER_LINES = 2
+_INPUT_COLUMN = 2
+
+
+@dataclass
+class Screen:
+    lines: list[str]
+    cursor_x: int
+    cursor_y: int
+
+    @property
+    def prompting(self) -> bool:
+        """Whether a key could choose something."""
+        footer = [line for line in self.lines if line.strip()][-_FOOTER_LINES:]
+        return bool(_OPTION.match(self._last_marked()[1])) or any(map(_PROMPT_FOOTER.search, footer))
+
+    @property
+    def draft(self) -> str:
+        """The first line of what has been typed and not sent. A placeholder leaves the cursor at the start."""
+        row, text = self._last_marked()
+        return text.strip() if row >= 0 and (self.cursor_y, self.cursor_x) > (row, _INPUT_COLUMN) else ""
+
+    def _last_marked(self) -> tuple[int, str]:
+        marked = [(row, found[1]) for row, line in enumerate(self.lines) if (found := _MARKED.match(line))]
+        return marked[-1] if marked else (-1, "")

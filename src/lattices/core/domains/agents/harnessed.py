@@ -1,0 +1,250 @@
+"""One session of Codex or Claude Code: its hooks' events, its waiting hooks, and its pane."""
+
+import asyncio
+import contextlib
+import os
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from lattices.core.agents.cards import card_for
+from lattices.core.agents.harnesses import ClaudeStatus, HookEvent, in_codex_transcript, shortened, verdict
+from lattices.core.agents.models import OUTCOMES, Answer, Card, Identity, State
+from lattices.core.agents.sessions import Subscription
+from lattices.core.api import LatticesError
+from lattices.core.domains.agents.switchboard import Switchboard
+from lattices.core.domains.agents.terminal import AgentTerminal, prompt_is_open
+from lattices.core.domains.terminals.process_table import Process
+from lattices.core.host.watches import Watches
+
+RETRY_PROMPT = "Try again."
+_TO_OBEY = 5
+_TRANSCRIPT_TAIL = 1 << 18
+
+
+@dataclass
+class _WaitingHook:
+    subject: tuple[object, ...]
+    subagent: str | None
+    asked_at: float
+
+
+def _subject(card: Card) -> tuple[object, ...]:
+    """What tells one tool call from another. A permission request carries no id of its call."""
+    return card.tool, card.summary, card.diff
+
+
+class Harnessed:
+    def __init__(self, identity: Identity, board: Switchboard, watches: Watches) -> None:
+        self.identity = identity
+        self.process: Process | None = None
+        self.terminal: AgentTerminal | None = None
+        self.transcript: str | None = None
+        #: The launcher's lease that its hooks name.
+        self.lease: str | None = None
+        #: Lets go of what is watched.
+        self.held = contextlib.ExitStack()
+        self._board = board
+        self._watches = watches
+        self._hooks: dict[str, _WaitingHook] = {}
+        self._allowed: Counter[tuple[object, ...]] = Counter()
+        self._pane: Subscription | None = None
+        self._typing = asyncio.Lock()
+        self._prompted, self._turn_ended = asyncio.Event(), asyncio.Event()
+        self._last_prompt = ""
+        self._following = False
+        self._status = ""
+        self._read_to = 0
+
+    @property
+    def state(self) -> State | None:
+        """As last reported; None once the session has ended."""
+        session = self._board.plane.sessions.get(self.identity)
+        return session.reported if session else None
+
+    def hear(self, event: HookEvent) -> None:
+        if event.ends_prompts:
+            self._allowed.clear()
+            self._withdraw([key for key, each in self._hooks.items() if each.subagent == event.agent_id])
+        elif event.hook_event_name.startswith("PostToolUse") and (self._hooks or self._allowed):
+            self._ran(_subject(card_for(event.tool_name, event.arguments)))
+        if event.prompt is not None:
+            self._last_prompt = event.prompt
+            self._prompted.set()
+        self.transcript = self.transcript or event.transcript_path
+        if state := event.state:
+            self.report(state, event.last_assistant_message)
+
+    def report(self, state: State, message: str | None = None) -> None:
+        if state in OUTCOMES:
+            self._turn_ended.set()
+        if self.state:
+            with self._board.changing() as now:
+                self._board.plane.report(self.identity, state, now, message=shortened(message))
+            self._offer_pane()
+            self._follow()
+
+    async def ask(self, event: HookEvent) -> dict[str, Any] | None:
+        """Queue a permission request, and wait. None leaves the decision to the harness's own prompt."""
+        card = card_for(event.tool_name, event.arguments)
+        request, ended = self._board.ask(self.identity, card)
+        self._hooks[request.id] = _WaitingHook(_subject(card), event.agent_id, request.asked_at)
+        try:
+            with self._minding_the_keyboard():
+                decision = await ended
+        except asyncio.CancelledError:
+            if len(self._hooks) == 1:  # the harness ended its hook
+                self.report("running" if self._status == "busy" else "cancelled")
+            raise
+        finally:
+            del self._hooks[request.id]
+        if decision.outcome not in ("approved", "rejected"):
+            return None
+        self._allowed[_subject(card)] += decision.outcome == "approved"
+        self.report("running")
+        return verdict(event, card, decision.outcome == "approved", decision.reason, decision.answers)
+
+    def hand_back(self) -> None:
+        """Let Codex show its own prompt, which it hides while a hook waits. Claude Code shows its own anyway."""
+        if self.identity.backend == "codex":
+            self._withdraw(list(self._hooks))
+
+    async def reply(self, text: str | None) -> None:
+        """Send a prompt through the pane; with None, have the last turn tried again."""
+        async with self._typing:
+            terminal = self._idle_terminal()
+            draft = (await terminal.input_line()).draft
+            # Claude Code puts a prompt that was stopped early back into its input line.
+            if draft and not (self.state == "cancelled" and self._last_prompt.lstrip().startswith(draft)):
+                message = "Something has been typed into the agent's input line and not sent."
+                raise LatticesError("draft_in_terminal", message, "Send or clear it there first.")
+            prompted = self._prompted = asyncio.Event()
+            if draft and not text:
+                await terminal.press("Enter")
+            else:
+                if draft:
+                    await terminal.clear()
+                await terminal.submit(text or RETRY_PROMPT)
+            if not (text or "").startswith(("/", "!")):  # the harness's own commands start no turn
+                await _obeyed(prompted, "The text was typed, but the agent has not started on it.")
+
+    def _idle_terminal(self) -> AgentTerminal:
+        if self._hooks or self.state == "waiting_for_approval":
+            raise prompt_is_open()
+        if not (self.terminal and self.terminal.pane):
+            raise not_in_tmux()
+        if self.state == "running":
+            message = "The agent is working, and a prompt could open under the keys."
+            raise LatticesError("agent_busy", message, "Wait for its turn to end, or stop it.")
+        return self.terminal
+
+    def _offer_pane(self) -> None:
+        """Light Stop and Retry for as long as keys would reach the agent."""
+        terminal = self.terminal if self.terminal and self.terminal.takes_keys() else None
+        if terminal and terminal.pane and not self._pane:
+            self._pane = Subscription(self.identity, ("stop", "retry"))
+            self._board.subscribe(self._pane, self._act)
+            self._board.plane.sessions[self.identity].metadata["pane"] = terminal.pane
+        elif self._pane and not terminal:
+            self._board.unsubscribe(self._pane)
+            self._board.plane.sessions[self.identity].metadata.pop("pane", None)
+            self._pane = None
+
+    async def _act(self, answer: Answer) -> None:
+        assert self.terminal
+        if answer.action == "retry":
+            return await self.reply(None)
+        await self.terminal.input_line()
+        ended = self._turn_ended = asyncio.Event()
+        await self.terminal.press("Escape")
+        return await _obeyed(ended, "Esc was sent, but the agent has not said that it stopped.")
+
+    def _ran(self, subject: tuple[object, ...]) -> None:
+        """A tool ran. Unless we allowed it, the person said Yes at the keyboard, which leaves its hook waiting."""
+        if self._allowed[subject]:
+            self._allowed[subject] -= 1
+        else:
+            self._withdraw([key for key, each in self._hooks.items() if each.subject == subject][:1])
+
+    def _withdraw(self, requests: list[str]) -> None:
+        for request in requests:
+            self._board.withdraw(request, "terminal")
+
+    def _minding_the_keyboard(self) -> contextlib.ExitStack:
+        stack, typed = contextlib.ExitStack(), asyncio.Event()
+
+        async def mind(terminal: AgentTerminal) -> None:
+            with contextlib.suppress(LatticesError, OSError), self._watches.keys(terminal.tty, typed.set):
+                present = await terminal.attended(typed=False)
+                while not present:
+                    await typed.wait()
+                    typed.clear()
+                    present = await terminal.attended(typed=True)
+                self.hand_back()
+
+        if (
+            self.terminal
+            and self.identity.backend == "codex"
+            and "exec" not in (self.process.argv if self.process else ())
+        ):
+            stack.callback(asyncio.create_task(mind(self.terminal)).cancel)
+        return stack
+
+    def _follow(self) -> None:
+        """Watch the file that tells what the hooks leave out. It may not exist until a later event."""
+        if self._following or not self.process:
+            return
+        with contextlib.suppress(OSError):
+            if self.identity.backend == "claude":
+                folder = self.process.variable("CLAUDE_CONFIG_DIR") or f"{self.process.variable('HOME')}/.claude"
+                status = Path(folder, "sessions", f"{self.process.pid}.json")
+                self.held.enter_context(self._watches.writes(str(status), lambda: self._read_status(status)))
+            elif transcript := self.transcript:
+                self._read_to = os.stat(transcript).st_size
+                self.held.enter_context(self._watches.writes(transcript, lambda: self._read_transcript(transcript)))
+            self._following = self.identity.backend == "claude" or bool(self.transcript)
+
+    def _read_status(self, path: Path) -> None:
+        try:
+            seen = msgspec.json.decode(path.read_bytes(), type=ClaudeStatus)
+        except (OSError, ValueError):  # half written
+            return
+        session = self._board.plane.sessions.get(self.identity)
+        if not session or seen.session_id != self.identity.session_id or seen.status == self._status:
+            return
+        was, self._status, at = self._status, seen.status, seen.status_updated_at / 1000
+        if was == "waiting":
+            self._withdraw([key for key, each in self._hooks.items() if each.asked_at < at])
+        if session.requests or (at < session.since and was != "waiting"):
+            return
+        if seen.status == "idle" and self.state in ("running", "waiting_for_approval"):
+            self.report("cancelled")
+        elif seen.status == "busy" and was == "waiting" and self.state in ("waiting_for_approval", "cancelled"):
+            self.report("running")
+
+    def _read_transcript(self, path: str) -> None:
+        try:
+            with open(path, "rb") as file:
+                start = file.seek(max(self._read_to, file.seek(0, os.SEEK_END) - _TRANSCRIPT_TAIL))
+                lines, _, _ = file.read().rpartition(b"\n")
+        except OSError:
+            return
+        self._read_to = start + len(lines)
+        for state, message in filter(None, map(in_codex_transcript, lines.split(b"\n"))):
+            if state == "error" or (self.state == "waiting_for_approval" and not self._hooks):
+                self.report(state, message)
+
+
+async def _obeyed(word: asyncio.Event, otherwise: str) -> None:
+    try:
+        await asyncio.wait_for(word.wait(), _TO_OBEY)
+    except TimeoutError:
+        raise LatticesError("not_confirmed", otherwise, "Look at its terminal with agents.focus.") from None
+
+
+def not_in_tmux() -> LatticesError:
+    message = "Only Codex or Claude Code in a tmux pane can be typed to."
+    return LatticesError("unsupported", message, "Start it inside tmux, or go to it with agents.focus.")

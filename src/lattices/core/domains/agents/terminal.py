@@ -1,0 +1,148 @@
+"""The terminal that an agent runs in: whether the person is at it, showing it to them, and typing into it."""
+
+import asyncio
+import contextlib
+import itertools
+import os
+import secrets
+import termios
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Self
+
+from lattices.core.agents.screens import Screen
+from lattices.core.api import Call, LatticesError
+from lattices.core.domains.desktop.desks import Desks
+from lattices.core.domains.terminals.process_table import Process
+from lattices.core.domains.terminals.survey import Survey
+from lattices.core.domains.terminals.tmux import Command, Tmux
+
+#: Somebody who typed this many seconds ago is still there. The kernel notes a terminal's input only every 8.
+RECENT = 10
+_SHELLS = ("sh", "dash", "bash", "zsh", "fish")
+_LOCAL_MODES = 3
+_TO_SHOW, _BETWEEN_LOOKS = 2, 0.02
+
+
+def lineage(pid: int | None) -> Iterator[Process]:
+    while pid and (process := Process.read(pid)):
+        yield process
+        pid = process.ppid
+
+
+def harness_behind(hook: int | None, name: str) -> Process | None:
+    """The harness that ran a hook, itself or through a shell."""
+    parents = lineage(hook)
+    next(parents, None)
+    for process in parents:
+        if name in (process.name, *(os.path.basename(word).partition(".")[0] for word in process.argv[:2])):
+            return process
+        if process.name not in _SHELLS:
+            break
+    return None
+
+
+def shell_behind(pid: int | None) -> str | None:
+    """The pid of the first process in a caller's terminal, which is still there when the caller has gone."""
+    in_terminal = list(itertools.takewhile(lambda each: each.tty, lineage(pid)))
+    return next((str(each.pid) for each in reversed(in_terminal) if each.tty == in_terminal[0].tty), None)
+
+
+@dataclass
+class AgentTerminal:
+    #: A call made from inside it, which tells the desktop.
+    call: Call
+    desks: Desks
+    pid: int
+    tty: str
+    pane: str | None
+    #: tmux's own word for the pane's server.
+    server: str
+
+    @classmethod
+    def of(cls, process: Process | None, call: Call, desks: Desks) -> Self | None:
+        if not (process and process.tty):
+            return None
+        server = process.variable("TMUX")
+        # A terminal that was opened from a pane inherits these variables too.
+        host = next((each.pid for each in lineage(process.pid) if each.tty != process.tty), None)
+        pane = process.variable("TMUX_PANE") if server.rsplit(",", 2)[1:2] == [str(host)] else None
+        return cls(call, desks, process.pid, process.tty, pane or None, server)
+
+    def takes_keys(self) -> bool:
+        """Whether keys sent to the pane would reach the agent's own UI, and not wait there for a shell."""
+        process = Process.read(self.pid) if self.pane else None
+        if not process or process.tty != self.tty or process.group != process.foreground:
+            return False
+        try:
+            with open(os.open(self.tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK), "rb", buffering=0) as terminal:
+                return not termios.tcgetattr(terminal)[_LOCAL_MODES] & termios.ICANON
+        except (OSError, termios.error):
+            return False
+
+    async def tmux(self) -> Tmux:
+        usual = await Tmux.provide(self.call, self.desks)
+        return Tmux(usual.env | ({"TMUX": self.server} if self.pane else {}), usual.desktop)
+
+    async def survey(self) -> Survey:
+        return await Survey.provide(self.call, self.desks, await self.tmux())
+
+    async def attended(self, *, typed: bool) -> bool:
+        """Whether the person is at it: its window has the focus, and they have just typed there.
+
+        With no window to ask, as over SSH, only a key `typed` while the agent waits will do.
+        """
+        if self.pane:
+            showing = ("list-clients", "-F", "#{pane_id} #{client_activity}")
+            clients = map(str.split, (await (await self.tmux()).run(showing)).splitlines())
+            last_input = max((float(at) for pane, at in clients if pane == self.pane), default=0)
+        else:
+            last_input = os.stat(self.tty).st_atime
+        if time.time() - last_input > RECENT:
+            return False
+        survey = await self.survey()
+        window = survey.window_of(self.pid)
+        return window.wid == survey.scene.active if window else typed
+
+    async def input_line(self) -> Screen:
+        """The pane, once it is certain that no prompt is open in it."""
+        if not (self.pane and self.takes_keys()):
+            raise LatticesError("agent_not_listening", "The agent does not have its pane's keyboard.", "Go and look.")
+        cursor = ("display-message", "-p", "-t", self.pane, "#{cursor_x} #{cursor_y}")
+        place, *lines = (await (await self.tmux()).run(cursor, ("capture-pane", "-p", "-t", self.pane))).split("\n")
+        screen = Screen(lines, *map(int, place.split()))
+        if screen.prompting:
+            raise prompt_is_open()
+        return screen
+
+    async def press(self, key: str) -> None:
+        await self._send(("send-keys", "-t", self.pane or "", key))
+
+    async def clear(self) -> None:
+        await self.press("C-c")
+        await self._until(lambda screen: not screen.draft)
+
+    async def submit(self, text: str) -> None:
+        """Paste text, see it arrive in the input line, and only then press Enter."""
+        before, buffer = await self.input_line(), f"lattices-{secrets.token_hex(4)}"
+        paste = ("paste-buffer", "-d", "-p", "-b", buffer, "-t", self.pane or "")
+        await self._send(("set-buffer", "-b", buffer, "--", text), paste)
+        await self._until(lambda screen: (screen.cursor_x, screen.cursor_y) != (before.cursor_x, before.cursor_y))
+        await self.press("Enter")
+
+    async def _send(self, *commands: Command) -> None:
+        # In copy mode, the keys would go to tmux instead.
+        await (await self.tmux()).run(("copy-mode", "-q", "-t", self.pane or ""), *commands)
+
+    async def _until(self, shown: Callable[[Screen], bool]) -> None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_TO_SHOW):
+                while not shown(await self.input_line()):  # noqa: ASYNC110  (a pane announces nothing)
+                    await asyncio.sleep(_BETWEEN_LOOKS)
+        await self.input_line()
+
+
+def prompt_is_open() -> LatticesError:
+    hint = "Answer it with agents.approve or agents.reject, or in its terminal."
+    return LatticesError("approval_pending", "The agent is asking for approval, so nothing was typed.", hint)

@@ -1,0 +1,169 @@
+"""Going to an agent's terminal, typing to it from afar, and keeping other agents out of it."""
+
+import contextlib
+import re
+
+from lattices.core.api import Call, LatticesError, Model, Service, verb
+from lattices.core.api.services import Services
+from lattices.core.desktop.scene import Window
+from lattices.core.domains.agents.answering import OneAgent, Words
+from lattices.core.domains.agents.harnessed import not_in_tmux
+from lattices.core.domains.agents.hooks import Harnesses
+from lattices.core.domains.agents.switchboard import Switchboard
+from lattices.core.domains.agents.terminal import AgentTerminal, lineage
+from lattices.core.domains.apps.emulators import TERMINAL, emulator
+from lattices.core.domains.apps.launching import open_window
+from lattices.core.domains.computer.privacy import bar
+from lattices.core.domains.desktop.desk import Desk
+from lattices.core.domains.desktop.desks import Desks, chosen_desktop
+from lattices.core.domains.history.receipts import Receipts
+from lattices.core.domains.terminals.process_table import Process
+from lattices.core.domains.terminals.survey import Survey
+from lattices.core.domains.terminals.tmux import Pane
+from lattices.core.host.settings import Settings
+
+_TO_OPEN = 15
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class AgentFocused(Model):
+    """Where the agent is shown. `wid` is null where there is no window, as over SSH."""
+
+    agent: str
+    wid: int | None
+    pane: str | None
+    verified: bool
+
+
+class LiveViews(Service):
+    """The terminals in which `lattices agents` runs, whose keys answer requests."""
+
+    def __init__(self) -> None:
+        self.terminals: list[AgentTerminal] = []
+
+
+@verb("agents.focus", changes=True, who="person", positional=("agent",))
+async def focus(
+    call: Call,
+    board: Switchboard,
+    harnesses: Harnesses,
+    desks: Desks,
+    receipts: Receipts,
+    settings: Settings,
+    agent: str,
+) -> AgentFocused:
+    """Go to an agent: raise its terminal window and its tmux pane, opening a terminal if none shows it.
+
+    A request that Codex is waiting on goes back to its own prompt there.
+
+    agent: Its id, label, or number on the pad.
+
+    $ lattices agents focus api
+    """
+    session = board.find(agent)
+    harnessed = harnesses.sessions.get(session.identity)
+    terminal = harnessed.terminal if harnessed else None
+    if not terminal and (pid := session.metadata.get("shellPid", "")).isdecimal():
+        terminal = AgentTerminal.of(Process.read(int(pid)), call, desks)
+    if not terminal:
+        raise LatticesError(
+            "no_terminal", f"{session.label} runs in no terminal that is known.", "Answer it from here."
+        )
+    survey = await terminal.survey()
+    pane, window = survey.pane_of(terminal.pid), survey.window_of(terminal.pid)
+    desk = None
+    with contextlib.suppress(LatticesError):
+        desk = await Desk.provide(call, desks, receipts, chosen_desktop(terminal.call, None))
+    if pane:
+        await survey.tmux.run(("select-window", "-t", pane.id), ("select-pane", "-Z", "-t", pane.id))
+        window = window or await _show(pane, survey, desk, settings.get(TERMINAL))
+    elif not (desk and window):
+        raise LatticesError("window_not_found", f"No window shows {session.label}.", f"It is on {terminal.tty}.")
+    verified = not (desk and window) or (await desk.change(f"Focused {window}", {}, focus=window)).verified
+    with board.changing(), contextlib.suppress(LatticesError):
+        board.plane.see(session)
+        board.select(str(session.identity))
+    if harnessed:
+        harnessed.hand_back()
+    return AgentFocused(str(session.identity), window.wid if window else None, pane.id if pane else None, verified)
+
+
+async def _show(pane: Pane, survey: Survey, desk: Desk | None, terminal_setting: str) -> Window | None:
+    """Show a session that no window shows: in a new terminal, or with no desktop in an attached client."""
+    attach = [survey.tmux.require(), "-u", "-S", pane.socket, "attach-session", "-t", pane.session_id]
+    if desk and desk.seat.name == (survey.tmux.desktop or ""):
+        return await open_window(desk, emulator(terminal_setting, await desk.environment()) + attach, bool, _TO_OPEN)
+    if not survey.inventory.clients:
+        hint = f"Run: tmux -S {pane.socket} attach -t '{pane.id}'"
+        raise LatticesError("no_desktop", "No terminal is attached to its tmux, and none can be opened.", hint)
+    if not pane.clients:
+        await survey.tmux.run(("switch-client", "-t", pane.id))
+    return None
+
+
+@verb("agents.reply", changes=True, who="person", positional=("agent", "text"))
+async def reply(board: Switchboard, harnesses: Harnesses, agent: str, text: Words) -> OneAgent:
+    """Send an idle agent its next prompt, through its tmux pane.
+
+    Nothing is typed while it works, asks for approval, or has a draft in its input line.
+
+    agent: Its id, label, or number on the pad.
+    text: The prompt. It may have several lines.
+
+    $ lattices agents reply api "Yes, and add a test"
+    """
+    session, text = board.find(agent), text.replace("\r\n", "\n").strip()
+    if not text or _CONTROL.search(text):
+        raise LatticesError("invalid_params", "A reply must be text, with no control characters.", "Retype it.")
+    if session.identity not in harnesses.sessions:
+        raise not_in_tmux()
+    await harnesses.sessions[session.identity].reply(text)
+    return OneAgent(board.plane.describe(session))
+
+
+@verb("agents.view", who="person", listing="internal")
+async def view(call: Call, views: LiveViews, desks: Desks) -> Model:
+    """Say that this connection's terminal answers requests."""
+    if terminal := AgentTerminal.of(Process.read(call.peer.pid or 0), call, desks):
+        views.terminals.append(terminal)
+        call.peer.on_close.append(lambda: views.terminals.remove(terminal))
+    return Model()
+
+
+@bar
+async def _agents_terminal(services: Services, desk: Desk, window: Window) -> str | None:
+    """An agent may use its own terminal, except while its own prompt could be open there."""
+    agents = [each for each in services.get(Harnesses).sessions.values() if each.terminal]
+    views = services.get(LiveViews).terminals
+    if not (agents or views):
+        return None
+    own = {each.pid for each in lineage(desk.call.peer.pid)}
+    barred = [(each, "where the person answers agents") for each in views]
+    for agent in agents:
+        if agent.terminal and agent.terminal.pid not in own:
+            barred.append((agent.terminal, "another agent's terminal"))
+        elif agent.terminal and agent.state == "waiting_for_approval":
+            barred.append((agent.terminal, "where the person is being asked for approval"))
+    surveys: dict[str, Survey] = {}
+    for terminal, what in barred:
+        if (chosen_desktop(terminal.call, None) or "") != desk.seat.name:
+            continue
+        server = terminal.server.rpartition(",")[0] if terminal.pane else ""
+        survey = surveys[server] = surveys.get(server) or await terminal.survey()
+        if any(each.wid == window.wid for each in _windows_showing(terminal, survey)):
+            return what
+    return None
+
+
+def _windows_showing(terminal: AgentTerminal, survey: Survey) -> list[Window]:
+    """Every window that may show a terminal. When an emulator does not say which of its own does, all of them."""
+    pane = survey.pane_of(terminal.pid)
+    shown_by = (
+        [each.pid for each in survey.inventory.clients if each.session == pane.session] if pane else [terminal.pid]
+    )
+    windows = []
+    for pid in shown_by:
+        hosts = {each.pid for each in survey.processes.lineage(pid)}
+        known = survey.window_of(pid)
+        windows += [known] if known else [each for each in survey.scene.windows if each.pid in hosts]
+    return windows

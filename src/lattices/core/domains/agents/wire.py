@@ -1,0 +1,190 @@
+"""Wire Protocol 1, which Pad-Lattice's clients speak, on run/pad.sock or PAD_LATTICE_SOCKET."""
+
+import asyncio
+import contextlib
+import os
+import socket
+import stat
+from collections.abc import Callable
+from typing import Any, cast
+
+import msgspec
+
+from lattices.core.agents import wire
+from lattices.core.agents.frame import VISUAL_PROTOCOL
+from lattices.core.agents.models import Answer
+from lattices.core.agents.plane import Lease, Preview
+from lattices.core.agents.sessions import Session, Subscription
+from lattices.core.api import LatticesError
+from lattices.core.api.services import Resident
+from lattices.core.domains.agents.switchboard import Switchboard
+from lattices.core.link import dial, home
+
+MOST_UNREAD = 4 << 20
+Message = dict[str, Any]
+
+_WEB = {"kind": "web", "profile": "virtual/browser", "input": "browser", "output": "browser"}
+
+
+class WireServer(Resident):
+    def __init__(self, board: Switchboard) -> None:
+        self.board = board
+        self.clients: set[_Client] = set()
+        #: Who shows a preview, and its id.
+        self.previewer: tuple[_Client, str] | None = None
+        #: Each surface adds what it is to the `status` message.
+        self.status_editors: list[Callable[[Message], None]] = []
+        self._address = os.environ.get("PAD_LATTICE_SOCKET") or home.path("run", "pad.sock")
+        self._bound: os.stat_result | None = None
+
+    async def start(self) -> None:
+        self._clear_stale()
+        listener = socket.socket(socket.AF_UNIX)
+        os.fchmod(listener.fileno(), 0o600)  # the file takes this mode as it is made
+        dial.at(self._address, listener.bind)
+        self._bound = os.stat(self._address)
+        await asyncio.get_running_loop().create_unix_server(
+            lambda: _Client(self), sock=listener, backlog=socket.SOMAXCONN
+        )
+
+    async def close(self) -> None:
+        with contextlib.suppress(FileNotFoundError):
+            if self._bound and os.path.samestat(self._bound, os.stat(self._address)):
+                os.unlink(self._address)
+
+    def status(self) -> Message:
+        plane, surface = self.board.plane, _WEB | {"visual_protocol": VISUAL_PROTOCOL}
+        agents = self.board.agents()
+        status = {key: value for key, value in surface.items() if key != "kind"} | {
+            "surfaces": [surface],
+            "selected": plane.selected.identity._asdict() if plane.selected else None,
+            "overflow_count": sum(each.slot is None for each in agents),
+            "activity_motion": False,
+            "audio_feedback": False,
+            "experience": None,
+            "preview_active": plane.preview is not None,
+            "session_ttl": plane.ttl,
+            "sessions": [wire.standing(each) | {"metadata": each.metadata} for each in agents],
+        }
+        for edit in self.status_editors:
+            edit(status)
+        return status
+
+    def _clear_stale(self) -> None:
+        if not os.path.lexists(self._address):
+            return
+        with socket.socket(socket.AF_UNIX) as probe, contextlib.suppress(ConnectionRefusedError):
+            dial.at(self._address, probe.connect)
+            raise LatticesError("socket_in_use", f"Another program listens on {self._address}.", "Stop it.")
+        if not stat.S_ISSOCK(os.lstat(self._address).st_mode):
+            raise LatticesError("socket_in_use", f"{self._address} is no socket.", "Move it away.")
+        os.unlink(self._address)
+
+
+class _Client(asyncio.Protocol):
+    """A connection holds at most one subscription, one lease and the preview."""
+
+    def __init__(self, server: WireServer) -> None:
+        self._server = server
+        self._board = server.board
+        self._plane = server.board.plane
+        self._received = b""
+        self._subscription: Subscription | None = None
+        self.lease: Lease | None = None
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self._server.clients.add(self)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._server.clients.remove(self)
+        self._subscribe(None)
+        with self._board.changing():
+            if self.lease:
+                self._plane.release(self.lease)
+            if self._server.previewer and self._server.previewer[0] is self:
+                self._plane.preview = self._server.previewer = None
+
+    def data_received(self, data: bytes) -> None:
+        *lines, self._received = (self._received + data).split(b"\n")
+        endless = len(self._received) > wire.LONGEST_MESSAGE
+        for line in [*lines, self._received] if endless else lines:
+            try:
+                if line.strip() or len(line) > wire.LONGEST_MESSAGE:
+                    with self._board.changing() as now:
+                        self._obey(wire.parse(line), now)
+            except LatticesError as error:
+                self.send("error", code=error.code, error=error.message)
+        if endless:
+            self._transport.close()
+
+    def send(self, kind: str, /, **fields: object) -> None:
+        if self._transport.get_write_buffer_size() > MOST_UNREAD:
+            self._transport.abort()
+        elif not self._transport.is_closing():
+            self._transport.write(msgspec.json.encode(wire.message(kind, **fields)) + b"\n")
+
+    def _obey(self, command: wire.Command, now: float) -> None:
+        match command:
+            case wire.Report():
+                self._report(command, now)
+            case wire.End():
+                self._plane.end(command.identity)
+            case wire.Subscribe():
+                self._subscribe(command)
+            case wire.Hold():
+                self._hold(command, now)
+            case wire.Show():
+                if self._plane.preview and self._server.previewer != (self, command.preview_id):
+                    raise LatticesError("preview_conflict", "Another preview is showing.")
+                self._plane.preview = Preview(command.state, now + command.ttl)
+                self._server.previewer = self, command.preview_id
+                self.send("preview_ack", preview_id=command.preview_id, state=command.state)
+            case wire.Unshow():
+                if self._server.previewer != (self, command.preview_id):
+                    raise LatticesError("preview_not_owned", "This connection shows no such preview.")
+                self._plane.preview = self._server.previewer = None
+                self.send("preview_end_ack", preview_id=command.preview_id)
+            case wire.Status():
+                self.send("status", **self._server.status())
+            case wire.Ping():
+                self.send("pong")
+
+    def _report(self, command: wire.Report, now: float) -> None:
+        for client in list(self._server.clients) if command.lease_id else ():
+            if client.lease and client.lease.id == command.lease_id:
+                bound = self._plane.bind(client.lease, command.identity, now)
+                client.send("session_lease_bound", lease_id=command.lease_id, session=self._acknowledgement(bound))
+        session = self._plane.report(command.identity, command.state, now, command.agent_metadata)
+        if command.reply:
+            self.send("state_ack", **self._acknowledgement(session))
+
+    def _subscribe(self, command: wire.Subscribe | None) -> None:
+        if self._subscription:
+            self._board.unsubscribe(self._subscription)
+        if not command:
+            return
+
+        def deliver(answer: Answer) -> None:
+            echo = {"request_id": command.request_id} if command.request_id else {}
+            self.send("action", action=answer.action, agent=command.identity._asdict(), **echo)
+
+        actions = tuple(command.actions)
+        self._subscription = Subscription(command.identity, actions, bool(command.one_shot), bool(command.request_id))
+        self._board.subscribe(self._subscription, deliver)
+
+    def _hold(self, command: wire.Hold, now: float) -> None:
+        old, self.lease = self.lease, Lease(command.lease_id, command.metadata or {})
+        self._plane.lease(self.lease)
+        kept = old.session.identity if old and old.session and old.id == command.lease_id else None
+        try:
+            identity = command.identity if command.agent else kept
+            bound = {"session": self._acknowledgement(self._plane.bind(self.lease, identity, now))} if identity else {}
+        finally:
+            if old:
+                self._plane.release(old)
+        self.send("session_lease_ack", lease_id=command.lease_id, **bound)
+
+    def _acknowledgement(self, session: Session) -> Message:
+        scene = None if session.slot is None else session.slot + 1
+        return wire.message("state_ack", **wire.standing(self._plane.describe(session)), scene=scene)

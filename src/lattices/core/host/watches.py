@@ -1,0 +1,66 @@
+"""Hearing of writes to files, and of keys typed into terminals, without polling."""
+
+import asyncio
+import contextlib
+import fcntl
+import os
+import signal
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from lattices.core.api import Service
+
+if TYPE_CHECKING:
+    from asyncinotify import Inotify, Watch
+
+
+class Watches(Service):
+    def __init__(self) -> None:
+        self._inotify: Inotify | None = None
+        self._readers: dict[Watch, list[Callable[[], None]]] = {}
+        self._typists: list[Callable[[], None]] = []
+
+    @contextlib.contextmanager
+    def writes(self, path: str, changed: Callable[[], None]) -> Iterator[None]:
+        """Call back whenever a file is written in place."""
+        from asyncinotify import Inotify, Mask
+
+        if not self._inotify:
+            self._inotify = Inotify()
+            self._reading = asyncio.create_task(self._read(self._inotify))
+        watch = self._inotify.add_watch(path, Mask.MODIFY)
+        self._readers.setdefault(watch, []).append(changed)
+        try:
+            yield
+        finally:
+            self._readers[watch].remove(changed)
+            if not self._readers[watch]:
+                del self._readers[watch]
+                with contextlib.suppress(OSError):  # the file has gone, and its watch with it
+                    self._inotify.rm_watch(watch)
+
+    @contextlib.contextmanager
+    def keys(self, tty: str, typed: Callable[[], None]) -> Iterator[None]:
+        """Call back when input reaches this terminal, or another that is being watched. Nothing is read from it.
+
+        inotify is silent about devices, so the terminal signals us, with a signal that is ignored by default.
+        """
+        asyncio.get_running_loop().add_signal_handler(signal.SIGURG, self._tell_typists)
+        with open(os.open(tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK), "rb", buffering=0) as terminal:
+            fcntl.fcntl(terminal, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(terminal, fcntl.F_SETOWN, os.getpid())
+            fcntl.fcntl(terminal, fcntl.F_SETFL, os.O_ASYNC | os.O_NONBLOCK)
+            self._typists.append(typed)
+            try:
+                yield
+            finally:
+                self._typists.remove(typed)
+
+    def _tell_typists(self) -> None:
+        for typed in list(self._typists):
+            typed()
+
+    async def _read(self, inotify: "Inotify") -> None:
+        async for event in inotify:
+            for changed in self._readers.get(event.watch, ()) if event.watch else ():
+                asyncio.get_running_loop().call_soon(changed)

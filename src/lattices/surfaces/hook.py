@@ -1,0 +1,47 @@
+"""`lattices-hook codex|claude`: hands a harness's event to the daemon, and prints the person's decision if any.
+
+Whatever goes wrong, it prints nothing and exits 0, which leaves the harness to its own prompt. It starts no daemon.
+"""
+
+import os
+import sys
+
+from lattices.core.link.dial import running
+from lattices.core.link.errors import LatticesError
+from lattices.core.link.hello import greeting
+from lattices.core.link.line import Line, decode, encode, request
+
+#: How long a daemon may take before it either answers or says that the person is being asked, in seconds.
+_PATIENCE = 3
+
+
+def main() -> int:
+    if sys.argv[1:] not in (["codex"], ["claude"]):
+        # Not 2, which a harness takes for a refusal of the tool call.
+        sys.stderr.write("Usage: lattices-hook codex|claude, with the harness's event on standard input.\n")
+        return 1
+    try:  # noqa: SIM105  (importing contextlib would take a tenth of this program's time)
+        _forward(sys.argv[1], sys.stdin.buffer.read())
+    except (LatticesError, OSError, ValueError, RecursionError, StopIteration, SystemError, KeyboardInterrupt):
+        pass
+    # The harness waits for the end of this process, and the interpreter's tidying up would be part of that wait.
+    os._exit(0)
+
+
+def _forward(harness: str, given: bytes) -> None:
+    if not (connection := running()) or not isinstance(event := decode(given.lstrip(b"\xef\xbb\xbf \t\r\n")), dict):
+        return
+    event.pop("tool_response", None)
+    params = {"harness": harness, "event": event, "lease": os.environ.get("LATTICES_LEASE") or None}
+    line = Line(connection)
+    connection.settimeout(_PATIENCE)
+    # With no build in its greeting, it never sends an older daemon away: it would start no new one.
+    line.send(request(0, "daemon.hello", greeting("hook") | {"build": []}) + request(1, "agents.hook", params))
+    while "error" not in (message := decode(line.receive())):
+        if "method" in message:
+            connection.settimeout(None)
+        elif message["id"]:
+            if output := message["result"]["output"]:
+                sys.stdout.buffer.write(encode(output))
+                sys.stdout.flush()
+            return
