@@ -84,7 +84,7 @@ def test_an_agent_in_tmux_is_stopped_retried_and_replied_to(harness, lattices):
 
 
 def test_a_failed_turn_is_unread_until_it_is_retried(harness, lattices):
-    harness.model.steps = [FAIL] * 10
+    harness.model.steps = [FAIL] * 100
     harness.open()
     harness.type("build it")
     agent = only_agent(lattices, unread="error", actions=["retry"])
@@ -114,7 +114,7 @@ def test_a_restart_leaves_the_prompt_in_the_terminal_and_no_reply_lands_in_it(ha
         lattices.agents.reply(agent, "yes")
     assert not (harness.project / "first").exists()
 
-    harness.press("Enter")
+    harness.say_yes(until=lambda: (harness.project / "first").exists())
     assert next_request(lattices).summary == "touch second"
     harness.shows("touch second" if harness.name == "claude" else "Running hook")
     harness.press("Escape")
@@ -127,14 +127,12 @@ def test_yes_at_claudes_keyboard_darkens_the_request_while_the_command_still_run
     claude.open()
     claude.type("go")
     request = next_request(lattices)
-    claude.shows(claude.asking)
-    claude.press("Enter")
+    claude.say_yes(until=lambda: (claude.project / "gate").exists())
 
     only_agent(lattices, state="running", requests=[])
     with fails_with("request_not_found"):
         lattices.agents.reject(request.id)
     assert lattices.agents.history().decisions[0].outcome == "terminal"
-    eventually(lambda: (claude.project / "gate").exists())
     (claude.project / "gate").write_text("")
 
 
@@ -180,7 +178,7 @@ def test_codex_gets_its_prompt_back_when_the_person_is_there(openbox, codex, lat
     assert "Would you like" not in codex.screen()
 
     terminal = lattices.agents.focus(edit.agent).wid
-    assert openbox.focused() == terminal
+    assert openbox.focused == terminal
     codex.shows("Yes, proceed")
 
     # The person is in another window, so the next request waits for them until they press a key here.
@@ -218,17 +216,22 @@ def test_codex_exec_passes_its_events_through_and_can_be_stopped(codex, lattices
 
 def test_an_agent_connects_with_the_printed_config_and_is_never_taken_for_the_person(harness, lattices):
     config = cli("mcp", "--print-config", harness.name).stdout
-    status, shell = {"method": "daemon.status"}, "lattices daemon status --json > status"
+    shell = "lattices daemon status --json > status"
     if harness.name == "codex":
         harness.config.write_text(f"{harness.config.read_text()}\n{config}")
-        harness.model.steps = [Use("api_call", status, "mcp__lattices"), Use("exec_command", {"cmd": shell, "login": False})]
+        harness.model.steps = [
+            Use("agents_list", {}, "mcp__lattices"),
+            Use("exec_command", {"cmd": shell, "login": False}),
+        ]
         argv = ["codex", "exec", "--skip-git-repo-check", "--sandbox", "danger-full-access", "go"]
     else:
-        harness.model.steps = [Use("mcp__lattices__api_call", status), harness.shell(shell)]
+        harness.model.steps = [Use("mcp__lattices__agents_list", {}), harness.shell(shell)]
         argv = ["claude", "-p", "go", "--mcp-config", config, "--allowedTools", "mcp__lattices", "Bash"]
-    pid = lattices.daemon.status().pid
+    lattices.agents.report("other", "running", label="Nightly build")
 
-    subprocess.run(argv, env=harness.env, cwd=harness.project, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+    subprocess.run(
+        argv, env=harness.env, cwd=harness.project, stdin=subprocess.DEVNULL, capture_output=True, check=True
+    )
 
-    assert harness.model.heard(rf"\"pid\":{pid}")
+    assert harness.model.heard("Nightly build")
     assert re.fullmatch(rf"{harness.name}:[\w-]{{36}}", json.loads((harness.project / "status").read_text())["agent"])

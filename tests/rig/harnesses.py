@@ -1,5 +1,6 @@
 """The real Codex and Claude Code, each with an empty home, a clean environment and a mock model."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -57,6 +58,14 @@ class Harness:
 
     def press(self, key):
         self.tmux("send-keys", "-t", f"{self.name}:", key)
+
+    def say_yes(self, until):
+        """Answer the prompt at the keyboard. It ignores keys for a moment, in case they were typed ahead."""
+        self.shows(self.asking)
+        while not until():
+            self.press("Enter")
+            with contextlib.suppress(AssertionError):
+                eventually(until, timeout=2)
 
     def type(self, text):
         self.tmux("set-buffer", text, ";", "paste-buffer", "-dp", "-t", f"{self.name}:")
