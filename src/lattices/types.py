@@ -55,6 +55,15 @@ class AgentAsked(Event, kw_only=True, rename="camel"):
     request: AgentRequest
 
 
+class AgentFocused(Struct, kw_only=True, rename="camel"):
+    """Where the agent is shown. `wid` is null where there is no window, as over SSH."""
+
+    agent: str
+    wid: int | None
+    pane: str | None
+    verified: bool
+
+
 class AgentInfo(Struct, kw_only=True, rename="camel"):
     """One agent's session. `actions` are those that would work now. `unread` is how its last turn ended, until the
     person has seen that, and `message` is its last word. `slot` counts from 0 on the pad, and is null in

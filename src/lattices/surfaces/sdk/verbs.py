@@ -218,6 +218,27 @@ class Agents(Domain):
         """
         return self._call("agents.leave", {"sessionId": session_id, "backend": backend}, types.Left)
 
+    def focus(self, agent: str) -> types.AgentFocused:
+        """Go to an agent: raise its terminal window and its tmux pane, opening a terminal if none shows it.
+
+        A request that Codex is waiting on goes back to its own prompt there.
+
+        Args:
+            agent: Its id, label, or number on the pad.
+        """
+        return self._call("agents.focus", {"agent": agent}, types.AgentFocused)
+
+    def reply(self, agent: str, text: str) -> types.OneAgent:
+        """Send an idle agent its next prompt, through its tmux pane.
+
+        Nothing is typed while it works, asks for approval, or has a draft in its input line.
+
+        Args:
+            agent: Its id, label, or number on the pad.
+            text: The prompt. It may have several lines.
+        """
+        return self._call("agents.reply", {"agent": agent, "text": text}, types.OneAgent)
+
 
 class Api(Domain):
     def schema(self, method: str | None = None, *, brief: bool = False) -> types.Catalogue:
