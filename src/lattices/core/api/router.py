@@ -19,8 +19,10 @@ class Router(Service):
         self.verbs = VERBS
 
     def resolve(self, name: str, params: dict[str, Any]) -> tuple[Verb, dict[str, Any]]:
-        if (alias := aliases().get(name)) and alias.to in self.verbs:
-            return self.verbs[alias.to], alias.translate(params)
+        if alias := aliases().get(name):
+            meant, translated = alias.resolve(params)
+            if meant in self.verbs:
+                return self.verbs[meant], translated
         if found := self.verbs.get(name):
             return found, params
         matches = nearest(name, [each.name for each in self.verbs.values() if each.listing != "internal"])

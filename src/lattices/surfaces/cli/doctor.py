@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 
 import click
 
@@ -16,6 +17,7 @@ from lattices.core.link import home
 from lattices.core.link.errors import LatticesError
 from lattices.surfaces.cli.calls import call
 
+_DATA_FOLDERS = ("/usr/share", *os.environ.get("XDG_DATA_DIRS", "").split(":"))
 _OLDEST_TMUX = (3, 2)
 
 
@@ -83,6 +85,12 @@ def _hidden_desktops() -> Finding:
     return needs("hidden desktops", "apps out of sight", "Xvfb", "openbox", "dbus-daemon")
 
 
+def _computer_use() -> Finding:
+    if not any(Path(each, "dbus-1/services/org.a11y.Bus.service").exists() for each in _DATA_FOLDERS):
+        return _lacking("computer use", "apps' accessibility trees cannot be read", "at-spi2-core")
+    return needs("computer use", "accessibility trees and OCR", "tesseract")
+
+
 def _watching() -> Finding:
     if shutil.which("X0tigervnc"):
         return needs("watching", "a hidden desktop shown live", "vncviewer")
@@ -120,6 +128,7 @@ _CHECKS: list[Callable[[], Finding]] = [
     _sessions,
     _terminal,
     _hidden_desktops,
+    _computer_use,
     _watching,
     _recording,
     _helpers,

@@ -14,6 +14,8 @@ from lattices.core.host import programs
 
 #: A single-instance app's launcher ends at once. The instance that is running gets this long to open a window.
 _AFTER_HANDOVER = 2
+#: Chromium, Electron and Qt show a tree only with these, or with the screen reader setting, which is the person's.
+_ACCESSIBLE = {"ACCESSIBILITY_ENABLED": "1", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1"}
 
 
 @dataclass
@@ -42,7 +44,7 @@ async def open_window(
     claims: Claims | None = None,
 ) -> Window | None:
     """The first new window that belongs to the program or resembles its windows. None when none came."""
-    env = await desk.environment()
+    env = _ACCESSIBLE | await desk.environment()
     if not programs.which(argv[0], env):
         raise LatticesError("missing_program", f"{argv[0]} is not installed.", "Install it and call again.")
     before = await desk.system.scene()

@@ -13,6 +13,7 @@ from lattices.core.desktop.scene import Window
 from lattices.core.domains.apps import entries
 from lattices.core.domains.apps.emulators import TERMINAL, emulator
 from lattices.core.domains.apps.launching import open_window
+from lattices.core.domains.computer.visibly import Manner
 from lattices.core.domains.history.receipts import Receipt
 from lattices.core.domains.windows.moving import Placer
 from lattices.core.domains.windows.placement import Placement
@@ -62,6 +63,7 @@ async def list_apps(login: Login) -> AppList:
 async def open_app(
     call: Call,
     placer: Placer,
+    manner: Manner,
     login: Login,
     settings: Settings,
     app: Annotated[str, msgspec.Meta(min_length=1)],
@@ -81,6 +83,7 @@ async def open_app(
     $ lattices apps open firefox https://example.org --placement right
     """
     desk = placer.desk
+    manner.check(desk)
     if placement is not None:
         await placer.frame(None, placement, display)
     entry = entries.named(app, await asyncio.to_thread(entries.installed, await login.environment()))
@@ -100,6 +103,10 @@ async def open_app(
         message = f"{entry.name} was started, but opened no window within {timeout_ms / 1000:g} seconds."
         raise LatticesError("timeout", message, "It may yet: look at windows.list before you open it again.")
     if placement is not None:
-        await placer.place(window, placement, display)
+        async with manner.handling(desk, window, await placer.frame(window, placement, display)):
+            await placer.place(window, placement, display)
         window = desk.window(window.wid)
+    elif manner.visible:
+        async with manner.handling(desk, window):
+            await placer.pose(f"Focused {window}", window, None, focus=True)
     return AppOpened(window.wid, window.app, window.pid, window.title, window.frame, not opened, receipt)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from lattices.core.api import Call, LatticesError, Model, Text, job, verb
+from lattices.core.api import Call, Model, Text, job, verb
 from lattices.core.desktop.atspi import vocabulary as v
 from lattices.core.desktop.geometry import Rect
 from lattices.core.domains.capture.screenshots import Screenshot, shoot, showing
@@ -177,10 +177,10 @@ async def locate(views: Views, site: Site, spot: Spot) -> Located:
 
 
 async def resolved(operator: Operator, spot: Spot) -> Located:
-    if not spot.given:
-        raise LatticesError("invalid_params", "Nothing is named.", "Give ref, or label, or x and y.")
     window = await operator.window(spot)
     await operator.guard.see(window)
+    if not spot.given:
+        return Located(window.wid, "focus", role="window", name=window.title, frame=window.frame)
     return await operator.action.run(locate, operator.site(window), spot)
 
 

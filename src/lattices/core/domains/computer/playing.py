@@ -19,7 +19,7 @@ _STEPS = {name: f"computer.{name}" for name in _OWN} | {
     "focus": "windows.focus",
     "place": "windows.place",
     "open": "apps.open",
-    "note": "computer.caption",
+    "note": "drive_note",
     "act": "act_execute",
 }
 #: Between looks while waiting, since another window may come to be the one that is meant.

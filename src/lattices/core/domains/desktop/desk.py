@@ -1,7 +1,7 @@
 """The desktop that one call works on. Every change to its windows goes through here, and leaves a receipt."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -35,6 +35,8 @@ class Desk(Derived):
     desks: Desks
     #: The call's `desktop` parameter.
     named: str | None = None
+    #: Runs at the start of a change, so that what the pointer does to a window is part of its receipt.
+    by_hand: Callable[[], Awaitable[None]] | None = None
 
     @classmethod
     async def provide(cls, call: Call, desks: Desks, receipts: Receipts, desktop: str | None = None) -> Self:
@@ -87,6 +89,8 @@ class Desk(Derived):
         meant = {each.wid: self.scene.keys[each.wid] for each in (*poses, *front)}
         async with self.system.turn:
             before = await self.system.scene()
+            if self.by_hand:
+                await self.by_hand()
             live = {each.wid: each for each in before.windows if before.keys[each.wid] == meant.get(each.wid)}
             wanted = {each.wid: pose for each, pose in poses.items() if each.wid in live}
             due = {wid: pose for wid, pose in wanted.items() if not (staging and pose.holds_for(live[wid]))}

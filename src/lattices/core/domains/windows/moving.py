@@ -6,6 +6,7 @@ from typing import Self
 from lattices.core.api import Derived, LatticesError, Model, verb
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.scene import Pose, Window, display_of
+from lattices.core.domains.computer.visibly import Manner
 from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.history.receipts import Receipt
 from lattices.core.domains.windows.placement import Placement, Region, frame_in, parse
@@ -84,7 +85,12 @@ def _label(placement: Placement, display: int | None = None) -> str:
 
 @verb("windows.place", changes=True, positional=("wid|app", "placement"))
 async def place(
-    placer: Placer, target: Target, placement: Placement, display: int | None = None, dry_run: bool = False
+    placer: Placer,
+    target: Target,
+    placement: Placement,
+    manner: Manner,
+    display: int | None = None,
+    dry_run: bool = False,
 ) -> Placed:
     """Put a window at a position: a half, a corner, a grid cell or an exact frame, on this display or another.
 
@@ -97,7 +103,11 @@ async def place(
     $ lattices windows place firefox top-right --display 1
     $ lattices windows place --session api-4c1f0e 3x2:1,1-2,2
     """
-    return await placer.place(await target.window(placer.desk), placement, display, dry_run)
+    window = await target.window(placer.desk)
+    if not manner.visible:
+        return await placer.place(window, placement, display, dry_run)
+    async with manner.handling(placer.desk, window, await placer.frame(window, placement, display)):
+        return await placer.place(window, placement, display, dry_run)
 
 
 @verb("windows.resolve", positional=("wid|app", "placement"))
@@ -188,10 +198,11 @@ async def present(
 
 
 @verb("windows.focus", changes=True, positional=("wid|app",))
-async def focus(placer: Placer, target: Target) -> Placed:
+async def focus(placer: Placer, target: Target, manner: Manner) -> Placed:
     """Raise and activate a window where it already is, switching to its space if need be.
 
     $ lattices windows focus firefox
     """
     window = await target.window(placer.desk)
-    return await placer.pose(f"Focused {window}", window, None, focus=True)
+    async with manner.handling(placer.desk, window):
+        return await placer.pose(f"Focused {window}", window, None, focus=True)
