@@ -14,7 +14,8 @@ from rig.desktop import Rect
 from rig.waiting import eventually
 
 ROWS = """<table id=t></table><script>
-for (let i = 0; i < 2000; i++) t.insertRow().innerHTML = `<td>Order ${i}.<td><button onclick="tell({row: ${i}})">Refund</button>`
+for (let i = 0; i < 2000; i++) t.insertRow().innerHTML =
+  `<td>Order ${i}.<td><button onclick="tell({row: ${i}})">Refund</button>`
 </script>"""
 
 
@@ -111,7 +112,7 @@ async def test_a_snapshot_of_a_covered_window_shows_it_with_its_refs_drawn(apps)
     assert 'button "7"' in marked.content[1].text
     pictures = [Image.open(io.BytesIO(base64.b64decode(each.content[0].data))) for each in (plain, marked)]
     colours = [{colour for _, colour in each.getcolors(1 << 24)} for each in pictures]
-    assert pictures[0].size == (frame.w, frame.h) and len(colours[0]) > 50 and (0, 255, 0) not in colours[0]
+    assert pictures[0].size == apps.desktop.frame_of(wid)[2:] and len(colours[0]) > 50 and (0, 255, 0) not in colours[0]
     assert (0xC2, 0x18, 0x5B) in colours[1] - colours[0]
 
 

@@ -85,6 +85,6 @@ def test_old_names_still_act(apps, lattices):
     call("computer.pressKey", wid=wid, key="d", modifiers=["shift"])
     call("drive_play", title="Finish", beats=[{"do": "act", "action": {"kind": "press-key", "key": "e"}}])
     # The old API only staged such a call, so it must not act now.
-    cli("call", "computer.pressKey", json.dumps({"wid": wid, "key": "x", "treatment": "stage"}), status=2)
+    cli("call", "computer.pressKey", json.dumps({"wid": wid, "key": "x", "treatment": "stage"}), status=1)
     call("computer.hotkey", wid=wid, shortcut="cmd+s")
     eventually(lambda: (apps.folder / "notes.txt").read_text() == "abcDe")

@@ -18,7 +18,8 @@ _CHROMIUM = [
 ]
 #: The page puts what it is told to `tell` in its title, where the X server has it.
 _PAGE = """<!doctype html><meta charset=utf-8><title>page {}</title>
-<script>const told = {}; function tell(more) { document.title = 'page ' + JSON.stringify(Object.assign(told, more)) }</script>
+<script>const told = {}
+function tell(more) { document.title = 'page ' + JSON.stringify(Object.assign(told, more)) }</script>
 """
 
 
@@ -37,7 +38,7 @@ class Apps:
         before = set(self.desktop.wids)
         self.process = self.desktop.start(*map(str, argv), env=env)
         wid = self.new_window(before, title)
-        eventually(lambda: self.desktop.focused == wid)
+        eventually(lambda: self.desktop.numbers(self.desktop.root, "_NET_ACTIVE_WINDOW") == [wid])
         return wid
 
     def new_window(self, before, title):

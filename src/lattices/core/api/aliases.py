@@ -16,7 +16,6 @@ class Alias(msgspec.Struct, forbid_unknown_fields=True):
     renamed: dict[str, str] = {}
     #: For an old parameter, its old values and their new ones.
     values: dict[str, dict[str, str]] = {}
-
     #: Parameters that hold an object whose fields are now parameters, outermost first.
     opened: list[str] = []
     #: Parameters that say nothing new: with `true` whatever their value, or else only with the value given.

@@ -55,6 +55,7 @@ class Mirror:
         self.pulse = Pulse()
         #: How many events have come from outside any web page.
         self.native_events = 0
+        self.has_had_page = False
         self._elements: dict[Address, Element] = {}
         self._native: set[Element] = set()
         self._sweep_at = 5000

@@ -17,6 +17,7 @@ class Toolkit(NamedTuple):
     blocks_connection: bool = False
     #: Whether offsets and lengths count UTF-16 units. Otherwise offsets count characters, and InsertText bytes.
     counts_utf16: bool = False
+    shows_pages: bool = False
     #: Seconds of silence after which the app counts as settled. A web page gets a frame more.
     quiet: float = 0.002
 
@@ -28,4 +29,4 @@ def toolkit(name: str, version: str) -> Toolkit:
         return Toolkit("GTK 4", says_showing=False, reads_in_bulk=True, garbles_names=True, press_lag=0.25)
     if name == "Qt":
         return Toolkit(name, press_lag=0.1, counts_utf16=True, quiet=0.005)
-    return Toolkit(name, quiet=0.018)
+    return Toolkit(name, shows_pages=name in ("Chromium", "Gecko"), quiet=0.018)

@@ -14,6 +14,7 @@ from lattices.core.outline import Node
 
 #: A larger page is read to its end only when something is sought in it.
 _USUALLY_READ = 3000
+_CONTENT_SECONDS = 3
 _SCREEN, _WINDOW = 0, 1
 _SCROLL_ANYWHERE = 6
 _NOWHERE = -(2**20)
@@ -40,6 +41,23 @@ class Tree:
         self._mint = mint
         self._most = _USUALLY_READ
         self._last: Look | None = None
+
+    async def await_content(self) -> None:
+        """A new window is listed before it is laid out, and a browser builds a page's tree only once it is asked."""
+        mirror, deadline = self.mirror, time.monotonic() + _CONTENT_SECONDS
+        while True:
+            look = await self.look()
+            pages = [each for each in look.behind.values() if each.number == v.WEB_DOCUMENT]
+            loaded = any(each.children and not each.states & v.BUSY for each in pages)
+            mirror.has_had_page = mirror.has_had_page or loaded
+            if len(look.nodes) > 1 and (mirror.has_had_page or not mirror.toolkit.shows_pages):
+                return
+            if time.monotonic() > deadline:
+                mirror.has_had_page = True
+                return
+            await mirror.pulse.after(look.events, time.monotonic() + _CONTENT_SECONDS / 20)
+            await mirror.pulse.still(mirror.toolkit.quiet, deadline)
+            mirror.doubt(pages)
 
     async def look(self, *, whole: bool = False, trusting: bool = False) -> Look:
         """The window as it is now, which has no nodes once it has closed.
@@ -75,19 +93,21 @@ class Tree:
         Toolkits disagree on the origin, the unit and whether a title bar or shadow counts, so only each element's
         place within the window's own box is believed.
         """
-        asked = [self.top, *elements]
-        own, *others = await self.mirror.ask(
-            *(method(each.address, "Component.GetExtents", "u", _SCREEN) for each in asked)
-        )
-        if not own or own[2] <= 0:
-            return [None] * len(elements)
-        scale, left, top = _fit(Rect(*own), frame, surface)
-        return [
-            Rect(*(round(side) for side in (left + x * scale, top + y * scale, w * scale, h * scale)))
-            if x > _NOWHERE and w > 0 and h > 0
-            else None
-            for x, y, w, h in (each or (0, 0, 0, 0) for each in others)
-        ]
+        pages = {each: page for each in elements if (page := _page_around(each))}
+        hosts = [each for page in set(pages.values()) for each in (page, page.parent) if each]
+        asked = list(dict.fromkeys([self.top, *elements, *hosts]))
+        replies = await self.mirror.ask(*(method(each.address, "Component.GetExtents", "u", _SCREEN) for each in asked))
+        said = {each: Rect(*box) for each, box in zip(asked, replies, strict=True) if box and _is_real(*box)}
+        own = said.get(self.top)
+
+        def on_desktop(element: Element) -> Rect | None:
+            if not (own and (box := said.get(element))):
+                return None
+            if (page := pages.get(element)) and page.parent and page in said and page.parent in said:
+                box = _fitted(box, said[page], [said[page.parent]], only_if_scaled=True)
+            return _fitted(box, own, [surface, frame])
+
+        return [on_desktop(each) for each in elements]
 
     def scrolled(self) -> None:
         """No event tells of scrolling, though it changes what shows, and which part of a long page is read."""
@@ -143,12 +163,28 @@ def _below(holders: list[Element]) -> list[Element]:
     return list(found)
 
 
-def _fit(own: Rect, frame: Rect, surface: Rect) -> tuple[float, float, float]:
-    """The scale and offset that lay a window's box, as its toolkit gives it, over the real one."""
+def _is_real(x: int, y: int, w: int, h: int) -> bool:
+    return x > _NOWHERE and w > 0 and h > 0
+
+
+def _page_around(element: Element) -> Element | None:
+    """Chromium gives a page's boxes in the screen's pixels, and its own in scaled ones."""
+    while element.web and element.parent and element.parent.web:
+        element = element.parent
+    return element if element.web else None
+
+
+def _fitted(box: Rect, own: Rect, reals: list[Rect], *, only_if_scaled: bool = False) -> Rect:
+    """A box inside `own`, moved and scaled as it takes to lay `own` over the real rectangle that fits it best."""
 
     def misfit(choice: tuple[float, Rect]) -> float:
         scale, real = choice
         return abs(real.w - own.w * scale) + abs(real.h - own.h * scale)
 
-    scale, real = min(((scale, real) for scale in _SCALES for real in (surface, frame)), key=misfit)
-    return scale, real.x + real.w / 2 - (own.x + own.w / 2) * scale, real.y + real.h / 2 - (own.y + own.h / 2) * scale
+    scales = [1 / each for each in _SCALES] if only_if_scaled else _SCALES
+    scale, real = min(((scale, real) for scale in scales for real in reals), key=misfit)
+    if only_if_scaled and scale == 1:
+        return box
+    left = real.x + real.w / 2 + (box.x - own.x - own.w / 2) * scale
+    top = real.y + real.h / 2 + (box.y - own.y - own.h / 2) * scale
+    return Rect(round(left), round(top), max(1, round(box.w * scale)), max(1, round(box.h * scale)))

@@ -18,6 +18,7 @@ _CONTRAST = 36
 _BORDER = 22
 _SHORTEST, _DEEPEST = 5, 8
 _WIDEST_SPACE = 24
+_CURSOR_EDGES, _SHORTEST_CURSOR = 4, 9
 
 
 def patches(grey: Grey) -> list[Rect]:
@@ -57,10 +58,23 @@ def _cut(edges: Mask, area: Rect, depth: int) -> Iterator[Rect]:
 def _bands(part: Mask) -> list[tuple[int, int]]:
     """The runs of rows with ink. The dots and accents just above a line belong to it."""
     bands: list[tuple[int, int]] = []
-    for top, bottom in _runs(part.max(axis=1), 1):
+    for top, bottom in _runs(_inked_rows(part), 1):
         dots = bands and bands[-1][1] - bands[-1][0] <= 3 and top - bands[-1][1] <= 2
         bands.append((bands.pop()[0] if dots else top, bottom))
     return bands
+
+
+def _inked_rows(part: Mask) -> Mask:
+    """Not those with only a caret or a terminal's cursor, which would tie two lines of text together."""
+    counts = part.sum(axis=1)
+    inked: Mask = counts > 0
+    if counts.max(initial=0) > 4 * _CURSOR_EDGES:
+        for top, bottom in _runs(inked & (counts <= _CURSOR_EDGES), 1):
+            rows = part[top:bottom]
+            if len(rows) > _SHORTEST_CURSOR and (rows[1:] == rows[:-1]).all(axis=1).sum() >= _SHORTEST_CURSOR:
+                tall = rows[:, rows.sum(axis=0) < _SHORTEST_CURSOR]
+                inked[top:bottom] = tall.max(axis=1, initial=False)
+    return inked
 
 
 def _runs(inked: Mask, gap: int) -> list[tuple[int, int]]:

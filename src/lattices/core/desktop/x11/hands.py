@@ -60,7 +60,10 @@ class X11Hands(Hands):
 
     def close(self) -> None:
         if self.alive:
-            self._keyboard.give_back()
+            if self._keyboard.give_back():
+                # The server drops what it has not read when a connection closes.
+                with contextlib.suppress(xcffib.XcffibException):
+                    self._x.core.GetInputFocus().reply()
             self._x.close()
 
     async def surface(self, window: Window) -> Rect:
@@ -125,6 +128,7 @@ class X11Hands(Hands):
                 if number and self._x.alive:
                     self._fake(_BUTTON_UP, number)
                     self._x.flush()
+        await self._x.barrier()
 
     async def press(self, window: Window, chords: Sequence[Sequence[int]]) -> None:
         self._x.check()

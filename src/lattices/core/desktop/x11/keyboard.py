@@ -91,11 +91,13 @@ class Keyboard:
                     self._fake(_KEY_UP, code)
                 self._x.flush()
 
-    def give_back(self) -> None:
-        if self._borrowed and self._x.alive:
-            self._assign(dict.fromkeys(self._borrowed, (0, 0)))
+    def give_back(self) -> bool:
+        """Whether any keycodes were borrowed."""
+        borrowed, self._borrowed = self._borrowed, []
+        if borrowed and self._x.alive:
+            self._assign(dict.fromkeys(borrowed, (0, 0)))
             self._x.flush()
-        self._borrowed = []
+        return bool(borrowed)
 
     @contextlib.asynccontextmanager
     async def _plain_layout(self) -> AsyncIterator[None]:

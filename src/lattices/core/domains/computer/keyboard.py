@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 MOST_CHARACTERS = 100_000
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_ECHO_PATIENCE = 0.5
+_ECHO_PATIENCE = 1.5
 _CTRL = names.MODIFIERS["ctrl"]
 
 

@@ -62,6 +62,8 @@ async def _by_tree(view: View, outcome: Outcome, lag: float, modest: bool) -> As
     assert view.tree
     pulse, quiet = view.tree.mirror.pulse, view.tree.mirror.toolkit.quiet
     before = after = await view.look(trusting=True)
+    # A dialog often stirs first and closes a moment later.
+    answered = _closed_or_opened if view.tree.top.role == "dialog" else _answered
     yield
     await asyncio.sleep(lag)
     deadline = time.monotonic() + PATIENCE
@@ -71,10 +73,14 @@ async def _by_tree(view: View, outcome: Outcome, lag: float, modest: bool) -> As
         after = await view.look(trusting=heard)
         if time.monotonic() > deadline + _RESTLESS:
             break
-        if pulse.count == after.events and (not heard or modest or _answered(before, after)):
+        if pulse.count == after.events and (not heard or modest or answered(before, after)):
             break
     outcome.opened, outcome.closed = len(after.others - before.others), not after.nodes
     outcome.changed = "" if outcome.closed else changes(before.nodes, after.nodes, _MOST_BYTES)
+
+
+def _closed_or_opened(before: "Look", after: "Look") -> bool:
+    return before.others != after.others or not after.nodes
 
 
 def _answered(before: "Look", after: "Look") -> bool:

@@ -135,11 +135,13 @@ class Views(Service):
         async with view.turn:
             view.site = site
             apps = await self.apps.to(site.seat)
-            if not (view.tree and view.tree.mirror.bus.alive and view.tree.top.states):
+            if new := not (view.tree and view.tree.mirror.bus.alive and view.tree.top.states):
                 view.tree = await apps.tree_of(site.window, self.refs.mint, patiently=first)
             if view.tree:
                 apps.keep_listening(view.tree.mirror)
             async with view.tree.mirror.turn if view.tree else contextlib.nullcontext():
+                if new and view.tree and site.window.is_on_screen:
+                    await view.tree.await_content()
                 yield view
 
     def owner(self, seat: Seat, ref: str) -> str | None:
