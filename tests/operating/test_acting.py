@@ -60,7 +60,7 @@ def test_a_click_that_opens_a_modal_dialog_returns_and_names_it(apps, lattices, 
     label = {"mousepad": "Name", "featherpad": "File name"}[editor]
     assert lattices.computer.type(str(apps.folder / "copy.txt"), label=label, replace=True, wid=dialog).verified
     assert lattices.computer.click("Save", wid=dialog).closed
-    eventually(lambda: (apps.folder / "copy.txt").exists() and (apps.folder / "copy.txt").read_text() == "kept")
+    eventually(lambda: (apps.folder / "copy.txt").exists() and (apps.folder / "copy.txt").read_text().strip() == "kept")
 
 
 def test_a_web_form_is_filled_in_and_each_act_tells_what_changed(apps, lattices):
@@ -104,13 +104,22 @@ def test_a_ref_never_names_another_element_and_a_password_never_shows(apps, latt
     assert "Secret" in kept and not re.search("hunter2|tr0ub4dor|•", seen + str(typed) + kept)
 
 
-@pytest.mark.parametrize(
-    ("editor", "menu"), [("mousepad", "Edit > Preferences"), ("featherpad", "Options > Preferences")]
-)
-def test_tabs_and_combo_boxes_of_native_apps(apps, lattices, editor, menu):
-    (dialog,) = lattices.computer.click(menu=menu, wid=getattr(apps, editor)()).opened
-    print(lattices.computer.observe(dialog).text)
-    assert 0
+def test_gtk_tabs_combo_boxes_and_spin_buttons_work_in_the_background(apps, agent):
+    (dialog,) = agent.computer.click(menu="Edit > Preferences", wid=apps.mousepad()).opened
+    assert 'tab "Editor" selected' in agent.computer.click("Editor", wid=dialog).changed
+    assert "Insert Spaces" in agent.computer.click("Tab mode", choose="Insert Spaces", wid=dialog).changed
+    assert agent.computer.type("3", label="Tab width", replace=True, wid=dialog).verified
+    for key, value in (("insert-spaces", "true"), ("tab-width", "3")):
+        asked = ("gsettings", "get", "org.xfce.mousepad.preferences.view", key)
+        eventually(lambda: apps.desktop.run(*asked).split()[-1] == value)  # noqa: B023
+
+
+def test_a_qt_combo_box_is_chosen_from(apps, lattices):
+    (dialog,) = lattices.computer.click(menu="Options > Preferences", wid=apps.featherpad()).opened
+    assert "South" in lattices.computer.click("Tab position", choose="South", wid=dialog).changed
+    assert lattices.computer.click("Close", wid=dialog).closed
+    settings = apps.folder / ".config/featherpad/fp.conf"
+    eventually(lambda: settings.exists() and "tabPosition=1" in settings.read_text())
 
 
 @pytest.mark.parametrize(
@@ -136,11 +145,12 @@ def test_at_scale_2_the_tree_and_the_picture_share_one_space(apps, lattices, sta
 
 def test_the_pointer_clicks_drags_and_scrolls_where_it_is_told(apps, lattices):
     wid = apps.chromium(PAD)
-    assert lattices.computer.verify("Pad", label=None, wid=wid, timeout=20).verified
+    assert lattices.computer.verify("Pad", wid=wid, timeout=20).verified
     frame, act = lattices.windows.get(wid).frame, lattices.computer
     x, y = frame.x + 300, frame.y + 400
     assert act.click(wid=wid, x=x, y=y, button="right", hold=["shift"]).via == "point"
-    eventually(lambda: apps.told(wid).get("down") == [x, y, 2, 1, True])
+    eventually(lambda: apps.told(wid).get("down"))
+    assert apps.told(wid)["down"] == [x, y, 2, 1, True]
     act.click(wid=wid, x=100, y=500, relative=True, count=2)
     eventually(lambda: apps.told(wid)["down"] == [frame.x + 100, frame.y + 500, 0, 2, False])
     act.drag(wid=wid, x=x, y=y, to_x=x + 200, to_y=y + 50)

@@ -34,7 +34,9 @@ def describe(mirror: Mirror, tops: Sequence[Element], mint: Callable[[], str]) -
             behind[element.ref] = element
             nodes.append(Node(element.ref, element.role, name, value, v.words(element.role, element.states), depth))
             depth, said = depth + 1, "" if element.role in ("window", "document") else name
-        left += [(child, depth, said) for child in reversed(element.children)]
+        # Qt says that a closed combo box's list is showing.
+        closed = element.role == "combobox" and not element.states & v.EXPANDED
+        left += [(child, depth, said) for child in reversed(element.children) if not (closed and child.role == "list")]
     return nodes, behind
 
 
@@ -42,7 +44,7 @@ def name_of(mirror: Mirror, element: Element) -> str:
     name = element.name.strip()
     if element.web:
         return name
-    if element.label and element.label.role == "text" and element.label.name:
+    if element.label and _is_labelled(element):
         return element.label.name.strip()
     if mirror.toolkit.garbles_names and element.role != "text" and element.parent is not mirror.root:
         name = _mended(element, name)
@@ -50,6 +52,10 @@ def name_of(mirror: Mirror, element: Element) -> str:
         return name
     texts = _texts_in(element) if element.role in _NAMED_BY_CONTENT else []
     return texts[0] if len(texts) == 1 else tooltip_of(element)
+
+
+def _is_labelled(element: Element) -> bool:
+    return bool(element.label and element.label.role == "text" and element.label.name)
 
 
 def tooltip_of(element: Element) -> str:
@@ -77,7 +83,7 @@ def _value_of(element: Element) -> str:
         return element.value
     options = (option for menu in element.children for option in menu.children if element.web)
     chosen = next((each.name for each in options if each.states & v.SELECTED), "")
-    return chosen or (element.name if element.label else "")
+    return chosen or (element.name if _is_labelled(element) else "")
 
 
 def _worth_a_line(element: Element, name: str, value: str, said: str) -> bool:

@@ -182,7 +182,7 @@ class Mirror:
             case "name" | "description" | "value":
                 setattr(element, what, reply if isinstance(reply, str) else "")
             case "children":
-                element.children = [self._element(each, element) for each in reply or ()]
+                element.children = self._children(element, reply or ())
             case "child" if reply:
                 element.children.append(self._element(reply, element))
             case "count" if (reply or 0) > _MOST_MANAGED:
@@ -202,6 +202,13 @@ class Mirror:
                 labels = [targets[0] for kind, targets in reply or () if kind in _LABEL_RELATIONS and targets]
                 element.label = self._element(labels[0], None) if labels else None
         return ()
+
+    def _children(self, parent: Element, addresses: Sequence[Address]) -> list[Element]:
+        known = parent.children
+        if not (self.toolkit.renews_headers and len(known) == len(addresses)):
+            return [self._element(each, parent) for each in addresses]
+        pairs = zip(known, addresses, strict=True)
+        return [was if was.role.endswith("header") and was.states else self._element(now, parent) for was, now in pairs]
 
     def _take_bulk(self, items: Sequence[Any]) -> None:
         listed = {tuple(item[0]) for item in items}

@@ -17,6 +17,8 @@ class Toolkit(NamedTuple):
     blocks_connection: bool = False
     #: Whether offsets and lengths count UTF-16 units. Otherwise offsets count characters, and InsertText bytes.
     counts_utf16: bool = False
+    #: Whether a table's headers are new objects whenever they are asked for.
+    renews_headers: bool = False
     shows_pages: bool = False
     #: Seconds of silence after which the app counts as settled. A web page gets a frame more.
     quiet: float = 0.002
@@ -28,5 +30,5 @@ def toolkit(name: str, version: str) -> Toolkit:
     if name.lower() == "gtk":
         return Toolkit("GTK 4", says_showing=False, reads_in_bulk=True, garbles_names=True, press_lag=0.25)
     if name == "Qt":
-        return Toolkit(name, press_lag=0.1, counts_utf16=True, quiet=0.005)
+        return Toolkit(name, press_lag=0.1, counts_utf16=True, renews_headers=True, quiet=0.005)
     return Toolkit(name, shows_pages=name in ("Chromium", "Gecko"), quiet=0.018)

@@ -22,6 +22,8 @@ Via = Literal["accessibility", "ocr", "point", "focus"]
 Label = Annotated[str, msgspec.Meta(min_length=1, max_length=1000)]
 Coordinate = Annotated[float, msgspec.Meta(ge=-32_000, le=32_000)]
 
+_FILLED_IN = v.FIELDS | {"combobox", "slider"}
+
 
 class Spot(FrozenModel):
     ref: Label | None = None
@@ -94,6 +96,8 @@ async def find(view: View, spot: Spot, *, to_type: bool = False) -> Found:
     if view.tree:
         look = await view.look(trusting=True)
         if node := _in_tree(look, spot, to_type) or _in_tree(look := await view.look(whole=True), spot, to_type):
+            if to_type and node.role == "text":
+                node = await _field_beside(view, look, node)
             return Found("accessibility", node, look.behind[node.ref])
         if spot.label and not to_type and (item := await _in_closed_menus(view, look, spot)):
             return of_element(item)
@@ -156,7 +160,7 @@ def _in_tree(look: "Look", spot: Spot, to_type: bool) -> Node | None:
     from lattices.core.desktop.atspi.describing import tooltip_of
 
     fitting = [each for each in look.nodes if spot.role in (None, each.role)]
-    wanted = v.FIELDS | {"combobox", "slider"} if to_type else v.CONTROLS
+    wanted = _FILLED_IN if to_type else v.CONTROLS
     matches = fitting
     if label := spot.label:
         tips = ((each, look.behind[each.ref]) for each in fitting)
@@ -169,6 +173,19 @@ def _in_tree(look: "Look", spot: Spot, to_type: bool) -> Node | None:
     if len(matches) > 1:
         raise ambiguous(matches, spot.label or spot.role or "")
     return matches[0] if matches else None
+
+
+async def _field_beside(view: View, look: "Look", label: Node) -> Node:
+    """The field that a label stands before, on its line. Many apps never say that the two belong together."""
+    others = [each for each in look.nodes if each.role in v.CONTROLS | {"text"} and each is not label]
+    own, *boxes = await view.boxes([look.behind[each.ref] for each in (label, *others)])
+    after = [
+        (box.x, index)
+        for index, box in enumerate(boxes)
+        if own and box and box.x > own.x and box.y <= own.y + own.h // 2 <= box.bottom
+    ]
+    nearest = others[min(after)[1]] if after else label
+    return nearest if nearest.role in _FILLED_IN else label
 
 
 async def _in_closed_menus(view: View, look: "Look", spot: Spot) -> "Element | None":

@@ -1,0 +1,1 @@
+"""Computer use, beside cua-driver, xa11y, Tesseract and RapidOCR."""
