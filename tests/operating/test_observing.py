@@ -88,15 +88,13 @@ def test_ocr_reads_words_with_boxes_and_then_only_what_changed(apps, lattices):
     assert lattices.computer.verify("without errors", wid=wid, timeout=20).verified
     seen = lattices.computer.observe(wid, mode="ocr")
     assert [each.text for each in seen.words][:4] == ["Deploy", "finished", "without", "errors"]
-    box = seen.words[1].frame
-    apps.desktop.run("xdotool", "mousemove", box.x + box.w // 2, box.y + box.h // 2, "click", "--repeat", 2, 1)
-    eventually(lambda: apps.desktop.run("sh", "-c", "xclip -o 2>/dev/null; true") == "finished")
-    lattices.computer.click(wid=wid, x=300, y=300, relative=True)
-    lattices.computer.observe(wid, mode="ocr")
     lattices.computer.press("enter", wid=wid)
     assert lattices.computer.verify("arrived", wid=wid, timeout=20).verified
     changed = lattices.computer.observe(wid, mode="ocr", changes=True).text
     assert 'text "Second line arrived"' in changed and "Deploy" not in changed
+    box = seen.words[1].frame
+    apps.desktop.run("xdotool", "mousemove", box.x + box.w // 2, box.y + box.h // 2, "click", "--repeat", 2, 1)
+    eventually(lambda: apps.desktop.run("sh", "-c", "xclip -o 2>/dev/null; true") == "finished")
 
 
 @pytest.mark.anyio

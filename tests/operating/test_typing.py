@@ -69,7 +69,7 @@ def test_keys_are_checked_before_any_is_sent(apps, lattices):
         lattices.computer.press("a b entr", wid=wid)
     with fails_with("invalid_params"):
         lattices.computer.type("a\x1b[A", wid=wid)
-    lattices.computer.press("x shift+y ctrl+B + space Return", wid=wid)
+    lattices.computer.press("x shift+y ctrl + B plus space Return", wid=wid)
     eventually(lambda: typed().endswith("\n"))
     assert typed() == "xY\x02+ \n" and not apps.held
 

@@ -262,6 +262,7 @@ class Apps(AsyncDomain):
         files: Sequence[str] | None = None,
         *,
         desktop: str | None = None,
+        via: Literal["computer", "native"] = "native",
         placement: str | Mapping[str, Any] | None = None,
         display: int | None = None,
         timeout_ms: int = 30000,
@@ -270,6 +271,7 @@ class Apps(AsyncDomain):
 
         Args:
             desktop: A hidden desktop's name.
+            via: computer moves the pointer, visibly.
             app: Its name or desktop entry id, such as Firefox. Not a command line.
             files: Paths or URLs for it to open.
             placement: Where to put the window, as for windows.place.
@@ -280,6 +282,7 @@ class Apps(AsyncDomain):
             "apps.open",
             {
                 "desktop": desktop,
+                "via": via,
                 "app": app,
                 "files": files,
                 "placement": placement,
@@ -2991,6 +2994,32 @@ class Tmux(AsyncDomain):
 
 
 class Windows(AsyncDomain):
+    async def preview(
+        self,
+        wid: int | None = None,
+        *,
+        desktop: str | None = None,
+        session: str | None = None,
+        app: str | None = None,
+        title: str | None = None,
+        max_side: int = 640,
+    ) -> types.Screenshot:
+        """Glance at a window as a small picture, even a covered one, to tell it from others.
+
+        Args:
+            desktop: A hidden desktop's name.
+            wid: The window's id.
+            session: The session whose terminal it is.
+            app: Part of its app's name.
+            title: Part of its title.
+            max_side: Its longest side in pixels.
+        """
+        return await self._call(
+            "windows.preview",
+            {"desktop": desktop, "wid": wid, "session": session, "app": app, "title": title, "maxSide": max_side},
+            types.Screenshot,
+        )
+
     async def place(
         self,
         wid: int | None = None,
@@ -3000,6 +3029,7 @@ class Windows(AsyncDomain):
         session: str | None = None,
         app: str | None = None,
         title: str | None = None,
+        via: Literal["computer", "native"] = "native",
         display: int | None = None,
         dry_run: bool = False,
     ) -> types.Placed:
@@ -3014,6 +3044,7 @@ class Windows(AsyncDomain):
             placement: left, right, top, bottom, top-left…, left-third, center-third…, center, maximize; a cell
                 or span from 1 (3x2:1,2 or 4x1:1,1-3,1); a grid.json preset; or
                 {kind:"frame"|"fractions",x,y,w,h}.
+            via: computer moves the pointer, visibly.
             display: From 0; by default the window's own.
             dry_run: Plan without moving.
         """
@@ -3026,6 +3057,7 @@ class Windows(AsyncDomain):
                 "app": app,
                 "title": title,
                 "placement": placement,
+                "via": via,
                 "display": display,
                 "dryRun": dry_run,
             },
@@ -3164,6 +3196,7 @@ class Windows(AsyncDomain):
         session: str | None = None,
         app: str | None = None,
         title: str | None = None,
+        via: Literal["computer", "native"] = "native",
     ) -> types.Placed:
         """Raise and activate a window where it already is, switching to its space if need be.
 
@@ -3173,37 +3206,12 @@ class Windows(AsyncDomain):
             session: The session whose terminal it is.
             app: Part of its app's name.
             title: Part of its title.
+            via: computer moves the pointer, visibly.
         """
         return await self._call(
             "windows.focus",
-            {"desktop": desktop, "wid": wid, "session": session, "app": app, "title": title},
+            {"desktop": desktop, "wid": wid, "session": session, "app": app, "title": title, "via": via},
             types.Placed,
-        )
-
-    async def preview(
-        self,
-        wid: int | None = None,
-        *,
-        desktop: str | None = None,
-        session: str | None = None,
-        app: str | None = None,
-        title: str | None = None,
-        max_side: int = 640,
-    ) -> types.Screenshot:
-        """Glance at a window as a small picture, even a covered one, to tell it from others.
-
-        Args:
-            desktop: A hidden desktop's name.
-            wid: The window's id.
-            session: The session whose terminal it is.
-            app: Part of its app's name.
-            title: Part of its title.
-            max_side: Its longest side in pixels.
-        """
-        return await self._call(
-            "windows.preview",
-            {"desktop": desktop, "wid": wid, "session": session, "app": app, "title": title, "maxSide": max_side},
-            types.Screenshot,
         )
 
     async def list(self, *, desktop: str | None = None) -> types.WindowList:

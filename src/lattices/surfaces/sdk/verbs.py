@@ -262,6 +262,7 @@ class Apps(Domain):
         files: Sequence[str] | None = None,
         *,
         desktop: str | None = None,
+        via: Literal["computer", "native"] = "native",
         placement: str | Mapping[str, Any] | None = None,
         display: int | None = None,
         timeout_ms: int = 30000,
@@ -270,6 +271,7 @@ class Apps(Domain):
 
         Args:
             desktop: A hidden desktop's name.
+            via: computer moves the pointer, visibly.
             app: Its name or desktop entry id, such as Firefox. Not a command line.
             files: Paths or URLs for it to open.
             placement: Where to put the window, as for windows.place.
@@ -280,6 +282,7 @@ class Apps(Domain):
             "apps.open",
             {
                 "desktop": desktop,
+                "via": via,
                 "app": app,
                 "files": files,
                 "placement": placement,
@@ -2977,6 +2980,32 @@ class Tmux(Domain):
 
 
 class Windows(Domain):
+    def preview(
+        self,
+        wid: int | None = None,
+        *,
+        desktop: str | None = None,
+        session: str | None = None,
+        app: str | None = None,
+        title: str | None = None,
+        max_side: int = 640,
+    ) -> types.Screenshot:
+        """Glance at a window as a small picture, even a covered one, to tell it from others.
+
+        Args:
+            desktop: A hidden desktop's name.
+            wid: The window's id.
+            session: The session whose terminal it is.
+            app: Part of its app's name.
+            title: Part of its title.
+            max_side: Its longest side in pixels.
+        """
+        return self._call(
+            "windows.preview",
+            {"desktop": desktop, "wid": wid, "session": session, "app": app, "title": title, "maxSide": max_side},
+            types.Screenshot,
+        )
+
     def place(
         self,
         wid: int | None = None,
@@ -2986,6 +3015,7 @@ class Windows(Domain):
         session: str | None = None,
         app: str | None = None,
         title: str | None = None,
+        via: Literal["computer", "native"] = "native",
         display: int | None = None,
         dry_run: bool = False,
     ) -> types.Placed:
@@ -3000,6 +3030,7 @@ class Windows(Domain):
             placement: left, right, top, bottom, top-left…, left-third, center-third…, center, maximize; a cell
                 or span from 1 (3x2:1,2 or 4x1:1,1-3,1); a grid.json preset; or
                 {kind:"frame"|"fractions",x,y,w,h}.
+            via: computer moves the pointer, visibly.
             display: From 0; by default the window's own.
             dry_run: Plan without moving.
         """
@@ -3012,6 +3043,7 @@ class Windows(Domain):
                 "app": app,
                 "title": title,
                 "placement": placement,
+                "via": via,
                 "display": display,
                 "dryRun": dry_run,
             },
@@ -3150,6 +3182,7 @@ class Windows(Domain):
         session: str | None = None,
         app: str | None = None,
         title: str | None = None,
+        via: Literal["computer", "native"] = "native",
     ) -> types.Placed:
         """Raise and activate a window where it already is, switching to its space if need be.
 
@@ -3159,37 +3192,12 @@ class Windows(Domain):
             session: The session whose terminal it is.
             app: Part of its app's name.
             title: Part of its title.
+            via: computer moves the pointer, visibly.
         """
         return self._call(
             "windows.focus",
-            {"desktop": desktop, "wid": wid, "session": session, "app": app, "title": title},
+            {"desktop": desktop, "wid": wid, "session": session, "app": app, "title": title, "via": via},
             types.Placed,
-        )
-
-    def preview(
-        self,
-        wid: int | None = None,
-        *,
-        desktop: str | None = None,
-        session: str | None = None,
-        app: str | None = None,
-        title: str | None = None,
-        max_side: int = 640,
-    ) -> types.Screenshot:
-        """Glance at a window as a small picture, even a covered one, to tell it from others.
-
-        Args:
-            desktop: A hidden desktop's name.
-            wid: The window's id.
-            session: The session whose terminal it is.
-            app: Part of its app's name.
-            title: Part of its title.
-            max_side: Its longest side in pixels.
-        """
-        return self._call(
-            "windows.preview",
-            {"desktop": desktop, "wid": wid, "session": session, "app": app, "title": title, "maxSide": max_side},
-            types.Screenshot,
         )
 
     def list(self, *, desktop: str | None = None) -> types.WindowList:

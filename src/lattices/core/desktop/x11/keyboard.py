@@ -27,6 +27,8 @@ ATOMS = ("WM_PROTOCOLS", "_NET_WM_PING")
 _KEY_DOWN, _KEY_UP = 2, 3
 _CORE_KEYBOARD, _CAPS_LOCK = 0x100, 2
 _FIRST_CODE = 8  # which no keyboard has
+# Qt sends its answer to a ping with the second of these.
+_PING_REPLIES = xproto.EventMask.SubstructureNotify | xproto.EventMask.StructureNotify
 _AT_ONCE = 256
 _GIVE_BACK_AFTER = 5
 
@@ -200,7 +202,7 @@ class Keyboard:
         ping = [x.atom["_NET_WM_PING"], stamp, window.wid]
         x.listeners.append(hear)
         try:
-            x.core.ChangeWindowAttributes(x.root, xproto.CW.EventMask, [xproto.EventMask.SubstructureNotify])
+            x.core.ChangeWindowAttributes(x.root, xproto.CW.EventMask, [_PING_REPLIES])
             x.core.ChangeWindowAttributes(window.wid, xproto.CW.EventMask, [xproto.EventMask.StructureNotify])
             message = struct.pack("=BBH7I", 33, 32, 0, window.wid, x.atom["WM_PROTOCOLS"], *ping, 0, 0)
             x.core.SendEvent(False, window.wid, 0, message)
