@@ -11,11 +11,29 @@ RIGS = {
 }
 
 
-@pytest.fixture(scope="session", params=RIGS)
-def compositor(request):
-    started = RIGS[request.param]()
+def pytest_generate_tests(metafunc):
+    """A test that asks for `wayland` leaves X11 out."""
+    if "compositor" in metafunc.fixturenames:
+        names = [name for name, rig in RIGS.items() if rig.wayland or "wayland" not in metafunc.fixturenames]
+        if only := metafunc.definition.get_closest_marker("only_on"):
+            names = [name for name in names if name in only.args]
+        metafunc.parametrize("compositor", names, indirect=True)
+
+
+@pytest.fixture(scope="package")
+def running():
+    """Each desktop is started once, and idles between its tests."""
+    started = {}
     yield started
-    started.close()
+    for each in started.values():
+        each.close()
+
+
+@pytest.fixture
+def compositor(request, running):
+    if request.param not in running:
+        running[request.param] = RIGS[request.param]()
+    return running[request.param]
 
 
 @pytest.fixture
@@ -36,3 +54,8 @@ def desktop(compositor, enter):
     enter(compositor)
     yield compositor
     compositor.clear()
+
+
+@pytest.fixture
+def wayland(desktop):
+    return desktop

@@ -1,3 +1,7 @@
+import os
+
+from rig import tmux
+from rig.clients import cli_json
 from rig.compositor import OUTPUTS
 from rig.desktop import Rect
 from rig.waiting import eventually
@@ -47,3 +51,73 @@ def test_focus_and_undo(desktop, lattices):
     assert lattices.windows.get().title == "first"
     lattices.history.undo()
     assert second.seen.focused
+
+
+def test_an_app_that_insists_on_its_size_is_reported_as_it_is(desktop, lattices):
+    window = desktop.open_window()
+    window.ask("set_size_request", 700, 250)
+    placed = lattices.windows.place(title=window.title, placement="left", display=0)
+    assert not placed.verified
+    assert Rect.of(placed.frame) == window.seen.frame
+    assert placed.frame.w >= 700
+
+
+def test_spaces(desktop, lattices):
+    with desktop.spare_space():
+        stays, window = desktop.open_window("stays"), desktop.open_window()
+        spare = next(each for each in lattices.spaces.list().spaces if not each.is_current)
+        assert lattices.windows.move(title=window.title, space_id=spare.id).verified
+        eventually(lambda: not window.seen.showing)
+        assert not lattices.windows.get(title=window.title).is_on_screen
+        assert lattices.windows.focus(title=window.title).verified
+        eventually(lambda: window.seen.showing and not stays.seen.showing)
+        assert lattices.windows.present(title="stays", position="left").verified
+        assert (stays.seen.showing, stays.seen.focused, window.seen.showing) == (True, True, True)
+        assert stays.seen.frame == left_half(desktop.work_areas()[0])
+
+
+def test_events_tell_of_windows_that_open_change_and_close(desktop, lattices):
+    lattices.windows.list()
+    events = lattices.listen("windows.changed", timeout=20)
+    window = desktop.open_window()
+    (wid,) = next(each.added for each in events if each.added)
+    window.retitle("renamed")
+    next(each for each in events if wid in each.changed and lattices.windows.get(wid).title == "renamed")
+    window.close()
+    assert next(each.removed for each in events if each.removed) == [wid]
+
+
+def test_a_project_session_opens_in_a_terminal(desktop, lattices):
+    lattices.settings.set("terminal", desktop.terminal)
+    project = tmux.project(panes=[{"name": "one", "cmd": "cat"}])
+    session = lattices.sessions.launch(str(project)).session
+    try:
+        title = eventually(lambda: next((each for each in desktop.windows() if session in each), None))
+        placed = lattices.windows.place(session=session, placement="left", display=0)
+        assert Rect.of(placed.frame) == desktop.windows()[title].frame
+        assert placed.frame.x == 0
+        tmux.runs(session, "cat")
+        lattices.computer.type("naïve 日本\n", session=session)
+        eventually(lambda: tmux.screen(f"={session}:").count("naïve 日本") == 2)
+    finally:
+        lattices.sessions.kill(session)
+
+
+def test_a_bare_client_finds_the_wayland_session(wayland, lattices):
+    window = wayland.open_window()
+    told = ("DISPLAY", "WAYLAND_DISPLAY", "SWAYSOCK", "HYPRLAND_INSTANCE_SIGNATURE", "DBUS_SESSION_BUS_ADDRESS")
+    bare = dict.fromkeys((*told, "XDG_CURRENT_DESKTOP", "XDG_SESSION_TYPE"), "")
+    for env in (bare, bare | {"DISPLAY": os.environ["DISPLAY"]}):
+        cli_json("daemon", "stop", "--all")
+        assert [each["title"] for each in cli_json("windows", "list", env=env)["windows"]] == [window.title]
+    cli_json("computer", "click", "--title", window.title, "--label", "Press me", env=bare)
+    eventually(lambda: window.report["presses"] == 1)
+
+
+def test_a_hidden_desktop_keeps_its_apps(wayland, lattices):
+    hidden = lattices.desktop.open("aside", size="800x600")
+    lattices.apps.open("mousepad", desktop="aside")
+    assert [each.app for each in lattices.windows.list(desktop="aside").windows] == ["Mousepad"]
+    assert lattices.computer.type("kept", app="mousepad", desktop="aside").verified
+    assert not wayland.windows()
+    assert not any(hidden.env[name] for name in ("WAYLAND_DISPLAY", "SWAYSOCK", "HYPRLAND_INSTANCE_SIGNATURE"))

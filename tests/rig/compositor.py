@@ -16,6 +16,7 @@ from rig.waiting import eventually
 
 #: Every rig starts with these two outputs, at scale 1.
 OUTPUTS = (Rect(0, 0, 1280, 800), Rect(1280, 0, 1280, 800))
+BLUE = 0x2060C0
 
 
 class Seen(NamedTuple):
@@ -30,7 +31,11 @@ class Seen(NamedTuple):
 class Compositor(ABC):
     """One session, with a home, a runtime folder and a bus of its own. It outlives many tests, and their daemons."""
 
+    #: Its package in core/desktop.
+    backend: str
     wayland = True
+    #: An emulator that is native to the desktop's protocol.
+    terminal = "foot"
 
     def __init__(self):
         self.folder = Path(tempfile.mkdtemp(prefix="rig-", dir="/tmp"))
@@ -71,12 +76,17 @@ class Compositor(ABC):
         """Scale the second output, whose corner stays where it is. Wayland only."""
         raise NotImplementedError
 
+    def make_pluggable(self):  # noqa: B027
+        """Do what `unplug` needs done before there are windows."""
+
     @abstractmethod
     def unplug(self):
         """Take the second output away. `restart` brings it back."""
 
-    def add_space(self):  # noqa: B027
-        """See to it that there is a space which no display shows."""
+    @contextlib.contextmanager
+    def spare_space(self):
+        """While it lasts, there is a space that no display shows."""
+        yield
 
     def welcome(self):  # noqa: B027
         """Do what a person does once after installing Lattices. Runs before each test, in that test's environment."""
@@ -94,15 +104,19 @@ class Compositor(ABC):
     def run(self, *argv):
         return subprocess.run(list(map(str, argv)), env=self.env, stdout=subprocess.PIPE, text=True, check=True).stdout
 
-    def open_window(self, title="window", colour=0x2060C0, x11=False):
-        """A window of a real GTK app, with a text field, a button and a coloured canvas. `x11` means XWayland."""
+    def open_window(self, title="window", colour=BLUE, x11=False, own_frame=False):
+        """A window of a real GTK app, with a text field, a button and a coloured canvas.
+
+        x11: Through XWayland.
+        own_frame: The app draws its title bar and shadow.
+        """
         toolkit = "wayland" if self.wayland and not x11 else "x11"
         if toolkit not in self._apps:
             app = ("/usr/bin/python3", "-I", Path(__file__).with_name("probe_app.py"))
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
             self._apps[toolkit] = self.start(*app, env={"GDK_BACKEND": toolkit}, **pipes)
         window = AppWindow(self, self._apps[toolkit], title)
-        window.ask("open", colour)
+        window.ask("open", colour, own_frame)
         eventually(lambda: (seen := self.windows().get(title)) and seen.showing)
         return window
 

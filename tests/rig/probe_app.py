@@ -16,20 +16,22 @@ windows = {}
 
 
 class Probe(Gtk.Window):
-    def __init__(self, title, colour):
+    def __init__(self, title, colour, own_frame):
         super().__init__(title=title, default_width=400, default_height=300)
+        if own_frame:
+            self.set_titlebar(Gtk.HeaderBar(title=title, show_close_button=True))
         self.presses, self.clicks, self.keys, self.scrolls = 0, [], [], []
         self.entry, button, self.canvas = Gtk.Entry(), Gtk.Button(label="Press me"), Gtk.EventBox()
         self.entry.get_accessible().set_name("Text")
         self.canvas.get_accessible().set_name("Canvas")
-        self.canvas.add_events(Gdk.EventMask.SCROLL_MASK)
+        self.canvas.add_events(Gdk.EventMask.SCROLL_MASK | Gdk.EventMask.SMOOTH_SCROLL_MASK)
         self.style = Gtk.CssProvider()
         self.canvas.get_style_context().add_provider(self.style, Gtk.STYLE_PROVIDER_PRIORITY_USER)
         self.paint(colour)
         button.connect("clicked", lambda _: setattr(self, "presses", self.presses + 1))
         self.canvas.connect("button-press-event", self.note_button)
         self.canvas.connect("button-release-event", self.note_button)
-        self.canvas.connect("scroll-event", lambda _, event: self.scrolls.append(event.direction.value_nick))
+        self.canvas.connect("scroll-event", self.note_scroll)
         self.connect("key-press-event", self.note_key)
         column = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
         for widget in (self.entry, button, self.canvas):
@@ -40,6 +42,14 @@ class Probe(Gtk.Window):
     def note_button(self, _, event):
         self.clicks.append([event.type.value_nick, event.button, round(event.x), round(event.y)])
         return True
+
+    def note_scroll(self, _, event):
+        if event.direction != Gdk.ScrollDirection.SMOOTH:
+            self.scrolls.append(event.direction.value_nick)
+        elif event.delta_y:
+            self.scrolls.append("down" if event.delta_y > 0 else "up")
+        elif event.delta_x:
+            self.scrolls.append("right" if event.delta_x > 0 else "left")
 
     def note_key(self, _, event):
         self.keys.append(Gtk.accelerator_name(event.keyval, event.state & Gtk.accelerator_get_default_mod_mask()))

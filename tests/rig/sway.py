@@ -1,5 +1,6 @@
 """A headless sway, looked at through swaymsg."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -11,6 +12,7 @@ from rig.waiting import eventually
 _HEADLESS = {"WLR_BACKENDS": "headless", "WLR_RENDERER": "pixman", "WLR_HEADLESS_OUTPUTS": "2"}
 # sway refuses to run as root.
 _UNPRIVILEGED = ("setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups") if os.getuid() == 0 else ()
+_SET_BY_SWAY = ("WAYLAND_DISPLAY", "DISPLAY", "SWAYSOCK")
 _CONFIG = """
 font pango:monospace 8
 focus_follows_mouse no
@@ -21,24 +23,41 @@ _ANNOUNCE = "xhost +si:localuser:root; env > $HOME/draft && mv $HOME/draft $HOME
 
 
 class Sway(Compositor):
+    backend = "sway"
+    _pluggable = False
+
     def launch(self):
+        for name in _SET_BY_SWAY:
+            self.env.pop(name, None)
+        if _UNPRIVILEGED:
+            shutil.chown(self.folder, "nobody")
+        self._second, self._host, env = "HEADLESS-2", None, {}
+        if self._pluggable:
+            self._second, self._host = "WL-1", self._start_sway(["output * mode 1280x800", "default_border none"], {})
+            env = {"WLR_BACKENDS": "headless,wayland", "WLR_HEADLESS_OUTPUTS": "1"}
+            env["WAYLAND_DISPLAY"] = self._host["WAYLAND_DISPLAY"]
+        self._pluggable = False
         outputs = [
-            f"output HEADLESS-{number} mode {w}x{h} position {x} {y}" for number, (x, y, w, h) in enumerate(OUTPUTS, 1)
+            f"output {name} mode {w}x{h} position {x} {y}\nworkspace {number} output {name}"
+            for number, name, (x, y, w, h) in zip((1, 2), ("HEADLESS-1", self._second), OUTPUTS, strict=True)
         ]
-        (self.folder / "config").write_text("\n".join([*outputs, _CONFIG]))
+        self.env |= self._start_sway(outputs, env) | {"XDG_SESSION_TYPE": "wayland"}
+        self.command("workspace 1")
+
+    def make_pluggable(self):
+        """sway 1.7 cannot end a headless output, so the second becomes a window in another sway."""
+        self._pluggable = True
+        self.restart()
+
+    def _start_sway(self, config, env):
+        (self.folder / "config").write_text("\n".join([*config, _CONFIG]))
         (self.folder / "announce").write_text(_ANNOUNCE)
         session = self.folder / "session"
         session.unlink(missing_ok=True)
-        if _UNPRIVILEGED:
-            shutil.chown(self.folder, "nobody")
-        for name in ("WAYLAND_DISPLAY", "DISPLAY", "SWAYSOCK"):
-            self.env.pop(name, None)
-        self.process = self.start(*_UNPRIVILEGED, "sway", "-c", self.folder / "config", env=_HEADLESS)
+        self.start(*_UNPRIVILEGED, "sway", "-c", self.folder / "config", env=_HEADLESS | env)
         eventually(session.exists)
         told = dict(line.partition("=")[::2] for line in session.read_text().splitlines())
-        self.env |= {name: told[name] for name in ("WAYLAND_DISPLAY", "DISPLAY", "SWAYSOCK")}
-        self.env |= {"XDG_SESSION_TYPE": "wayland"}
-        self.command("focus output HEADLESS-1")
+        return {name: told[name] for name in _SET_BY_SWAY}
 
     def command(self, text):
         self.run("swaymsg", "--", text)
@@ -62,12 +81,19 @@ class Sway(Compositor):
         return sorted(_rect(each) for each in self.ask("workspaces") if each["visible"])
 
     def set_scale(self, scale):
-        self.command(f"output HEADLESS-2 scale {scale}")
+        self.command(f"output {self._second} scale {scale}")
         eventually(lambda: self.ask("outputs")[1]["scale"] == scale)
 
     def unplug(self):
-        self.command("output HEADLESS-2 disable")
+        self.run("swaymsg", "--socket", self._host["SWAYSOCK"], "[title=.] kill")
         eventually(lambda: len(self.work_areas()) == 1)
+
+    @contextlib.contextmanager
+    def spare_space(self):
+        self.command("workspace spare")
+        self.open_window("resident")
+        self.command("workspace 1")
+        yield
 
     def clear(self):
         super().clear()

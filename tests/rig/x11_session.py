@@ -10,7 +10,9 @@ from rig.waiting import eventually
 
 
 class Openbox(Compositor):
+    backend = "x11"
     wayland = False
+    terminal = "xterm"
     manager = "openbox"
     _x = None
 
@@ -49,3 +51,11 @@ class Openbox(Compositor):
 
 class I3(Openbox):
     manager = "i3"
+
+    @contextlib.contextmanager
+    def spare_space(self):
+        self.run("i3-msg", "workspace spare")
+        self.open_window("resident")
+        self.run("i3-msg", "workspace 1")
+        yield
+        self.run("i3-msg", "workspace 1")

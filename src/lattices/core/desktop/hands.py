@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import Literal
 
+from lattices.core.api import LatticesError
 from lattices.core.desktop.geometry import Rect
-from lattices.core.desktop.port import Link
+from lattices.core.desktop.port import PATIENCE, Link
 from lattices.core.desktop.pulse import Pulse
 from lattices.core.desktop.scene import Window
 
@@ -20,6 +21,8 @@ Button = Literal["left", "middle", "right"]
 Direction = Literal["up", "down", "left", "right"]
 
 LONGEST_CLIPBOARD = 4 << 20
+#: The type that a password manager offers beside a secret.
+SECRET_HINT = "x-kde-passwordManagerHint"
 _FRAME = 1 / 60
 
 
@@ -67,6 +70,9 @@ class Hands(Link):
     @abstractmethod
     async def set_clipboard(self, text: str) -> None: ...
 
+    async def take_up(self) -> None:
+        """Called before an act that will use the pointer or the keyboard."""
+
     async def glide(self, start: Point, end: Point, seconds: float) -> None:
         """Move as a hand does: in steps that an eye, and an app's drag detection, can follow."""
         steps = max(4, round(seconds / _FRAME))
@@ -76,3 +82,22 @@ class Hands(Link):
                 (round(start[0] + (end[0] - start[0]) * part), round(start[1] + (end[1] - start[1]) * part))
             )
             await asyncio.sleep(seconds / steps)
+
+
+def focus_lost(window: Window, done: int, total: int) -> LatticesError:
+    message = f"{window} does not have the keyboard, so {done} of {total} keys were sent."
+    return LatticesError("focus_lost", message, "A dialog may be in front of it: windows.list shows them.")
+
+
+def clipboard_secret() -> LatticesError:
+    message = "The clipboard holds a password manager's secret."
+    return LatticesError("clipboard_secret", message, "Ask the person to paste it.")
+
+
+def clipboard_silent() -> LatticesError:
+    message = f"The app that holds the clipboard did not answer within {PATIENCE} seconds."
+    return LatticesError("timeout", message, "Copy again, or call again when it responds.")
+
+
+def clipboard_too_long() -> LatticesError:
+    return LatticesError("too_large", f"The clipboard holds more than {LONGEST_CLIPBOARD >> 20} MiB.", "Copy less.")

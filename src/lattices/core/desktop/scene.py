@@ -89,6 +89,8 @@ class Scene:
     keys: dict[int, str] = field(default_factory=dict)
     #: On Wayland, where apps do not know their own place: each window's area inside the compositor's decorations.
     contents: dict[int, Rect] = field(default_factory=dict)
+    #: Spaces with an id below this come to be when a window is sent there.
+    spaces_on_demand: int = 0
 
     def window(self, wid: int | None) -> Window | None:
         return next((each for each in self.windows if each.wid == wid), None)
@@ -106,6 +108,15 @@ class Scene:
     def current_space_id(self) -> int:
         """The space on the display of the front window."""
         return self.displays[self.front.display if self.front else 0].current_space_id
+
+    def renumbered(self, pose: Pose) -> Pose:
+        """The pose with its space's present id. Some desktops renumber spaces as they come and go."""
+        namesakes = [each for each in self.spaces if pose.space and each.name == pose.space.name]
+        return Pose(pose.frame, pose.state, namesakes[0]) if len(namesakes) == 1 else pose
+
+    def space(self, number: int) -> Space | None:
+        unmade = Space(number, str(number + 1), False) if 0 <= number < self.spaces_on_demand else None
+        return next((each for each in self.spaces if each.id == number), unmade)
 
     def pose(self, window: Window) -> Pose:
         space = next((each for each in self.spaces if (each.id,) == window.space_ids), None)

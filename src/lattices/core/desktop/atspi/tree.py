@@ -1,6 +1,9 @@
 """One window's part of its app's elements."""
 
 import asyncio
+import functools
+import itertools
+import operator
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,6 +21,7 @@ _CONTENT_SECONDS = 3
 _SCREEN, _WINDOW = 0, 1
 _SCROLL_ANYWHERE = 6
 _NOWHERE = -(2**20)
+_MOST_PARTS = 8
 _SCALES = (1, 2, 3, 1.25, 1.5, 1.75, 2.5, 4)
 
 
@@ -95,17 +99,21 @@ class Tree:
         """
         pages = {each: page for each in elements if (page := _page_around(each))}
         hosts = [each for page in set(pages.values()) for each in (page, page.parent) if each]
-        asked = list(dict.fromkeys([self.top, *elements, *hosts]))
+        parts = self.top.children[:_MOST_PARTS]
+        asked = list(dict.fromkeys([self.top, *parts, *elements, *hosts]))
         replies = await self.mirror.ask(*(method(each.address, "Component.GetExtents", "u", _SCREEN) for each in asked))
         said = {each: Rect(*box) for each, box in zip(asked, replies, strict=True) if box and _is_real(*box)}
         own = said.get(self.top)
+        # The window's own box may hold a shadow that the desktop leaves out. Its parts together do not.
+        shown = [said[each] for each in parts if each in said]
+        inside = [functools.reduce(operator.or_, shown)] if shown else []
 
         def on_desktop(element: Element) -> Rect | None:
             if not (own and (box := said.get(element))):
                 return None
             if (page := pages.get(element)) and page.parent and page in said and page.parent in said:
-                box = _fitted(box, said[page], [said[page.parent]], only_if_scaled=True)
-            return _fitted(box, own, [surface, frame])
+                box = _fitted(box, [said[page]], [said[page.parent]], only_if_scaled=True)
+            return _fitted(box, [own, *inside], [surface, frame])
 
         return [on_desktop(each) for each in elements]
 
@@ -174,15 +182,15 @@ def _page_around(element: Element) -> Element | None:
     return element if element.web else None
 
 
-def _fitted(box: Rect, own: Rect, reals: list[Rect], *, only_if_scaled: bool = False) -> Rect:
-    """A box inside `own`, moved and scaled as it takes to lay `own` over the real rectangle that fits it best."""
+def _fitted(box: Rect, owns: list[Rect], reals: list[Rect], *, only_if_scaled: bool = False) -> Rect:
+    """A box, moved and scaled as it takes to lay one of its `owns` over the real rectangle that fits it best."""
 
-    def misfit(choice: tuple[float, Rect]) -> float:
-        scale, real = choice
+    def misfit(choice: tuple[Rect, float, Rect]) -> float:
+        own, scale, real = choice
         return abs(real.w - own.w * scale) + abs(real.h - own.h * scale)
 
     scales = [1 / each for each in _SCALES] if only_if_scaled else _SCALES
-    scale, real = min(((scale, real) for scale in scales for real in reals), key=misfit)
+    own, scale, real = min(itertools.product(owns, scales, reals), key=misfit)
     if only_if_scaled and scale == 1:
         return box
     left = real.x + real.w / 2 + (box.x - own.x - own.w / 2) * scale

@@ -10,6 +10,8 @@ from lattices.core.desktop.i3 import Box
 from lattices.core.desktop.scene import Display, Scene, Space, State, Window, readable, tagged_session
 
 _SCRATCHPAD = "__i3"
+#: Up to here workspace N is space N - 1, as on X11, however many others there are.
+_NUMBERED = 100
 _FRONT_TO_BACK: dict[State, int] = {"fullscreen": 0, "normal": 1, "tiled": 2, "minimized": 3}
 
 
@@ -29,6 +31,7 @@ class Node(msgspec.Struct):
     floating_nodes: list["Node"]
     fullscreen_mode: int = 0
     scale: float = 1.0
+    num: int = -1
     #: Only a window has one.
     shell: str | None = None
     visible: bool = False
@@ -65,12 +68,15 @@ def scene_of(tree: bytes, session: str) -> Scene:
     if not outputs:
         raise LatticesError("no_desktop", "sway has no output.", "Switch one on, or use a hidden desktop.")
     outputs.sort(key=lambda each: (each.rect.x, each.rect.y))
-    scene, places = Scene(), dict[int, tuple[int, tuple[int, ...]]]()
+    scene, places = Scene(spaces_on_demand=_NUMBERED), dict[int, tuple[int, tuple[int, ...]]]()
     for index, output in enumerate(outputs):
         showing = output.by_focus[0]
         for workspace in output.nodes:
-            places[workspace.id] = index, (len(scene.spaces),)
-            scene.spaces.append(Space(len(scene.spaces), workspace.name or "", workspace is showing))
+            number = workspace.num - 1
+            if not 0 <= number < _NUMBERED or any(each.id == number for each in scene.spaces):
+                number = _NUMBERED + workspace.id
+            places[workspace.id] = index, (number,)
+            scene.spaces.append(Space(number, workspace.name or "", workspace is showing))
         area, (space,) = showing.rect.rect, places[showing.id][1]
         scene.displays.append(Display(index, output.name or "", output.rect.rect, area, output.scale, space))
     for workspace in (each for output in root.by_focus for each in output.by_focus):

@@ -87,9 +87,14 @@ class SwayWindows(Mirror):
     async def arrange(self, poses: Mapping[int, Pose]) -> None:
         before = self._latest
         moves = [(each, poses[each.wid]) for each in before.windows if each.wid in poses]
-        commands = [f"[con_id={each.wid}] {step}" for each, pose in moves for step in _steps(before, each, pose)]
+        commands = _commands(before, moves)
         if untried := {each.wid: frame for each, pose in moves if (frame := self._untried(each, pose))}:
             await self._try_sizes(commands, untried)
+            # An app that was still answering an earlier request has undone ours, so it is asked once more.
+            scene = await self.scene()
+            if again := [each for each in scene.windows if untried.get(each.wid, each.frame) != each.frame]:
+                commands = _commands(scene, [(each, poses[each.wid]) for each in again])
+                await self._try_sizes(commands, {each.wid: untried[each.wid] for each in again})
         else:
             await self._ipc.run(commands)
         for window, pose in moves:
@@ -123,10 +128,13 @@ class SwayWindows(Mirror):
         # sway reports a size as soon as it has asked for it, and tells nobody when the app answers with another.
         # But it shows the windows in their new places only once their apps have answered.
         watched = next(iter(frames.values()))
-        with self._damage.watching(watched, whole=True) as shown:
-            await self._damage.primed()
+        async with self._damage.watching(watched, whole=True) as shown:
             await self._ipc.run(commands)
             await shown.after(0, time.monotonic() + _REDRAW)
+
+
+def _commands(scene: Scene, moves: list[tuple[Window, Pose]]) -> list[str]:
+    return [f"[con_id={each.wid}] {step}" for each, pose in moves for step in _steps(scene, each, pose)]
 
 
 def _steps(scene: Scene, window: Window, pose: Pose) -> list[str]:
@@ -138,6 +146,7 @@ def _steps(scene: Scene, window: Window, pose: Pose) -> list[str]:
         steps.append(i3.step_to_frame(pose.frame))
         # Moving a window brings it to the workspace that its output shows.
         stays = display_of(pose.frame, scene.displays) == window.display
-        if space := pose.space or (stays and scene.pose(window).space):
-            steps += [] if space in scene.spaces and space.is_current else [i3.step_to_space(space)]
+        space = pose.space or (stays and scene.pose(window).space)
+        if space and not (window.is_on_screen and (space.id,) == window.space_ids):
+            steps.append(i3.step_to_space(space))
     return steps

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Iterator
+from collections.abc import AsyncIterator
 
 from lattices.core.api import LatticesError
 from lattices.core.desktop.geometry import Rect
@@ -14,7 +14,7 @@ from lattices.core.desktop.wayland.screencopy import Screencopy
 
 _A_PIXEL = Rect(0, 0, 1, 1)
 #: An output that is asleep draws no frame.
-_FIRST_FRAME = 0.2
+_FIRST_FRAME = 0.5
 
 
 class Damage:
@@ -22,24 +22,17 @@ class Damage:
         self.outputs = Outputs(connection)
         self._connection = connection
         self._shm = connection.bind(SHM)
-        self._priming: set[asyncio.Future[None]] = set()
 
-    @contextlib.contextmanager
-    def watching(self, area: Rect, *, whole: bool = False) -> Iterator[Pulse]:
-        """Beats, once `primed`, for each frame that draws some of an area, or with `whole` nearly all of it."""
+    @contextlib.asynccontextmanager
+    async def watching(self, area: Rect, *, whole: bool = False) -> AsyncIterator[Pulse]:
+        """Beats for each frame that draws some of an area, or with `whole` nearly all of it."""
         pulse, primed = Pulse(), asyncio.get_running_loop().create_future()
         watcher = asyncio.create_task(self._watch(area, 0.8 if whole else 0, pulse, primed))
-        watcher.add_done_callback(lambda _: resolve(primed, None))
-        self._priming.add(primed)
         try:
+            await asyncio.wait([primed, watcher], timeout=_FIRST_FRAME, return_when=asyncio.FIRST_COMPLETED)
             yield pulse
         finally:
-            self._priming.remove(primed)
             watcher.cancel()
-
-    async def primed(self) -> None:
-        if waiting := [each for each in self._priming if not each.done()]:
-            await asyncio.wait(waiting, timeout=_FIRST_FRAME)
 
     async def _watch(self, area: Rect, share: float, pulse: Pulse, primed: asyncio.Future[None]) -> None:
         with contextlib.suppress(LatticesError, ValueError):

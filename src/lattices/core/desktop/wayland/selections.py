@@ -5,7 +5,13 @@ import contextlib
 import os
 from collections.abc import Callable, Mapping
 
-from lattices.core.api import LatticesError
+from lattices.core.desktop.hands import (
+    LONGEST_CLIPBOARD,
+    SECRET_HINT,
+    clipboard_secret,
+    clipboard_silent,
+    clipboard_too_long,
+)
 from lattices.core.desktop.port import PATIENCE
 from lattices.core.desktop.wayland.client import Connection, Proxy
 from lattices.core.desktop.wayland.protocols import SEAT
@@ -42,6 +48,19 @@ class Selections:
         self._current = {False: 0, True: 0}
         self._serving: set[asyncio.Task[None]] = set()
 
+    async def text(self) -> str:
+        types = await self.types()
+        if SECRET_HINT in types:
+            raise clipboard_secret()
+        kind = next((each for each in TEXTS if each in types), None)
+        content = await self.read(kind, LONGEST_CLIPBOARD) if kind else b""
+        if len(content) > LONGEST_CLIPBOARD:
+            raise clipboard_too_long()
+        return content.decode(errors="replace")
+
+    async def set_text(self, text: str) -> None:
+        await self.offer(dict.fromkeys(TEXTS, text.encode()))
+
     async def types(self, primary: bool = False) -> list[str]:
         """The MIME types on offer."""
         await self._connection.roundtrip()
@@ -63,8 +82,7 @@ class Selections:
         except asyncio.IncompleteReadError as whole:
             return whole.partial
         except TimeoutError:
-            message = f"The app that holds the clipboard did not answer within {PATIENCE} seconds."
-            raise LatticesError("timeout", message, "Copy again, or call again when it responds.") from None
+            raise clipboard_silent() from None
         finally:
             transport.close()
 

@@ -6,14 +6,18 @@ from typing import Any
 
 from xcffib import xproto
 
-from lattices.core.api import LatticesError
-from lattices.core.desktop.hands import LONGEST_CLIPBOARD
+from lattices.core.desktop.hands import (
+    LONGEST_CLIPBOARD,
+    SECRET_HINT,
+    clipboard_secret,
+    clipboard_silent,
+    clipboard_too_long,
+)
 from lattices.core.desktop.x11.connection import PATIENCE, XConnection
 from lattices.core.desktop.x11.properties import Property
 
 _TEXTS = ("UTF8_STRING", "text/plain;charset=utf-8", "TEXT")
-_SECRET = "x-kde-passwordManagerHint"
-ATOMS = ("CLIPBOARD", "TARGETS", "INCR", _SECRET, *_TEXTS)
+ATOMS = ("CLIPBOARD", "TARGETS", "INCR", SECRET_HINT, *_TEXTS)
 _REQUEST_BYTES = 200_000
 _SELECTION_NOTIFY = 31
 
@@ -37,13 +41,11 @@ class Clipboard:
     async def read(self) -> str:
         try:
             async with self._turn, asyncio.timeout(PATIENCE):
-                if self._x.atom[_SECRET] in (await self._convert("TARGETS")).numbers():
-                    message = "The clipboard holds a password manager's secret."
-                    raise LatticesError("clipboard_secret", message, "Ask the person to paste it.")
+                if self._x.atom[SECRET_HINT] in (await self._convert("TARGETS")).numbers():
+                    raise clipboard_secret()
                 return (await self._convert("UTF8_STRING")).text()
         except TimeoutError:
-            message = f"The app that holds the clipboard did not answer within {PATIENCE} seconds."
-            raise LatticesError("timeout", message, "Copy again, or call again when it responds.") from None
+            raise clipboard_silent() from None
 
     async def _convert(self, target: str) -> Property:
         atom = self._x.atom
@@ -59,13 +61,13 @@ class Clipboard:
         while await self._news.get() and (part := await self._take(atom[target])).data:
             data += part.data
             if len(data) > LONGEST_CLIPBOARD:
-                raise _too_long()
+                raise clipboard_too_long()
         return Property(atom[target], data)
 
     async def _take(self, name: int) -> Property:
         (reply,) = await self._x.ask(self._x.core.GetProperty(True, self._window, name, 0, 0, LONGEST_CLIPBOARD // 4))
         if reply.bytes_after:
-            raise _too_long()
+            raise clipboard_too_long()
         return Property.of(reply)
 
     def _hear(self, event: Any) -> None:
@@ -93,7 +95,3 @@ class Clipboard:
         fields = (request.time, request.requestor, request.selection, request.target, name)
         x.core.SendEvent(False, request.requestor, 0, struct.pack("=BxH5I8x", _SELECTION_NOTIFY, 0, *fields))
         x.xcb.flush()
-
-
-def _too_long() -> LatticesError:
-    return LatticesError("too_large", f"The clipboard holds more than {LONGEST_CLIPBOARD >> 20} MiB.", "Copy less.")

@@ -16,6 +16,7 @@ import xcffib.xkb
 from xcffib import xproto
 
 from lattices.core.api import LatticesError
+from lattices.core.desktop.hands import focus_lost
 from lattices.core.desktop.keys import RETURN, SHIFT, TAB
 from lattices.core.desktop.port import unsupported
 from lattices.core.desktop.pulse import Pulse
@@ -182,8 +183,7 @@ class Keyboard:
         (now,) = await x.ask(x.core.GetInputFocus())
         if now.focus == window.wid or window.wid in await lineage(x, now.focus) or await is_popup(x, now.focus, window):
             return
-        message = f"{window} does not have the keyboard, so {done} of {total} keys were sent."
-        raise LatticesError("focus_lost", message, "A dialog may be in front of it: windows.list shows them.")
+        raise focus_lost(window, done, total)
 
     async def _catch_up(self, window: Window, drawn: Pulse, drawings: int) -> None:
         """Wait until the app has handled the keys so far: until it answers a ping, or else has finished drawing."""

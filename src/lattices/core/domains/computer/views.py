@@ -76,7 +76,9 @@ class View:
     async def hands(self, to_do: str) -> Hands:
         if not self.site.hands:
             raise LatticesError(NEEDS_HANDS, to_do)
-        return await self.input()
+        hands = await self.input()
+        await hands.take_up()
+        return hands
 
     async def grey(self) -> "Grey":
         """What the app has drawn, without the window manager's title bar."""

@@ -64,8 +64,8 @@ class Desk(Derived):
         raise LatticesError("display_not_found", f"There is no display {index}.", hint)
 
     def space(self, number: int) -> Space:
-        if 0 <= number < len(self.scene.spaces):
-            return self.scene.spaces[number]
+        if space := self.scene.space(number):
+            return space
         raise LatticesError("space_not_found", f"There is no space {number}.", "spaces.list shows their ids.")
 
     async def change(
@@ -111,7 +111,9 @@ class Desk(Derived):
                 for wid, pose in wanted.items()
                 if wid in now and (frame := was[wid].frame) and not (staging and was[wid] == changes[wid].after)
             ]
-            posed = all(each.wid in now and pose.holds_for(now[each.wid]) for each, pose in poses.items())
+            posed = all(
+                each.wid in now and after.renumbered(pose).holds_for(now[each.wid]) for each, pose in poses.items()
+            )
             verified = posed and (not focus or after.active == focus.wid)
             reversal = Reversal(list(changes.values()), origin.keys.get(origin.active or 0) if focus else None)
             receipt = self.receipts.draft(self.call, summary, mutations=mutations, desktop=self.seat.name)

@@ -4,7 +4,6 @@ import asyncio
 from typing import NoReturn
 
 from lattices.core.api import Call, Count, LatticesError, Model, Service, verb
-from lattices.core.desktop.scene import Pose, Scene
 from lattices.core.domains.desktop.desks import Desks
 from lattices.core.domains.history.facts import Facts
 from lattices.core.domains.history.receipts import Receipt, Receipts, Reversal, Status
@@ -57,9 +56,9 @@ class Undoer(Service):
             changes = {wids[each.key]: each for each in reversal.windows if each.key in wids}
             if not (changes or reversal.facts):
                 await self._expire(receipt, "its window has closed")
-            poses = {wid: _as_of_now(each.before, scene) for wid, each in changes.items() if each.before != each.after}
+            poses = {wid: scene.renumbered(each.before) for wid, each in changes.items() if each.before != each.after}
             for window in () if force else scene.windows:
-                if window.wid in poses and not _as_of_now(changes[window.wid].after, scene).holds_for(window, _SLACK):
+                if window.wid in poses and not scene.renumbered(changes[window.wid].after).holds_for(window, _SLACK):
                     message = f"Did not undo “{receipt.summary}”: {window} has moved since."
                     raise LatticesError("current_frame_mismatch", message, "Pass force to undo it all the same.")
             await system.arrange(poses)
@@ -69,7 +68,9 @@ class Undoer(Service):
             scene = await system.scene()
         restored = await self._facts.revert(reversal.facts, force)
         await self._receipts.retire(receipt, "undone")
-        back = [each for each in scene.windows if each.wid in poses and poses[each.wid].holds_for(each)]
+        back = [
+            each for each in scene.windows if each.wid in poses and scene.renumbered(poses[each.wid]).holds_for(each)
+        ]
         whole = restored and len(changes) == len(reversal.windows)
         return whole and len(back) == len(poses) and refocus in (None, scene.active)
 
@@ -77,14 +78,6 @@ class Undoer(Service):
         await self._receipts.retire(receipt, "expired")
         message = f"Cannot undo “{receipt.summary}”: {reason}."
         raise LatticesError("cannot_undo", message, "Undo again to take back the change before it.")
-
-
-def _as_of_now(pose: Pose, scene: Scene) -> Pose:
-    """The pose with its space's present id. Some desktops renumber spaces as they come and go."""
-    if not pose.space:
-        return pose
-    namesakes = [each for each in scene.spaces if each.name == pose.space.name]
-    return Pose(pose.frame, pose.state, namesakes[0]) if len(namesakes) == 1 else pose
 
 
 @verb("history.list")
