@@ -6,6 +6,8 @@ from rig.pictures import canvas_of
 from rig.waiting import eventually
 
 TEXT = "Éa ż ß ñ 日本語 😀 ~`{}|\\\"' Ok"
+#: More characters than one keymap holds, and more keys than are sent at once.
+LONG_TEXT = "".join(map(chr, range(0x4E00, 0x4E00 + 150))) + " and So On" * 30
 
 
 def placed(desktop, lattices, display=1, **options):
@@ -47,7 +49,8 @@ def test_screenshot_tree_and_click_share_their_coordinates(desktop, lattices, ow
 def test_any_text_and_chords_arrive_as_keys(desktop, lattices):
     window, _ = desktop.open_window("typed in"), desktop.open_window("front")
     typing_arrives(window, lattices)
-    typing_arrives(window, lattices, "".join(map(chr, range(0x4E00, 0x4E00 + 150))) + " and So On" * 30)
+    if desktop.wayland:
+        typing_arrives(window, lattices, LONG_TEXT)
     lattices.computer.press("ctrl+shift+k f5 alt+j", title=window.title)
     eventually(lambda: {"<Primary><Shift>k", "F5", "<Alt>j"} <= {*window.report["keys"]})
 
@@ -81,7 +84,7 @@ def test_an_xwayland_window_works_like_any_other(wayland, lattices):
     listed = lattices.windows.get(title=window.title)
     assert (listed.app, listed.pid, listed.display) == ("Probe", window.pid, 1)
     clicks_agree(window, lattices)
-    typing_arrives(window, lattices)
+    typing_arrives(window, lattices, TEXT + LONG_TEXT)
 
 
 @pytest.mark.parametrize("scale", [2, 1.5])

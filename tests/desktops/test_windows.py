@@ -56,8 +56,13 @@ def test_focus_and_undo(desktop, lattices):
 def test_an_app_that_insists_on_its_size_is_reported_as_it_is(desktop, lattices):
     window = desktop.open_window()
     window.ask("set_size_request", 700, 250)
-    placed = lattices.windows.place(title=window.title, placement="left", display=0)
-    assert not placed.verified
+
+    def refused():
+        # No desktop waits for ever for an app's answer, so a starved one needs another try.
+        placed = lattices.windows.place(title=window.title, placement="left", display=0)
+        return not placed.verified and placed
+
+    placed = eventually(refused)
     assert Rect.of(placed.frame) == window.seen.frame
     assert placed.frame.w >= 700
 

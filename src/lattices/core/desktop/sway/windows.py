@@ -19,6 +19,7 @@ from lattices.core.desktop.wayland.damage import Damage
 
 #: sway itself waits 0.2 seconds for an app to take a new size.
 _REDRAW = 0.3
+_A_FRAME = 0.02
 
 
 async def connect(seat: Seat) -> "SwayWindows":
@@ -130,7 +131,9 @@ class SwayWindows(Mirror):
         watched = next(iter(frames.values()))
         async with self._damage.watching(watched, whole=True) as shown:
             await self._ipc.run(commands)
-            await shown.after(0, time.monotonic() + _REDRAW)
+            deadline = time.monotonic() + _REDRAW
+            if await shown.after(shown.count, deadline):
+                await shown.still(_A_FRAME, deadline)
 
 
 def _commands(scene: Scene, moves: list[tuple[Window, Pose]]) -> list[str]:
