@@ -1,5 +1,6 @@
+import pytest
 from rig.clients import fails_with
-from rig.compositor import OUTPUTS
+from rig.compositor import BLUE, OUTPUTS
 from rig.desktop import Rect
 from rig.pictures import canvas_of, patch_of
 from rig.waiting import eventually
@@ -43,3 +44,19 @@ def test_a_covered_window_shows_itself_or_says_why_not(desktop, lattices):
     else:
         canvas_of(below, lattices)
         assert not patch_of(lattices.capture.screenshot(title="below").path, RED)
+
+
+def test_a_recording_shows_what_happened(desktop, lattices, home):
+    window = desktop.open_window()
+    lattices.windows.place(title=window.title, placement=at(1400, 100, 500, 400))
+    canvas = canvas_of(window, lattices)
+    lattices.capture.record(title=window.title)
+    window.ask("paint", RED)
+    eventually(lambda: patch_of(lattices.capture.screenshot(title=window.title).path, RED))
+    seen_at = lattices.capture.status().recordings[0].seconds
+    eventually(lambda: lattices.capture.status().recordings[0].seconds > seen_at + 0.5)
+    desktop.run("ffmpeg", "-v", "error", "-i", lattices.capture.stop().path, "-vsync", "vfr", home / "%03d.png")
+    first, *_, last = sorted(home.glob("*.png"))
+    expected = pytest.approx((canvas.x - 1400, canvas.y - 100, canvas.w, canvas.h), abs=3)
+    assert patch_of(first, BLUE, tolerance=24) == expected
+    assert patch_of(last, RED, tolerance=24) == expected

@@ -8,7 +8,7 @@ import msgspec
 
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.port import PATIENCE, frozen
-from lattices.core.desktop.scene import Pose, Scene, Space, Window
+from lattices.core.desktop.scene import Pose, Scene, Window
 
 _HEADER = struct.Struct("=6sII")
 _RUN_COMMAND, _GET_WORKSPACES, _SUBSCRIBE, GET_TREE, GET_VERSION = 0, 1, 2, 4, 7
@@ -94,7 +94,11 @@ class Ipc:
             pass
 
 
-def steps_to_free(window: Window, pose: Pose) -> list[str]:
+def _quoted(name: str) -> str:
+    return '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def steps_to_free(window: Window, pose: Pose, quoted: Callable[[str], str] = _quoted) -> list[str]:
     """What lets a window take a pose: on the right workspace, out of full screen, floating if it is to have a frame."""
     steps = []
     if window.state == "fullscreen" and pose.state != "fullscreen":
@@ -102,7 +106,7 @@ def steps_to_free(window: Window, pose: Pose) -> list[str]:
     if pose.frame and pose.state == "normal" and window.state != "normal":
         steps.append("floating enable")
     if pose.space and (pose.space.id,) != window.space_ids:
-        steps.append(step_to_space(pose.space))
+        steps.append(step_to_space(quoted(pose.space.name)))
     if pose.state == "tiled" and window.state != "tiled":
         steps.append("floating disable")
     if pose.state == "fullscreen":
@@ -110,9 +114,8 @@ def steps_to_free(window: Window, pose: Pose) -> list[str]:
     return steps
 
 
-def step_to_space(space: Space) -> str:
-    name = space.name.replace("\\", "\\\\").replace('"', '\\"')
-    return f'move --no-auto-back-and-forth container to workspace "{name}"'
+def step_to_space(quoted_name: str) -> str:
+    return f"move --no-auto-back-and-forth container to workspace {quoted_name}"
 
 
 def step_to_frame(frame: Rect) -> str:

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -11,8 +11,8 @@ from lattices.core.desktop import backends, i3
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.mirror import Mirror
 from lattices.core.desktop.port import Seat, unsupported
-from lattices.core.desktop.scene import Pose, Scene, Window, display_of
-from lattices.core.desktop.sway import BACKEND, tree
+from lattices.core.desktop.scene import Pose, Scene, Window
+from lattices.core.desktop.sway import BACKEND, commands, tree
 from lattices.core.desktop.wayland import picker
 from lattices.core.desktop.wayland.client import Connection
 from lattices.core.desktop.wayland.damage import Damage
@@ -88,22 +88,27 @@ class SwayWindows(Mirror):
     async def arrange(self, poses: Mapping[int, Pose]) -> None:
         before = self._latest
         moves = [(each, poses[each.wid]) for each in before.windows if each.wid in poses]
-        commands = _commands(before, moves)
-        if untried := {each.wid: frame for each, pose in moves if (frame := self._untried(each, pose))}:
-            await self._try_sizes(commands, untried)
-            # An app that was still answering an earlier request has undone ours, so it is asked once more.
-            scene = await self.scene()
-            if again := [each for each in scene.windows if untried.get(each.wid, each.frame) != each.frame]:
-                commands = _commands(scene, [(each, poses[each.wid]) for each in again])
-                await self._try_sizes(commands, {each.wid: untried[each.wid] for each in again})
-        else:
-            await self._ipc.run(commands)
+        untried = {each.wid: frame for each, pose in moves if (frame := self._untried(each, pose))}
+        await self._run(commands.to_pose(before, moves), untried)
+        if untried:
+            # An app that was still answering an earlier request is back at its old size, and is asked once more.
+            now = await self.scene()
+            again = [
+                (each, poses[each.wid])
+                for each in now.windows
+                if untried.get(each.wid, each.frame) != each.frame
+                and _size(now.contents[each.wid]) == _size(before.contents[each.wid])
+            ]
+            await self._run(commands.to_pose(now, again), {each.wid: untried[each.wid] for each, _ in again})
         for window, pose in moves:
             if pose.frame and pose.state == "tiled":
                 await self._ipc.run(i3.swaps(await self.scene(), window.wid, pose.frame, "con_id"))
 
     async def focus(self, wid: int) -> None:
         await self._ipc.run([f"[con_id={wid}] focus"])
+
+    async def bring_forward(self, wids: Sequence[int]) -> None:
+        await self._ipc.run([f"[con_id={wid}] focus" for wid in reversed(wids)])
 
     async def pick(self, on_ready: Callable[[], None]) -> int | None:
         point = await picker.next_click(self._seat, on_ready)
@@ -121,35 +126,23 @@ class SwayWindows(Mirror):
     def _untried(self, window: Window, pose: Pose) -> Rect | None:
         """The frame that a window is to have, if the app may turn its size down."""
         if window.state == "normal":
-            self._accepted[window.wid].add((window.frame.w, window.frame.h))
+            self._accepted[window.wid].add(_size(window.frame))
         frame = pose.frame if pose.state == "normal" else None
-        return frame if frame and (frame.w, frame.h) not in self._accepted[window.wid] else None
+        return frame if frame and _size(frame) not in self._accepted[window.wid] else None
 
-    async def _try_sizes(self, commands: list[str], frames: dict[int, Rect]) -> None:
+    async def _run(self, steps: list[str], untried: dict[int, Rect]) -> None:
+        if not untried:
+            await self._ipc.run(steps)
+            return
         # sway reports a size as soon as it has asked for it, and tells nobody when the app answers with another.
         # But it shows the windows in their new places only once their apps have answered.
-        watched = next(iter(frames.values()))
+        watched = next(iter(untried.values()))
         async with self._damage.watching(watched, whole=True) as shown:
-            await self._ipc.run(commands)
+            await self._ipc.run(steps)
             deadline = time.monotonic() + _REDRAW
             if await shown.after(shown.count, deadline):
                 await shown.still(_A_FRAME, deadline)
 
 
-def _commands(scene: Scene, moves: list[tuple[Window, Pose]]) -> list[str]:
-    return [f"[con_id={each.wid}] {step}" for each, pose in moves for step in _steps(scene, each, pose)]
-
-
-def _steps(scene: Scene, window: Window, pose: Pose) -> list[str]:
-    steps = ["scratchpad show"] if window.state == "minimized" and pose.state != "minimized" else []
-    steps += i3.steps_to_free(window, pose)
-    if pose.state == "minimized":
-        return [*steps, "move scratchpad"]
-    if pose.frame and pose.state == "normal":
-        steps.append(i3.step_to_frame(pose.frame))
-        # Moving a window brings it to the workspace that its output shows.
-        stays = display_of(pose.frame, scene.displays) == window.display
-        space = pose.space or (stays and scene.pose(window).space)
-        if space and not (window.is_on_screen and (space.id,) == window.space_ids):
-            steps.append(i3.step_to_space(space))
-    return steps
+def _size(rect: Rect) -> tuple[int, int]:
+    return rect.w, rect.h

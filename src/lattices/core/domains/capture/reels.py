@@ -148,7 +148,9 @@ class Reel:
             try:
                 return await self._camera.grab_window(window.wid, window.frame)
             except LatticesError as error:
-                if error.code not in ("capture_failed", "window_not_found"):
+                # Where a covered window has no pixels, its last picture stands until it shows again.
+                covered = error.code == "unsupported" and self.rolling.is_set()
+                if not covered and error.code not in ("capture_failed", "window_not_found"):
                     raise
         return None
 
