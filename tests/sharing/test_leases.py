@@ -54,6 +54,16 @@ def test_a_lease_and_a_place_in_line_end_with_their_connections(openbox, lattice
     assert holders(lattices) == ["next"]
 
 
+def test_a_lease_asked_for_by_a_client_that_has_already_gone_is_not_kept(openbox, lattices, agent):
+    agent.computer.lease("holder", "task")
+    hasty = Socket()
+    hasty.send({"method": "computer.lease", "params": {"agent": "hasty", "task": "task"}})
+    hasty.close()
+    eventually(lambda: lattices.computer.status().waiting)
+    agent.computer.release()
+    eventually(lambda: not holders(lattices))
+
+
 def test_each_desktop_has_its_own_lease_which_closes_with_it(openbox, lattices, connect):
     lattices.desktop.open("other")
     connect("a").computer.lease("a", "task")

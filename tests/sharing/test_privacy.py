@@ -7,6 +7,7 @@ from dbus_fast.aio import MessageBus
 from PIL import Image
 from rig.clients import fails_with
 from rig.waiting import eventually
+from Xlib import X
 
 RED, BLUE = (255, 0, 0), (0, 0, 255)
 
@@ -82,6 +83,16 @@ def test_a_locked_screen_stops_the_persons_desktop_and_no_hidden_one(desktop, ag
 def test_an_overlay_that_takes_no_keys_is_no_lock(openbox, agent):
     openbox.root.create_window(0, 0, 1920, 1080, 0, 0, override_redirect=True).map()
     openbox.x.sync()
+    assert agent.capture.screenshot(display=0).width == 1920
+
+
+def test_an_open_menu_above_a_compositors_backdrop_is_no_lock(openbox, agent):
+    openbox.root.create_window(0, 0, 1920, 1080, 0, 0, override_redirect=True).map()
+    window = openbox.open_window()
+    for each in openbox.root.query_tree().children:
+        if each.get_geometry().width == 1920:
+            each.configure(stack_mode=X.Below)
+    assert window.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, X.CurrentTime) == X.GrabSuccess
     assert agent.capture.screenshot(display=0).width == 1920
 
 

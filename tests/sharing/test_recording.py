@@ -88,6 +88,15 @@ def test_the_file_plays_after_a_kill(openbox, lattices, victim):
     assert (probe(path)["width"], probe(path)["height"]) == (402, 302)
 
 
+def test_the_pointer_is_in_a_recording(openbox, lattices):
+    openbox.open_window(colour=0xFF0000)
+    openbox.run("xdotool", "mousemove", 0, 0)
+    path = lattices.capture.record(region=REGION).path
+    openbox.run("xdotool", "mousemove", 397, 292)
+    eventually(lambda: centres(path).endswith("."))
+    assert centres(path)[0] == "R"
+
+
 def test_a_denied_app_that_opens_during_an_agents_recording_is_blanked(openbox, agent):
     openbox.open_window(colour=0x0000FF)
     path = agent.capture.record(region=REGION, fps=60).path
@@ -134,8 +143,6 @@ def test_a_stage_raises_its_subjects_and_ends_with_its_owner(openbox, lattices, 
     lattices.daemon.status()
     listener = Socket()
     listener.call("events.subscribe", events=["capture.stageChanged"])
-    with fails_with("attention_required"):
-        agent.capture.stage(wid=first.wid)
     with sdk.connect() as owner:
         owner.call("stage_set", {"subjects": [{"title": "first"}, {"title": "second"}], "color": "#ABCDEF"})
         assert openbox.numbers(openbox.root, "_NET_CLIENT_LIST_STACKING")[-2:] == [second.wid, first.wid]

@@ -89,7 +89,7 @@ def test_the_oldest_runs_make_room_and_files_saved_elsewhere_stay(openbox, latti
     assert (tmp_path / "mine.png").exists()
 
 
-@pytest.mark.parametrize("name", ["..", "../runs", "", "run_20270101-000000000_abcdef"])
+@pytest.mark.parametrize("name", ["..", "../runs", "", "run_20270101-000000_abcdef"])
 def test_an_unknown_run_is_an_error(lattices, name):
     lattices.runs.create("Some run")
     with fails_with("run_not_found"):

@@ -14,7 +14,7 @@ def _as_it_was(name: str, alias: Alias, method: dict[str, Any]) -> dict[str, Any
     old_names = {new: old for old, new in alias.renamed.items()}
     properties = {old_names.get(key, key): each for key, each in schema["properties"].items() if key not in alias.fixed}
     for old, values in alias.values.items():
-        properties[old] = properties[old] | {"enum": [*values, *properties[old]["enum"]]}
+        properties[old] = {"enum": [*values, *method["params"]["properties"][alias.renamed.get(old, old)]["enum"]]}
     required = [old_names.get(key, key) for key in schema.get("required", ()) if key not in alias.fixed]
     schema = schema | {"properties": properties, "required": required}
     return {"replaces": tool["name"], "tool": tool | {"name": name, "inputSchema": schema}}

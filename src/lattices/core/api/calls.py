@@ -18,6 +18,7 @@ class Peer:
     surface: str = "rpc"
     cwd: str | None = None
     env: dict[str, str] = field(default_factory=dict)
+    gone: bool = False
     #: Called, newest first, when the connection ends.
     on_close: list[Callable[[], object]] = field(default_factory=list)
 

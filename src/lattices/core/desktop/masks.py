@@ -1,6 +1,7 @@
 """Which windows are kept from agents, and where they show."""
 
 import fnmatch
+import functools
 from typing import TYPE_CHECKING
 
 from lattices.core.api import FrozenModel
@@ -31,6 +32,7 @@ class Denial(FrozenModel):
         return [mask for mask in masks if mask.area]
 
 
+@functools.lru_cache(1024)
 def _matches(text: str, patterns: tuple[str, ...]) -> bool:
     return any(fnmatch.fnmatchcase(text.casefold(), pattern.casefold()) for pattern in patterns)
 

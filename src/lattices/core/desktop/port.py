@@ -132,6 +132,10 @@ class Camera(Link):
     async def grab_window(self, wid: int, frame: Rect) -> "Pixels":
         """A window's own content, also where it is covered or off the screen."""
 
+    async def pointer(self) -> tuple[int, int] | None:
+        """Where the pointer is, on a desktop that tells."""
+        return None
+
 
 class LockWatch(Link):
     @abstractmethod

@@ -93,6 +93,7 @@ class Connection(asyncio.Protocol):
         for task, request in self._calls.items():
             if request.id is not msgspec.UNSET:
                 task.cancel()
+        self.peer.gone = True
         while self.peer.on_close:
             self.peer.on_close.pop()()
 

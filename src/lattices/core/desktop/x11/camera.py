@@ -111,6 +111,10 @@ class X11Camera(Camera):
                     self._composite.UnredirectWindow(top, xcffib.composite.Redirect.Automatic)
                 x.flush()
 
+    async def pointer(self) -> tuple[int, int] | None:
+        (reply,) = await self._x.ask(self._x.core.QueryPointer(self._x.root))
+        return (reply.root_x, reply.root_y) if reply else None
+
     async def _top_level(self, wid: int) -> tuple[int, list[int]]:
         """The child of the root that holds a window, and those stacked above it."""
         top = wid

@@ -4,6 +4,7 @@ X has no such state. A locker such as i3lock, slock or xscreensaver covers a mon
 window manager does not manage, and grabs the keyboard.
 """
 
+import itertools
 from typing import Any
 
 from xcffib import xproto
@@ -46,15 +47,17 @@ class X11LockWatch(LockWatch):
             self._known_unlocked = False
 
     async def _unmanaged(self) -> list[Rect]:
+        """Those above every managed window. Compositors keep a screen-sized one of their own at the bottom."""
         x = self._x
         (tree,) = await x.ask(x.core.QueryTree(x.root))
         states = await x.ask(*(x.core.GetWindowAttributes(each) for each in tree.children))
         showing = [
-            window
+            (window, state)
             for window, state in zip(tree.children, states, strict=True)
-            if state and state.override_redirect and state.map_state == xproto.MapState.Viewable
+            if state and (state.map_state, state._class) == (xproto.MapState.Viewable, xproto.WindowClass.InputOutput)
         ]
-        shapes = await x.ask(*(x.core.GetGeometry(each) for each in showing))
+        on_top = itertools.takewhile(lambda each: each[1].override_redirect, reversed(showing))
+        shapes = await x.ask(*(x.core.GetGeometry(window) for window, _ in on_top))
         return [Rect(each.x, each.y, each.width, each.height) for each in shapes if each]
 
     async def _keyboard_is_grabbed(self) -> bool:

@@ -10,11 +10,13 @@ from typing import Annotated, ClassVar
 import msgspec
 
 from lattices.core.api import Call, Event, Events, LatticesError, Model, PathText, Service, verb
+from lattices.core.api.models import RARE
 from lattices.core.domains.capture.reels import Order, Recording, end_of_reel, list_reels, start_reel
 from lattices.core.domains.capture.staging import Stage, Stages
 from lattices.core.domains.capture.subjects import Subject
 from lattices.core.domains.computer.floor import Floors
-from lattices.core.domains.runs.store import MOST_MEGABYTES, Runs
+from lattices.core.domains.runs.room import MOST_MEGABYTES
+from lattices.core.domains.runs.store import Runs
 from lattices.core.host import programs
 from lattices.core.host.files import output_path
 from lattices.core.host.settings import Settings
@@ -73,7 +75,7 @@ class Recordings(Service):
         if call.agent and call.peer.surface != "cli":
             call.peer.on_close.append(lambda: stop("its agent went away"))
         try:
-            with self._runs.kept(recording.run_id):
+            with self._runs.room.kept(recording.run_id):
                 recording = await self._action.run(end_of_reel, recording.id)
         except LatticesError as error:
             recording.state, recording.reason = "failed", error.message
@@ -92,16 +94,16 @@ class Recordings(Service):
         task.add_done_callback(self._tasks.discard)
 
 
-@verb("capture.record", changes=True, backend="action", positional=("path",), listing="rare")
+@verb("capture.record", changes=True, backend="action", positional=("path",))
 async def record(
     subject: Subject,
     recordings: Recordings,
     runs: Runs,
     settings: Settings,
     path: PathText | None = None,
-    run_id: str | None = None,
-    fps: Annotated[int, msgspec.Meta(ge=1, le=60)] = 15,
-    seconds: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 1800,
+    run_id: Annotated[str, RARE] | None = None,
+    fps: Annotated[int, msgspec.Meta(ge=1, le=60), RARE] = 15,
+    seconds: Annotated[float, msgspec.Meta(gt=0, le=86_400), RARE] = 1800,
 ) -> Recording:
     """Start a video of a window, a region or a display, for a person to watch. capture.stop ends it.
 
@@ -115,7 +117,7 @@ async def record(
     desk, name = subject.privacy.desk, f"rec-{secrets.token_hex(3)}"
     ffmpeg = programs.require("ffmpeg", await desk.environment())
     given = _new_video(desk.call.path(path)) if path else None
-    run = runs.get(run_id) if run_id else runs.get(runs.folder(desk.call).name)
+    run = runs.get(run_id) if run_id else runs.run_of(desk.call)
     file = given or run.folder / f"{name}.mp4"
     about = (subject.frame, 0, subject.wid, desk.seat.name or None, desk.call.agent)
     order = Order(desk.seat, ffmpeg, fps, seconds, int(settings.get(MOST_MEGABYTES) * 500_000), subject.privacy.denial)
@@ -130,16 +132,16 @@ def _new_video(path: Path) -> Path:
     return path
 
 
-@verb("capture.stop", changes=True, backend="action", positional=("id",), listing="rare")
+@verb("capture.stop", changes=True, backend="action", positional=("id",))
 async def stop(
     call: Call,
     recordings: Recordings,
     action: Action,
     id: str | None = None,
-    run_id: str | None = None,
-    wait: bool = True,
+    run_id: Annotated[str, RARE] | None = None,
+    wait: Annotated[bool, RARE] = True,
 ) -> Recording:
-    """End a recording and get its file. An agent can end only its own.
+    """End a recording and get its file.
 
     id: The recording; by default your latest.
     run_id: The run whose latest recording to end.
@@ -157,9 +159,9 @@ async def stop(
     return await action.run(end_of_reel, chosen.id, "it was stopped", wait)
 
 
-@verb("capture.status", backend="action", listing="rare")
+@verb("capture.status", backend="action")
 async def status(recordings: Recordings, stages: Stages) -> CaptureStatus:
-    """See what is being recorded or staged, and how the latest recordings ended.
+    """See what is being recorded or staged.
 
     $ lattices capture status
     """

@@ -25,8 +25,6 @@ _PATIENCE = 20
 class Recording(Model):
     """A video. `reason` says why it ended."""
 
-    columns = "id state seconds agent path"
-
     id: str
     state: Literal["recording", "finished", "failed"]
     path: str
@@ -141,18 +139,27 @@ class Reel:
         before, denial, area = await self._system.scene(), self._order.denial, self.recording.frame
         if not self.recording.wid:
             pixels = await self._camera.grab(area)
-            return blank(pixels, area, denial.masks(before, area) + denial.masks(await self._system.scene(), area))
+            masks = denial.masks(before, area) + denial.masks(await self._system.scene(), area)
+            return await self._with_pointer(blank(pixels, area, masks), area)
         if not (window := before.window(self.recording.wid)):
             self.stop("its window closed")
         elif window.is_on_screen and not denial.covers(window):
             try:
-                return await self._camera.grab_window(window.wid, window.frame)
+                return await self._with_pointer(await self._camera.grab_window(window.wid, window.frame), window.frame)
             except LatticesError as error:
                 # Where a covered window has no pixels, its last picture stands until it shows again.
                 covered = error.code == "unsupported" and self.rolling.is_set()
                 if not covered and error.code not in ("capture_failed", "window_not_found"):
                     raise
         return None
+
+    async def _with_pointer(self, pixels: "Pixels", area: Rect) -> "Pixels":
+        from lattices.core.desktop import arrow
+
+        if (at := await self._camera.pointer()) and area.contains(*at):
+            pixels = pixels if pixels.flags.writeable else pixels.copy()
+            arrow.draw(pixels, at[0] - area.x, at[1] - area.y)
+        return pixels
 
     async def _finish(self, ffmpeg: "subprocess.Popen[bytes]") -> None:
         try:

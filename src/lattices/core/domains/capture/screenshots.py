@@ -10,6 +10,7 @@ from typing import Annotated
 import msgspec
 
 from lattices.core.api import PathText, Picture, Service, job, verb
+from lattices.core.api.models import RARE
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.links import Links
 from lattices.core.desktop.masks import blank
@@ -83,7 +84,7 @@ async def screenshot(
     runs: Runs,
     path: PathText | None = None,
     max_side: Side | None = None,
-    run_id: str | None = None,
+    run_id: Annotated[str, RARE] | None = None,
 ) -> Screenshot:
     """Save a PNG of a window, a region or a display, for a person to look at. By default, the front window.
 
@@ -105,7 +106,7 @@ async def screenshot(
     taken = await action.run(shoot, desk.seat, subject.frame, subject.wid, str(file) if file else None, max_side, masks)
     if run and file:
         run.adopt(file)
-        runs.grew()
+        runs.room.grew()
     return taken
 
 

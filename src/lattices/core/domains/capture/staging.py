@@ -6,6 +6,7 @@ from typing import Annotated, ClassVar, Literal
 import msgspec
 
 from lattices.core.api import Call, Event, Events, LatticesError, Model, Service, verb
+from lattices.core.api.models import RARE
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.hidden.registry import HiddenDesktops
 from lattices.core.domains.computer.leases import Guard
@@ -93,23 +94,21 @@ class Stages(Service):
         return stage is not None
 
 
-@verb("capture.stage", changes=True, listing="rare")
+@verb("capture.stage", changes=True)
 async def stage(
     guard: Guard,
     stages: Stages,
     target: Target,
-    subjects: Annotated[list[WindowChoice], msgspec.Meta(max_length=32)] | None = None,
-    color: Colour = "0e0d0a",
-    bounds: Rect | None = None,
-    mode: Mode = "drape",
-    seconds: Annotated[float, msgspec.Meta(gt=0, le=86_400)] | None = None,
+    subjects: Annotated[list[WindowChoice], msgspec.Meta(max_length=32), RARE] | None = None,
+    color: Annotated[Colour, RARE] = "0e0d0a",
+    bounds: Annotated[Rect, RARE] | None = None,
+    mode: Annotated[Mode, RARE] = "drape",
+    seconds: Annotated[float, msgspec.Meta(gt=0, le=86_400), RARE] | None = None,
 ) -> Stage:
-    """Raise chosen windows above all others for a recording, and ask for a flat backdrop behind them.
-
-    It ends with capture.unstage or your connection. The backdrop is announced as an event, and not drawn.
+    """Put windows above all others for a recording, until capture.unstage.
 
     subjects: Several windows, front first, each {wid}, {session} or {app, title}.
-    color: The backdrop's, in hex.
+    color: The backdrop's, in hex. The backdrop is announced as an event, and not drawn.
     bounds: Where the backdrop goes; by default everywhere.
     mode: space keeps the backdrop to the current space.
     seconds: When it ends by itself; 1800 from the CLI.
@@ -123,7 +122,7 @@ async def stage(
     stages.require_own(desk.call, desk.seat.name)
     for window in windows:
         await guard.see(window)
-    async with guard.acting(attention=True):
+    async with guard.acting():
         for window in reversed(windows):
             await desk.change(f"Raised {window} for the stage", {}, focus=window)
     wids = [each.wid for each in windows]
@@ -139,7 +138,7 @@ def _require_in_front(desk: Desk, wids: list[int]) -> None:
         raise LatticesError("stage_obscured", f"{others[0]} stays above the stage.", "Minimise it, or stage it too.")
 
 
-@verb("capture.unstage", changes=True, listing="rare")
+@verb("capture.unstage", changes=True)
 async def unstage(desk: Desk, stages: Stages) -> Unstaged:
     """Clear a desktop's stage.
 

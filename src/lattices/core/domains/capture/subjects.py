@@ -3,9 +3,10 @@
 import functools
 import operator
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from lattices.core.api import Derived, LatticesError
+from lattices.core.api.models import RARE
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.scene import Window
 from lattices.core.domains.computer.privacy import Privacy
@@ -32,7 +33,7 @@ class Subject(Derived):
         window: Target,
         region: Rect | None = None,
         display: int | None = None,
-        target: Literal["window", "region", "display", "desktop"] | None = None,
+        target: Annotated[Literal["window", "region", "display", "desktop"], RARE] | None = None,
     ) -> Self:
         """The window or area that a call means, if the caller may see it.
 

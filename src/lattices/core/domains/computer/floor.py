@@ -169,7 +169,7 @@ class Floor:
         if (holder := self.holder) and patience:
             call.progress(f"Waiting for {holder.agent}: {holder.task}")
         if not await self.turns.take(lease, patience, lease.term):
-            raise lease._ended() if lease.ending else self._held()
+            raise lease._ended() if lease.ending else self._held(call)
         if lease.ending:
             raise lease._ended()
         self.latest, lease.since = lease, time.monotonic()
@@ -185,10 +185,12 @@ class Floor:
         for each in [*(each for each in self.turns.queue.waiting if agent and each.peer.agent == agent), lease]:
             each.end("revoked")
 
-    def _held(self) -> LatticesError:
+    def _held(self, call: Call) -> LatticesError:
         holder = self.holder
         who = f"{holder.agent} holds this desktop's lease, for: {holder.task}." if holder else "The lease was held."
         hint = "Wait longer with computer.lease, pass the lease's token if it is yours, or use a hidden desktop."
+        if not call.agent:
+            hint = "Give its token as --lease if it is yours, or end it with `lattices computer revoke`."
         return LatticesError("lease_held", who, hint, [holder.info()] if holder else [])
 
 

@@ -6,9 +6,10 @@ from collections.abc import AsyncIterator
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from lattices.core.api import Derived, LatticesError
+from lattices.core.api.models import RARE
 from lattices.core.desktop.scene import Window
 from lattices.core.domains.capture.screenshots import shoot
 from lattices.core.domains.computer.floor import Floor, Floors, Lease, revoked
@@ -50,7 +51,7 @@ class Guard(Derived):
     token: str | None
 
     @classmethod
-    async def provide(cls, privacy: Privacy, floors: Floors, lease: str | None = None) -> Self:
+    async def provide(cls, privacy: Privacy, floors: Floors, lease: Annotated[str, RARE] | None = None) -> Self:
         """The guard of the desk that a call means.
 
         lease: A CLI lease's token.
@@ -121,14 +122,16 @@ class Guard(Derived):
             return is_terminal(window) or self.privacy.private.covers(window)
 
         async def picture(path: Path) -> None:
-            self.desk.scene = scene = await self.desk.system.scene()
+            scene = await self.desk.system.scene()
             shown = (scene.window(window.wid) if window else None) or (None if self.supervised else scene.front)
             if shown and shown.is_on_screen and not secret(shown):
                 await self.see(shown)
                 place = (self.desk.seat, shown.frame, shown.wid)
                 await services.get(Action).run(shoot, *place, str(path), _STEP_PICTURE_SIDE)
 
-        async with services.get(Runs).step(self.desk.call, params, verb=verb, picture=picture) as step:
+        async with services.get(Runs).step(
+            self.desk.call, params, verb=verb, picture=picture, picture_later=True
+        ) as step:
             step.app, step.desktop = window.app if window else None, self.desk.seat.name or None
             try:
                 yield step

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from lattices.core.api import Call, LatticesError, Model, verb
+from lattices.core.api.models import RARE
 from lattices.core.api.services import Services
 from lattices.core.desktop.scene import readable
 from lattices.core.domains.approvals import Approvals, PendingApproval
@@ -80,11 +81,11 @@ async def take(
     task: Line,
     mode: Mode = "background",
     wait: Seconds | bool = PATIENCE,
-    ttl: Annotated[float, msgspec.Meta(gt=0, le=86_400)] | None = None,
+    ttl: Annotated[float, msgspec.Meta(gt=0, le=86_400), RARE] | None = None,
 ) -> Leased:
     """Hold a desktop for a task of several acts, while other agents wait. It ends with your connection.
 
-    agent: Your name, shown to the person with the task.
+    agent: Your name, for the person.
     mode: attention may take their pointer and keyboard, once they approve.
     wait: Seconds to wait in line or for approval.
     ttl: End after this many unused seconds instead; 300 from the CLI.
@@ -166,14 +167,16 @@ def _begin(call: Call, lease: Lease, runs: Runs) -> None:
             runs.finish(run, "failed" if failed else "completed", lease.summary or f"Its lease was {lease.ending}.")
 
         lease.on_end.append(finish)
+    if call.peer.gone and lease.term is None:  # a call that wanted no reply runs on after its connection
+        lease.end("released")
 
 
 @verb("computer.release", changes=True, positional=("lease",))
 async def release(
     call: Call,
     floors: Floors,
-    lease: str | None = None,
-    lease_id: str | None = None,
+    lease: Annotated[str, RARE] | None = None,
+    lease_id: Annotated[str, RARE] | None = None,
     outcome: Literal["done", "failed", "cancelled"] = "done",
     summary: Line | None = None,
 ) -> Ended:
@@ -241,6 +244,9 @@ async def status(floors: Floors, approvals: Approvals) -> ComputerStatus:
 
 class Captioned(Model):
     line: str
+
+    def __str__(self) -> str:
+        return self.line
 
 
 @verb("computer.caption", changes=True, positional=("line",))

@@ -68,7 +68,7 @@ class Source(Derived):
             raise LatticesError("invalid_params", "It is unclear which picture.", "Give artifactId or path, not both.")
         if path:
             return cls(call.path(path), runs.get(run_id) if run_id else None)
-        run = runs.meant(call, run_id if artifact_id is None else artifact_id.partition("/")[0])
+        run = await runs.meant(call, run_id if artifact_id is None else artifact_id.partition("/")[0])
         for each in reversed(await asyncio.to_thread(run.files)):
             is_original = each.mime_type.startswith("image/") and not each.relative_path.startswith("zoom-")
             if each.id == artifact_id or (artifact_id is None and is_original):
@@ -104,7 +104,7 @@ async def list_artifacts(call: Call, runs: Runs, run_id: str | None = None, limi
 
     $ lattices artifacts list
     """
-    run = runs.meant(call, run_id)
+    run = await runs.meant(call, run_id)
     return ArtifactList(run.id, (await asyncio.to_thread(run.files))[-limit:])
 
 
@@ -134,7 +134,7 @@ async def magnify(
         return await asyncio.to_thread(_magnified, source, region, ratios, scale, path)
 
 
-@verb("artifacts.zoom", changes=True, backend="action", positional=("artifactId",))
+@verb("artifacts.zoom", changes=True, backend="action", positional=("artifactId",), listing="rare")
 async def zoom(
     call: Call,
     runs: Runs,
@@ -153,9 +153,9 @@ async def zoom(
     """
     if region and ratios:
         raise LatticesError("invalid_params", "It is unclear what to enlarge.", "Give region or ratios, not both.")
-    run = source.run or runs.get(runs.folder(call).name)
+    run = source.run or runs.run_of(call)
     file = run.new_file("zoom", ".png")
     zoomed = await action.run(magnify, str(source.path), region, ratios, scale, str(file))
     zoomed.id = f"{run.id}/{file.name}"
-    runs.grew()
+    runs.room.grew()
     return zoomed

@@ -5,8 +5,6 @@ import mimetypes
 import os
 import re
 import secrets
-import shutil
-from collections.abc import Collection
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -19,7 +17,7 @@ from lattices.core.link import home
 
 FORMAT = 1
 MANIFEST, TRACE, REPORT = "manifest.json", "trace.jsonl", "report.html"
-RUN_ID = re.compile(r"run_[0-9]{8}-[0-9]{9}_[0-9a-f]{6}")
+RUN_ID = re.compile(r"run_[0-9]{8}-[0-9]{6}_[0-9a-f]{6}")
 State = Literal["created", "running", "completed", "failed"]
 
 
@@ -30,7 +28,8 @@ def timestamp(seconds: float | None = None) -> str:
 
 def new_id() -> str:
     """Ids sort by age."""
-    return f"run_{f'{datetime.now(UTC):%Y%m%d-%H%M%S%f}'[:-3]}_{secrets.token_hex(3)}"
+    now = datetime.now(UTC)
+    return f"run_{now:%Y%m%d-%H%M%S}_{now.microsecond << 4 | secrets.randbits(4):06x}"
 
 
 class Step(Model):
@@ -109,11 +108,13 @@ class Run(Model):
             trace.write(msgspec.json.encode(step) + b"\n")
 
     def read_trace(self) -> list[Step]:
-        """A line that a crash cut short is left out."""
+        """A line that a crash cut short is left out, and so is a picture that could not be taken."""
         steps, trace = [], self.folder / TRACE
         for line in trace.read_bytes().splitlines() if trace.exists() else ():
             with contextlib.suppress(msgspec.DecodeError):
                 steps.append(msgspec.json.decode(line, type=Step))
+        for step in steps:
+            step.picture = step.picture if step.picture and (self.folder / step.picture).exists() else None
         return steps
 
     def new_file(self, kind: str, suffix: str) -> Path:
@@ -145,22 +146,3 @@ class Run(Model):
 
 def newest_first() -> list[str]:
     return sorted(filter(RUN_ID.fullmatch, os.listdir(home.folder("runs"))), reverse=True)
-
-
-def prune(names: list[str], most_runs: int, most_bytes: float, spare: Collection[str]) -> bool:
-    """Remove the oldest runs that are over either limit. False when those that are spared are too large alone."""
-    sizes = {name: _size(home.path("runs", name)) for name in names}
-    for name in [each for each in reversed(sizes) if each not in spare]:
-        if len(sizes) > most_runs or sum(sizes.values()) > most_bytes:
-            shutil.rmtree(home.path("runs", name), ignore_errors=True)
-            del sizes[name]
-    return sum(sizes.values()) <= most_bytes
-
-
-def _size(folder: str) -> int:
-    total = 0
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            with contextlib.suppress(FileNotFoundError):
-                total += os.lstat(os.path.join(parent, name)).st_size
-    return total

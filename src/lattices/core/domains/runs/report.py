@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import io
+import itertools
 import json
 from datetime import datetime
 from html import escape
@@ -19,7 +20,8 @@ from lattices.core.host.supervisor import Action
 MOST_EMBEDDED = 48 << 20
 _LONGEST_SIDE = 1280
 _LONGEST_VALUE = 2000
-_HEADLINE = ("line", "label", "menu", "keys", "url", "selector", "text", "value")
+_CAPTION = "computer.caption"
+_HEADLINE = ("label", "menu", "keys", "url", "selector", "text", "value")
 
 
 class Report(Model):
@@ -34,18 +36,20 @@ class _Page:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._room = MOST_EMBEDDED
+        self._numbers = itertools.count(1)
         self.steps = run.read_trace()
 
     def html(self) -> str:
         run, failed = self._run, sum(bool(each.error) for each in self.steps)
+        acts = sum(each.verb != _CAPTION for each in self.steps)
         last = run.completed_at or (self.steps[-1].at if self.steps else run.started_at)
         facts = {
             "By": run.agent or "the person",
             "Started": f"{datetime.fromisoformat(run.started_at).astimezone():%d %b %Y, %H:%M %Z}",
             "Took": self._clock(last),
-            "Steps": f"{len(self.steps)}, {failed} failed" if failed else str(len(self.steps)),
+            "Steps": f"{acts}, {failed} failed" if failed else str(acts),
         }
-        steps = "".join(self._step(number, each) for number, each in enumerate(self.steps, 1))
+        steps = "".join(map(self._step, self.steps))
         files = "".join(self._file(each) for each in run.files() if each.kind not in ("step", "report"))
         return Template(Path(__file__).with_suffix(".html").read_text("utf-8")).substitute(
             title=escape(run.title),
@@ -57,9 +61,10 @@ class _Page:
             files=f'<h2>Files</h2><div class="files">{files}</div>' if files else "",
         )
 
-    def _step(self, number: int, step: Step) -> str:
-        if step.verb == "computer.caption":
+    def _step(self, step: Step) -> str:
+        if step.verb == _CAPTION:
             return f'<li class="caption">{escape(str(step.params.get("line", "")))}</li>'
+        number = next(self._numbers)
         params = {name: _shown(value) for name, value in step.params.items() if (name, value) != ("app", step.app)}
         headline = next((params.pop(name) for name in _HEADLINE if name in params), "")
         params |= dict.fromkeys(step.withheld, "withheld")
@@ -127,7 +132,7 @@ async def write_report(press: Press, run: Run, path: str) -> Report:
         return await asyncio.to_thread(write)
 
 
-@verb("runs.report", changes=True, backend="action", positional=("id",))
+@verb("runs.report", changes=True, backend="action", positional=("id",), listing="rare")
 async def report(call: Call, runs: Runs, action: Action, id: str | None = None, path: PathText | None = None) -> Report:
     """Write a run as one HTML file with each step's picture, to show a person what was done.
 
@@ -136,7 +141,7 @@ async def report(call: Call, runs: Runs, action: Action, id: str | None = None, 
 
     $ lattices runs report --path expenses.html
     """
-    run = runs.meant(call, id)
+    run = await runs.meant(call, id)
     return await action.run(
         write_report, run, str(output_path(call.path(path), ".html") if path else run.folder / REPORT)
     )

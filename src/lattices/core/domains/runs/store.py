@@ -7,30 +7,21 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, ClassVar
-
-import msgspec
+from typing import Any, ClassVar
 
 from lattices.core.api import Call, Event, Events, LatticesError, Peer, Service
-from lattices.core.domains.runs.folders import FORMAT, RUN_ID, Run, State, new_id, newest_first, prune, timestamp
+from lattices.core.domains.runs.folders import FORMAT, RUN_ID, Run, State, new_id, newest_first, timestamp
 from lattices.core.domains.runs.folders import Step as Step
-from lattices.core.host.settings import Setting, Settings
+from lattices.core.domains.runs.room import Room
+from lattices.core.host.settings import Settings
 from lattices.core.link import home
 
 log = logging.getLogger(__name__)
 
-MOST_MEGABYTES = Setting[float](
-    "runs.maxMegabytes",
-    Annotated[float, msgspec.Meta(gt=0, le=1e9)],
-    1000,
-    "The disk space for runs. The oldest are removed past it, and one recording may take half.",
-)
-MOST_RUNS = Setting[int]("runs.keep", Annotated[int, msgspec.Meta(ge=1)], 200, "How many runs are kept.")
 #: A longer run continues in a new one.
 MOST_STEPS = 5000
 #: A run that belongs to no connection is over when it has had no step for this long.
 IDLE_SECONDS = 1800
-_ADDED_BETWEEN_PRUNINGS = 100
 _LONGEST_SUMMARY = 1000
 
 
@@ -52,21 +43,26 @@ class OpenRun:
     used: float = field(default_factory=time.monotonic)
 
 
+async def _quietly(picture: Awaitable[object]) -> None:
+    with contextlib.suppress(LatticesError):
+        await picture
+
+
 class Runs(Service):
     def __init__(self, settings: Settings, events: Events) -> None:
-        self._settings = settings
+        self.room = Room(settings, lambda: [each.run.id for each in self._open()])
         self._events = events
         self._of_connection: dict[Peer, OpenRun] = {}
         self._of_agent: dict[str | None, OpenRun] = {}
-        self._in_use: list[str] = []
-        self._has_room = True
-        self._added = 0
-        self._pruning: asyncio.Task[None] | None = None
-        self._prune_again = False
+        self._connections: set[Peer] = set()
+        self._developing: dict[asyncio.Task[None], str] = {}
 
     def folder(self, call: Call) -> Path:
-        """Where the caller's current run keeps its files. A run is begun if there is none."""
-        return self._current(call).run.folder
+        return self.run_of(call).folder
+
+    def run_of(self, call: Call) -> Run:
+        """The caller's current run, which is begun if there is none."""
+        return self._current(call).run
 
     def current(self, call: Call) -> OpenRun | None:
         self._end_idle()
@@ -85,11 +81,13 @@ class Runs(Service):
         begun = OpenRun(run, asked_for, pictures)
         if lasting:
             self._of_connection[call.peer] = begun
-            call.peer.on_close.append(lambda: self.finish(begun, "completed"))
+            if call.peer not in self._connections:
+                self._connections.add(call.peer)
+                call.peer.on_close.append(lambda: self._hang_up(call.peer))
         else:
             self._of_agent[call.agent] = begun
         self._save(run)
-        self.make_room()
+        self.room.make()
         return begun
 
     def finish(self, ended: OpenRun, state: State, summary: str | None = None) -> None:
@@ -110,12 +108,16 @@ class Runs(Service):
         *,
         verb: str = "",
         picture: Callable[[Path], Awaitable[object]] | None = None,
+        picture_later: bool = False,
     ) -> AsyncIterator[Step]:
         """Record the body as a step of the caller's run, with its time and any error's code.
 
         `params` are wire names that would replay it: labels, not refs or wids. The body may fill them in,
         and calls `step.withhold` for secrets. `picture` writes a PNG to a path; only runs that keep pictures ask.
+        With `picture_later` the caller does not wait for it, though its next step does.
         """
+        if self._developing and (current := self.current(call)):
+            await self._pictures_taken(current.run)
         step, started = Step(verb or call.method, dict(params), timestamp()), time.monotonic()
         try:
             yield step
@@ -127,7 +129,9 @@ class Runs(Service):
         finally:
             step.ms = round(1000 * (time.monotonic() - started))
             try:
-                await self._append(self._current(call), step, None if step.error == "cancelled" else picture)
+                self._append(current := self._current(call), step, None if step.error == "cancelled" else picture)
+                if not picture_later and step.picture:
+                    await self._pictures_taken(current.run)
             except OSError as error:
                 log.warning("A step was not recorded: %s", error)
 
@@ -141,8 +145,12 @@ class Runs(Service):
         self._end_idle()
         return filter(None, map(self._read, newest_first()))
 
-    def meant(self, call: Call, id: str | None) -> Run:
+    async def meant(self, call: Call, id: str | None) -> Run:
         """The run named, or else an agent's latest, or for the person their connection's or else anyone's latest."""
+        await self._pictures_taken(run := self._meant(call, id))
+        return run
+
+    def _meant(self, call: Call, id: str | None) -> Run:
         if id is not None:
             return self.get(id)
         if own := self._of_connection.get(call.peer):
@@ -152,38 +160,7 @@ class Runs(Service):
         raise LatticesError("run_not_found", "You have no run yet.", "runs.create begins one.")
 
     async def trace(self, call: Call, id: str) -> list[Step]:
-        return await asyncio.to_thread(self.meant(call, id).read_trace)
-
-    @contextlib.contextmanager
-    def kept(self, id: str) -> Iterator[None]:
-        """While a large file is written into a run."""
-        self._in_use.append(id)
-        try:
-            yield
-        finally:
-            self._in_use.remove(id)
-            self.make_room(sparing=id)
-
-    def grew(self) -> None:
-        """A step or a small file was added."""
-        self._added += 1
-        if not self._added % _ADDED_BETWEEN_PRUNINGS:
-            self.make_room()
-
-    def make_room(self, sparing: str = "") -> None:
-        """Remove the oldest runs that are over the limits, in the background."""
-
-        async def until_done() -> None:
-            while self._prune_again:
-                self._prune_again = False
-                with contextlib.suppress(LatticesError, OSError):
-                    limits = self._settings.get(MOST_RUNS), self._settings.get(MOST_MEGABYTES) * 1e6
-                    spare = {sparing, *self._in_use, *(each.run.id for each in self._open())}
-                    self._has_room = await asyncio.to_thread(prune, newest_first(), *limits, spare)
-
-        self._prune_again = True
-        if not self._pruning or self._pruning.done():
-            self._pruning = asyncio.create_task(until_done())
+        return await asyncio.to_thread((await self.meant(call, id)).read_trace)
 
     async def close(self) -> None:
         for each in self._open():
@@ -191,6 +168,11 @@ class Runs(Service):
 
     def _open(self) -> list[OpenRun]:
         return [*self._of_connection.values(), *self._of_agent.values()]
+
+    def _hang_up(self, peer: Peer) -> None:
+        self._connections.remove(peer)
+        if found := self._of_connection.get(peer):
+            self.finish(found, "completed")
 
     def _end_idle(self) -> None:
         for each in list(self._of_agent.values()):
@@ -210,22 +192,24 @@ class Runs(Service):
         found.used = time.monotonic()
         return found
 
-    async def _append(self, to: OpenRun, step: Step, picture: Callable[[Path], Awaitable[object]] | None) -> None:
+    def _append(self, to: OpenRun, step: Step, picture: Callable[[Path], Awaitable[object]] | None) -> None:
         to.steps += 1
         if to.run.state == "created":
             to.run.state = "running"
             self._save(to.run)
-        self.grew()
-        try:
-            if picture and to.pictures and self._has_room:
-                path = to.run.folder / f"step-{to.steps:04}.png"
-                with contextlib.suppress(LatticesError):
-                    await picture(path)
-                step.picture = path.name if path.exists() else None
-        finally:
-            step.params = {name: value for name, value in step.params.items() if value is not None}
-            step.summary = step.summary[:_LONGEST_SUMMARY] if step.summary else None
-            to.run.append(step)
+        self.room.grew()
+        step.params = {name: value for name, value in step.params.items() if value is not None}
+        step.summary = step.summary[:_LONGEST_SUMMARY] if step.summary else None
+        if picture and to.pictures and self.room.left:
+            step.picture = f"step-{to.steps:04}.png"
+            task = asyncio.create_task(_quietly(picture(to.run.folder / step.picture)))
+            self._developing[task] = to.run.id
+            task.add_done_callback(self._developing.pop)
+        to.run.append(step)
+
+    async def _pictures_taken(self, run: Run) -> None:
+        if tasks := [task for task, name in self._developing.items() if name == run.id]:
+            await asyncio.wait(tasks)
 
     def _save(self, run: Run) -> None:
         run.save()

@@ -58,7 +58,7 @@ async def list_runs(runs: Runs, limit: Count = 20, agent: str | None = None) -> 
     return RunList(list(itertools.islice((each for each in runs.all() if agent in (None, each.agent)), limit)))
 
 
-@verb("runs.get", positional=("id",))
+@verb("runs.get", positional=("id",), listing="rare")
 async def get(call: Call, runs: Runs, id: str | None = None, limit: Count = 100) -> RunDetails:
     """Read a run: the steps that were taken and the files that they produced.
 
@@ -67,7 +67,7 @@ async def get(call: Call, runs: Runs, id: str | None = None, limit: Count = 100)
 
     $ lattices runs get
     """
-    run = runs.meant(call, id)
+    run = await runs.meant(call, id)
     steps, artifacts = await asyncio.gather(asyncio.to_thread(run.read_trace), asyncio.to_thread(run.files))
     return RunDetails(
         **msgspec.structs.asdict(run),
