@@ -1145,9 +1145,7 @@ class Capture(AsyncDomain):
         mode: Literal["drape", "space"] = "drape",
         seconds: float | None = None,
     ) -> types.Stage:
-        """Raise chosen windows above all others for a recording, and ask for a flat backdrop behind them.
-
-        It ends with capture.unstage or your connection. The backdrop is announced as an event, and not drawn.
+        """Put windows above all others for a recording, until capture.unstage.
 
         Args:
             desktop: A hidden desktop's name.
@@ -1157,7 +1155,7 @@ class Capture(AsyncDomain):
             app: Part of its app's name.
             title: Part of its title.
             subjects: Several windows, front first, each {wid}, {session} or {app, title}.
-            color: The backdrop's, in hex.
+            color: The backdrop's, in hex. The backdrop is announced as an event, and not drawn.
             bounds: Where the backdrop goes; by default everywhere.
             mode: space keeps the backdrop to the current space.
             seconds: When it ends by itself; 1800 from the CLI.
@@ -1240,7 +1238,7 @@ class Capture(AsyncDomain):
         )
 
     async def stop(self, id: str | None = None, *, run_id: str | None = None, wait: bool = True) -> types.Recording:
-        """End a recording and get its file. An agent can end only its own.
+        """End a recording and get its file.
 
         Args:
             id: The recording; by default your latest.
@@ -1250,7 +1248,7 @@ class Capture(AsyncDomain):
         return await self._call("capture.stop", {"id": id, "runId": run_id, "wait": wait}, types.Recording)
 
     async def status(self) -> types.CaptureStatus:
-        """See what is being recorded or staged, and how the latest recordings ended."""
+        """See what is being recorded or staged."""
         return await self._call("capture.status", {}, types.CaptureStatus)
 
 
@@ -1826,7 +1824,7 @@ class Computer(AsyncDomain):
         Args:
             desktop: A hidden desktop's name.
             lease: A CLI lease's token.
-            agent: Your name, shown to the person with the task.
+            agent: Your name, for the person.
             task:
             mode: attention may take their pointer and keyboard, once they approve.
             wait: Seconds to wait in line or for approval.

@@ -94,7 +94,7 @@ class Stages(Service):
         return stage is not None
 
 
-@verb("capture.stage", changes=True)
+@verb("capture.stage", changes=True, listing="rare")
 async def stage(
     guard: Guard,
     stages: Stages,
@@ -138,7 +138,7 @@ def _require_in_front(desk: Desk, wids: list[int]) -> None:
         raise LatticesError("stage_obscured", f"{others[0]} stays above the stage.", "Minimise it, or stage it too.")
 
 
-@verb("capture.unstage", changes=True)
+@verb("capture.unstage", changes=True, listing="rare")
 async def unstage(desk: Desk, stages: Stages) -> Unstaged:
     """Clear a desktop's stage.
 
