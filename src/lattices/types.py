@@ -65,9 +65,9 @@ class AgentFocused(Struct, kw_only=True, rename="camel"):
 
 
 class AgentInfo(Struct, kw_only=True, rename="camel"):
-    """One agent's session. `actions` are those that would work now. `unread` is how its last turn ended, until the
-    person has seen that, and `message` is its last word. `slot` counts from 0 on the pad, and is null in
-    overflow. `since` is when it entered its state.
+    """One agent's session. `actions`, `canFocus` and `canReply` say what would work now. `unread` is how its last
+    turn ended, until the person has seen that, and `message` is its last word. `slot` counts from 0 on the pad,
+    and is null in overflow. `since` is when it entered its state.
     """
 
     id: str
@@ -89,6 +89,9 @@ class AgentInfo(Struct, kw_only=True, rename="camel"):
         | None
     ) = None
     message: str | None = None
+    can_focus: bool = False
+    can_reply: bool = False
+    pane: str | None = None
     metadata: dict[str, str] = {}
 
 

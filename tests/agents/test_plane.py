@@ -37,7 +37,7 @@ def ask(plane, identity, now=0):
 
 
 def frame_of(plane):
-    return draw([plane.describe(each) for each in plane.sessions.values()])
+    return draw([plane.describe(each) for each in plane.slots.seated if each], len(plane.sessions) > 8)
 
 
 def test_identities_stay_apart():
@@ -153,6 +153,7 @@ class Interleavings(RuleBasedStateMachine):
         self.answered = set()
         self.gone = set()
         self.frames = []
+        self.announced = {}
 
     @rule(identity=identities, state=st.sampled_from([*STATE_WORDS, "waiting_for_approval", "running"]))
     def report(self, identity, state):
@@ -270,6 +271,12 @@ class Interleavings(RuleBasedStateMachine):
         for identity, session in self.plane.sessions.items():
             offered = {action for each in self.listening if each.identity == identity for action in each.actions}
             assert offered >= set(session.actions())
+
+    @invariant()
+    def every_visible_change_is_announced(self):
+        now = {identity: self.plane.describe(each) for identity, each in self.plane.sessions.items()}
+        assert {each for each in AGENTS if now.get(each) != self.announced.get(each)} <= self.plane.touched
+        self.announced, self.plane.touched = now, set()
 
     @invariant()
     def slots_are_full_and_distinct(self):

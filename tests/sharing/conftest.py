@@ -39,16 +39,3 @@ def run_on(home):
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
-
-
-@pytest.fixture
-def bus(openbox, monkeypatch):
-    """A session bus for the person's desktop, which starts no service by itself."""
-    folder = openbox.env["HOME"]
-    policy = '<policy context="default"><allow own="*"/><allow send_type="*"/><allow receive_type="*"/></policy>'
-    with open(f"{folder}/bus.conf", "w") as config:
-        config.write(f"<busconfig><listen>unix:path={folder}/bus</listen>{policy}</busconfig>")
-    address = openbox.start("dbus-daemon", f"--config-file={folder}/bus.conf", "--print-address").stdout.readline()
-    openbox.env["DBUS_SESSION_BUS_ADDRESS"] = address.strip()
-    monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", address.strip())
-    return address.strip()

@@ -39,7 +39,7 @@ class PadFrame(Model):
     request: str | None
 
 
-def draw(agents: Sequence[AgentInfo], preview: State | None = None) -> PadFrame:
+def draw(agents: Sequence[AgentInfo], overflow: bool, preview: State | None = None) -> PadFrame:
     seated = {each.slot: each for each in agents}
     slots = [seated.get(slot) for slot in range(_SIDE)]
     selected = next((each for each in slots if each and each.selected), None)
@@ -56,7 +56,7 @@ def draw(agents: Sequence[AgentInfo], preview: State | None = None) -> PadFrame:
         # One key cannot choose among a question's options.
         if not (action == "approve" and request and request.questions):
             top[ACTION_KEYS[action]] = f"action:{action}:enabled"
-    if None in seated:
+    if overflow:
         top[_OVERFLOW_KEY] = "system:overflow"
     ids = [each.id if each else None for each in slots]
     return PadFrame(grid, top, right, ids, selected.id if selected else None, request.id if request else None)

@@ -75,7 +75,7 @@ class Answer(Model):
 
 
 class AgentInfo(Model):
-    """One agent's session. `actions` are those that would work now.
+    """One agent's session. `actions`, `canFocus` and `canReply` say what would work now.
 
     `unread` is how its last turn ended, until the person has seen that, and `message` is its last word.
     `slot` counts from 0 on the pad, and is null in overflow. `since` is when it entered its state.
@@ -95,7 +95,10 @@ class AgentInfo(Model):
     requests: list[AgentRequest]
     unread: State | None = None
     message: str | None = None
-    #: Such as cwd, model and pane.
+    can_focus: bool = False
+    can_reply: bool = False
+    pane: str | None = None
+    #: Such as cwd and model.
     metadata: dict[str, str] = {}
 
     @property

@@ -228,6 +228,9 @@ class ControlPlane:
             requests=session.requests,
             unread=session.unread,
             message=session.message,
+            can_focus=session.terminal is not None,
+            can_reply=bool(session.pane) and session.state not in ("running", "waiting_for_approval"),
+            pane=session.pane,
             metadata=session.metadata,
         )
 

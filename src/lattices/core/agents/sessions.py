@@ -38,6 +38,10 @@ class Session:
     unread: State | None = None
     message: str | None = None
     metadata: dict[str, str] = field(default_factory=dict)
+    #: The pid of a process in its terminal.
+    terminal: int | None = None
+    #: Its tmux pane, while keys sent there would reach it.
+    pane: str | None = None
     slot: int | None = None
     accent: str | None = None
     leases: int = 0

@@ -30,6 +30,11 @@ class Call:
     progress: Callable[[str], None]
     method: str = ""
 
+    @classmethod
+    def by_nobody(cls) -> "Call":
+        """For what the daemon does on the person's behalf, with no connection behind it."""
+        return cls(Peer(lambda method, params: None), lambda message: None)
+
     @property
     def agent(self) -> str | None:
         return self.peer.agent

@@ -10,6 +10,7 @@ from dbus_fast.aio import MessageBus
 from lattices.core.desktop.port import Link, Seat
 
 _PATIENCE = 1
+_NOTIFICATIONS = "org.freedesktop.Notifications"
 _LOCKERS = [f"org.{each}.ScreenSaver" for each in ("freedesktop", "gnome", "cinnamon", "mate", "xfce")]
 
 
@@ -49,9 +50,14 @@ class SessionBus(Link):
         self._known_unlocked &= not locked
         return locked
 
-    async def notify(self, title: str, body: str) -> None:
-        fields: tuple[object, ...] = ("Lattices", 0, "input-mouse", title, html.escape(body, quote=False), [], {}, -1)
-        await self._call("org.freedesktop.Notifications", "Notify", "susssasa{sv}i", *fields, start=True)
+    async def notify(self, title: str, body: str, *, icon: str = "input-mouse", replacing: int = 0) -> int:
+        """The notification's id, or 0 when nothing shows any."""
+        fields: tuple[object, ...] = ("Lattices", replacing, icon, title, html.escape(body, quote=False), [], {}, -1)
+        shown = await self._call(_NOTIFICATIONS, "Notify", "susssasa{sv}i", *fields, start=True)
+        return int(shown[0]) if shown else 0
+
+    async def dismiss(self, notification: int) -> None:
+        await self._call(_NOTIFICATIONS, "CloseNotification", "u", notification)
 
     def _hear(self, message: Message) -> None:
         if message.member == "ActiveChanged":

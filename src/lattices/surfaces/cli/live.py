@@ -29,7 +29,7 @@ a        approve the request, or answer its questions
 r, R     reject it; with a reason
 j, k     next and previous request
 space, b scroll a long request
-f        go to its terminal, or to the selected agent's
+f, g     go to its terminal; to the selected agent's
 1-8      select an agent
 s, t     stop the selected agent; have it try again
 m        send it a reply
@@ -129,7 +129,7 @@ class LiveView:
         elif isinstance(key, str) and key in "12345678":
             seated = (each.id for each in self._roll.agents if each.slot == int(key) - 1)
             self._call("agents.select", agent=next(seated, key))
-        elif key == "f" and (agent := shown.agent if shown else selected):
+        elif key in ("f", "g") and (agent := shown.agent if shown and key == "f" else selected):
             self._call("agents.focus", agent=agent)
         elif key in ("s", "t") and selected:
             self._call("agents.stop" if key == "s" else "agents.retry", agent=selected)

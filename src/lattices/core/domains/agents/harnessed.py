@@ -147,10 +147,10 @@ class Harnessed:
         if terminal and terminal.pane and not self._pane:
             self._pane = Subscription(self.identity, ("stop", "retry"))
             self._board.subscribe(self._pane, self._act)
-            self._board.plane.sessions[self.identity].metadata["pane"] = terminal.pane
+            self._board.plane.sessions[self.identity].pane = terminal.pane
         elif self._pane and not terminal:
             self._board.unsubscribe(self._pane)
-            self._board.plane.sessions[self.identity].metadata.pop("pane", None)
+            self._board.plane.sessions[self.identity].pane = None
             self._pane = None
 
     async def _act(self, answer: Answer) -> None:

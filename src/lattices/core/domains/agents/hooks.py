@@ -50,6 +50,8 @@ class _Launcher:
 class Harnesses(Service):
     def __init__(self, board: Switchboard, desks: Desks, watches: Watches) -> None:
         self.sessions: dict[Identity, Harnessed] = {}
+        #: Knows the desktop, when the daemon was started from somewhere without one.
+        self.latest_call: Call | None = None
         self._launchers: dict[str, _Launcher] = {}
         self._board = board
         self._desks = desks
@@ -71,6 +73,7 @@ class Harnesses(Service):
 
     def place(self, agent: Harnessed, process: Process | None, call: Call) -> None:
         """Tie a session to its process and terminal. It ends with the process, launcher or not."""
+        self.latest_call = call
         if not process:
             return
         try:
@@ -78,6 +81,7 @@ class Harnesses(Service):
         except ProcessLookupError:
             return
         agent.process, agent.terminal = process, AgentTerminal.of(process, call, self._desks)
+        self._board.plane.sessions[agent.identity].terminal = process.pid if agent.terminal else None
         loop = asyncio.get_running_loop()
         loop.add_reader(ending, self.end, agent.identity)
         agent.held.callback(os.close, ending)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 import msgspec
 
 from lattices.core.agents.models import Answer, Card, Identity, Question, QuestionOption, State
-from lattices.core.agents.sessions import Subscription
+from lattices.core.agents.sessions import Session, Subscription
 from lattices.core.api import Call, Derived, LatticesError, Model, verb
 from lattices.core.domains.agents.answering import OneAgent, Words
 from lattices.core.domains.agents.decisions import Decision
@@ -21,19 +21,30 @@ Seconds = Annotated[float, msgspec.Meta(gt=0, le=7 * 24 * 3600)]
 
 @dataclass
 class Caller(Derived):
+    board: Switchboard
     identity: Identity
     metadata: dict[str, str]
+    pid: int | None
 
     @classmethod
-    async def provide(cls, call: Call, session_id: Name, backend: Name = "sdk", label: Name | None = None) -> Self:
+    async def provide(
+        cls, call: Call, board: Switchboard, session_id: Name, backend: Name = "sdk", label: Name | None = None
+    ) -> Self:
         """The agent that a call speaks for.
 
         session_id: Tells this run of the agent from others.
         backend: The kind of agent.
         label: What the person sees; the working folder's name by default.
         """
-        metadata = {"label": label, "cwd": call.peer.cwd, "shellPid": shell_behind(call.peer.pid)}
-        return cls(Identity(backend, session_id), {key: value for key, value in metadata.items() if value})
+        metadata = {"label": label, "cwd": call.peer.cwd}
+        given = {key: value for key, value in metadata.items() if value}
+        return cls(board, Identity(backend, session_id), given, call.peer.pid)
+
+    def report(self, state: State | None, message: str | None = None) -> Session:
+        with self.board.changing() as now:
+            session = self.board.plane.join(self.identity, now, self.metadata)
+            session.terminal = session.terminal or shell_behind(self.pid)
+            return self.board.plane.report(self.identity, state, now, message=message) if state else session
 
 
 class Pressed(Model):
@@ -58,8 +69,7 @@ async def report(board: Switchboard, caller: Caller, state: State, message: Word
 
     $ lattices agents report nightly running --label "Nightly build"
     """
-    with board.changing() as now:
-        return OneAgent(board.plane.describe(board.plane.report(caller.identity, state, now, caller.metadata, message)))
+    return OneAgent(board.plane.describe(caller.report(state, message)))
 
 
 @verb("agents.ask", changes=True, positional=("sessionId", "summary"), listing="rare")
@@ -96,8 +106,7 @@ async def ask(
         card.kind = "edit" if diff else "plan"
     elif tool.lower() in ("bash", "shell"):
         card.kind, card.command = "command", summary
-    with board.changing() as now:
-        board.plane.report(caller.identity, "running", now, caller.metadata)
+    caller.report("running")
     request, ended = board.ask(caller.identity, card)
     if timeout:
         timer = asyncio.get_running_loop().call_later(timeout, board.withdraw, request.id)
@@ -127,8 +136,7 @@ async def listen(
     """
     pressed = asyncio.Queue[Answer]()
     subscription = Subscription(caller.identity, tuple(actions), one_shot=True)
-    with board.changing() as now:
-        board.plane.join(caller.identity, now, caller.metadata)
+    caller.report(None)
     board.subscribe(subscription, pressed.put_nowait)
     try:
         answer = await asyncio.wait_for(pressed.get(), timeout)

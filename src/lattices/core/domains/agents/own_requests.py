@@ -4,7 +4,7 @@ from functools import partial
 
 from lattices.core.agents.models import ANSWERS, Answer, Card, Identity
 from lattices.core.agents.sessions import Subscription
-from lattices.core.api import Call, Peer
+from lattices.core.api import Call
 from lattices.core.api.services import Resident
 from lattices.core.domains.agents.switchboard import Switchboard
 from lattices.core.domains.approvals import Approvals, PendingApproval
@@ -46,5 +46,4 @@ class OwnRequests(Resident):
 
     async def _deliver(self, approval: str, answer: Answer) -> None:
         # Only the person's verbs and surfaces reach the switchboard's answers.
-        person = Call(Peer(lambda method, params: None), lambda message: None)
-        await self._approvals.answer(person, approval, answer.action == "approve")
+        await self._approvals.answer(Call.by_nobody(), approval, answer.action == "approve")

@@ -64,6 +64,8 @@ class Switchboard(Resident):
         self._events = events
         self._decisions = decisions
         self._consumers: WeakKeyDictionary[Subscription, Consumer] = WeakKeyDictionary()
+        #: Each agent as it was last announced.
+        self._described: dict[Identity, AgentInfo] = {}
         self._queued: dict[str, AgentRequest] = {}
         self._asks: dict[str, asyncio.Future[Decision]] = {}
         self._unrecorded: list[Decision] = []
@@ -87,14 +89,16 @@ class Switchboard(Resident):
     def agents(self) -> list[AgentInfo]:
         """In the order of their slots, with overflow last."""
         overflow = [each for each in self.plane.sessions.values() if each.slot is None]
-        return [self.plane.describe(each) for each in (*self.plane.slots.seated, *overflow) if each]
+        return [self._current(each) for each in (*self.plane.slots.seated, *overflow) if each]
 
     def queue(self) -> list[AgentRequest]:
         """Oldest first."""
         return self.plane.queue()
 
     def frame(self) -> PadFrame:
-        return draw(self.agents(), self.plane.preview.state if self.plane.preview else None)
+        plane = self.plane
+        seated = [self._current(each) for each in plane.slots.seated if each]
+        return draw(seated, len(plane.sessions) > len(seated), plane.preview.state if plane.preview else None)
 
     def find(self, name: str) -> Session:
         """The session with this id, or else the only one with this label, session id or number on the pad."""
@@ -196,6 +200,10 @@ class Switchboard(Resident):
         self._chores.add(task)
         task.add_done_callback(self._chores.discard)
 
+    def _current(self, session: Session) -> AgentInfo:
+        touched = session.identity in self.plane.touched
+        return self.plane.describe(session) if touched else self._described[session.identity]
+
     async def _deliver(self, subscription: Subscription, answer: Answer) -> None:
         if working := self._consumers[subscription](answer):
             await working
@@ -223,9 +231,11 @@ class Switchboard(Resident):
         for waiting in plane.queue():
             self._note(waiting)
         touched, plane.touched = plane.touched, set()
-        changed = [plane.describe(plane.sessions[each]) for each in touched if each in plane.sessions]
-        ended = [str(each) for each in touched if each not in plane.sessions]
-        change = AgentsChanged(changed, ended, len(plane.waiting))
+        changed = {each: plane.describe(plane.sessions[each]) for each in touched if each in plane.sessions}
+        self._described |= changed
+        for each in (ended := touched - changed.keys()):
+            self._described.pop(each, None)
+        change = AgentsChanged(list(changed.values()), list(map(str, ended)), len(plane.waiting))
         self._events.emit(change)
         for watcher in list(self.watchers):
             watcher(change)

@@ -43,10 +43,10 @@ def harness_behind(hook: int | None, name: str) -> Process | None:
     return None
 
 
-def shell_behind(pid: int | None) -> str | None:
+def shell_behind(pid: int | None) -> int | None:
     """The pid of the first process in a caller's terminal, which is still there when the caller has gone."""
     in_terminal = list(itertools.takewhile(lambda each: each.tty, lineage(pid)))
-    return next((str(each.pid) for each in reversed(in_terminal) if each.tty == in_terminal[0].tty), None)
+    return next((each.pid for each in reversed(in_terminal) if each.tty == in_terminal[0].tty), None)
 
 
 @dataclass

@@ -63,8 +63,8 @@ async def focus(
     session = board.find(agent)
     harnessed = harnesses.sessions.get(session.identity)
     terminal = harnessed.terminal if harnessed else None
-    if not terminal and (pid := session.metadata.get("shellPid", "")).isdecimal():
-        terminal = AgentTerminal.of(Process.read(int(pid)), call, desks)
+    if not terminal and session.terminal:
+        terminal = AgentTerminal.of(Process.read(session.terminal), call, desks)
     if not terminal:
         raise LatticesError(
             "no_terminal", f"{session.label} runs in no terminal that is known.", "Answer it from here."

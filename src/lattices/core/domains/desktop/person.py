@@ -43,10 +43,13 @@ class PersonsSession(Service):
         self._telling.add(task)
         task.add_done_callback(self._telling.discard)
 
+    async def bus(self, call: Call) -> "SessionBus":
+        return await self._buses.to(await self._desks.named(call, None))
+
     async def close(self) -> None:
         self._buses.close()
         self._locks.close()
 
     async def _tell(self, call: Call, title: str, body: str) -> None:
         with contextlib.suppress(LatticesError):
-            await (await self._buses.to(await self._desks.named(call, None))).notify(title, body)
+            await (await self.bus(call)).notify(title, body)
