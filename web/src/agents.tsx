@@ -58,7 +58,7 @@ function Controls({ agent }: { agent: AgentInfo }) {
           Retry
         </Button>
       )}
-      {agent.metadata?.pane && agent.state !== "waiting_for_approval" && (
+      {agent.metadata?.pane && agent.state !== "waiting_for_approval" && agent.state !== "running" && (
         <Button shortcut="m" disabled={off} onClick={() => setReplying(true)}>
           Reply
         </Button>

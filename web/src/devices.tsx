@@ -25,7 +25,7 @@ function Invitation({ pairing }: { pairing: Pairing }) {
         </p>
         <p class="pin">{pairing.pin.replace(/.../, "$& ")}</p>
         <p class="muted">
-          It works once, for five minutes. The phone will warn of a self-signed certificate with this SHA-256:
+          It works once, for five minutes. The phone will warn of a self-signed certificate with this fingerprint:
         </p>
         <p class="fingerprint">{pairing.fingerprint}</p>
       </div>

@@ -3,6 +3,7 @@ import type { AgentInfo, PadFrame } from "./api";
 import { select, STATES, StateWord } from "./agents";
 import { call, link } from "./link";
 import { Icon, Panel } from "./parts";
+import { current } from "./queue";
 import { pad } from "./steady";
 import { Subject } from "./subject";
 import { plain, Scroller, Visible } from "./text";
@@ -82,7 +83,7 @@ export function Pad() {
   return (
     <Panel name="pad" title="Pad" aside={target} error={frame.error}>
       {request && (
-        <Scroller key={request.id}>
+        <Scroller key={request.id} kind={request.id === current.value?.id ? "beside" : ""}>
           <Subject request={request} />
         </Scroller>
       )}

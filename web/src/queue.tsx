@@ -9,7 +9,7 @@ const MOST_DRAWN = 25;
 const drawn = computed(() => queue.value.slice(0, MOST_DRAWN));
 const chosen = signal("");
 /** The card that the keyboard acts on: the one last moved to or, once that has gone, the oldest. */
-const current = computed(() => drawn.value.find((request) => request.id === chosen.value) ?? drawn.value[0]);
+export const current = computed(() => drawn.value.find((request) => request.id === chosen.value) ?? drawn.value[0]);
 const place = computed(() => drawn.value.findIndex((request) => request === current.value));
 
 const choose = (id: string) => void (chosen.value = id);

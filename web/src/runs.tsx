@@ -21,7 +21,14 @@ function Steps({ opened, onClose }: { opened: Opened; onClose: () => void }) {
         {opened.trace.map((step) => (
           <li class="row">
             <span class="grow prose">
-              <Visible text={step.summary ?? step.verb} />
+              <Visible
+                text={
+                  step.summary ??
+                  Object.values(step.params)
+                    .filter((each) => typeof each === "string")
+                    .join(" · ")
+                }
+              />
               {step.error && (
                 <span class="line red">
                   <Visible text={step.error} />

@@ -45,7 +45,7 @@ export function Lines({ text, kindOf }: { text: string; kindOf: (line: string, i
 }
 
 /** Scrolls, and says so for as long as some of its content is still below. */
-export function Scroller({ children }: { children: ComponentChildren }) {
+export function Scroller({ children, kind = "" }: { children: ComponentChildren; kind?: string }) {
   const [more, setMore] = useState(false);
   const box = useRef<HTMLDivElement>(null);
   const measure = () => {
@@ -58,7 +58,7 @@ export function Scroller({ children }: { children: ComponentChildren }) {
     return () => observer.disconnect();
   }, []);
   return (
-    <div class="scroller">
+    <div class={`scroller ${kind}`}>
       <div class="scrolled" ref={box} onScroll={measure}>
         <div>{children}</div>
       </div>
