@@ -21,6 +21,9 @@ def test_a_phone_sees_claude_code_through_a_task(browse, invite):
         phone.locator("nav").get_by_text("Queue").tap()
 
         expect(phone.locator(".card pre")).to_have_text("touch refused")
+        claude.tmux("new-window", "-t", "claude:")
+        button(phone, "Terminal").tap()
+        claude.shows("touch refused")
         button(phone, "Say why not").tap()
         phone.keyboard.type("Not that one\n")
         expect(phone.locator(".card pre")).to_have_text("touch allowed")

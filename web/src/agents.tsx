@@ -58,14 +58,16 @@ function Controls({ agent }: { agent: AgentInfo }) {
           Retry
         </Button>
       )}
-      {agent.metadata?.pane && agent.state !== "waiting_for_approval" && agent.state !== "running" && (
+      {agent.canReply && (
         <Button shortcut="m" disabled={off} onClick={() => setReplying(true)}>
           Reply
         </Button>
       )}
-      <Button shortcut="g" disabled={off} onClick={() => call("agents.focus", target)}>
-        Terminal
-      </Button>
+      {agent.canFocus && (
+        <Button shortcut="g" disabled={off} onClick={() => call("agents.focus", target)}>
+          Terminal
+        </Button>
+      )}
     </div>
   );
 }

@@ -98,6 +98,7 @@ export function Card({ request, agent, current, onTouch }: Props) {
             kind="quiet"
             icon="terminal"
             shortcut={current && "f"}
+            disabled={!agent?.canFocus || !cards.ready.value}
             onClick={() => call("agents.focus", { agent: request.agent })}
           >
             Terminal
