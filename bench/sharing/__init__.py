@@ -1,1 +1,1 @@
-"""Leases, stopping an agent, and evidence. No peer does these, so there are figures and no ratios."""
+"""Leases, stopping an agent, and evidence. These are figures of our own, beside no peer."""

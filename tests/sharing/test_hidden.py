@@ -171,3 +171,12 @@ def test_the_viewer_shows_it_live_and_closing_it_hands_back(openbox, lattices, a
     openbox.tell(viewer, "_NET_CLOSE_WINDOW")
     eventually(lambda: not lattices.computer.status().taken_over)
     assert agent.windows.list(desktop="work").windows
+
+
+def test_a_hidden_desktop_is_not_taken_for_the_persons_screen_and_its_server_ends_with_the_daemon(lattices):
+    hidden = lattices.desktop.open("work")
+    watching = cli_json("desktop", "take-over", env=hidden.env)
+    assert "viewer" not in watching
+    os.kill(lattices.daemon.status().pid, signal.SIGKILL)
+    eventually(lambda: not [each for each in processes_on(hidden) if "vnc" in each.name()])
+    assert not Path(watching["socket"]).exists()

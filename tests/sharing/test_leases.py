@@ -3,7 +3,7 @@ import os
 import signal
 
 import pytest
-from rig.clients import Socket, cli, cli_json, fails_with
+from rig.clients import Socket, cli, cli_json, fails_with, mcp_client
 from rig.waiting import eventually
 
 import lattices as sdk
@@ -226,3 +226,14 @@ def test_the_action_command_and_old_names(openbox):
     assert cli_json("runs", "get")["state"] == "failed"
     assert json.loads(cli("action", "call", "nothing", status=1).stderr)["code"] == "unknown_method"
     assert cli_json("action", "capabilities") == cli_json("computer", "capabilities")
+
+
+@pytest.mark.anyio
+async def test_an_mcp_agent_holds_the_desk_until_its_server_ends(openbox, lattices):
+    lattices.daemon.status()
+    async with mcp_client() as first, mcp_client() as second:
+        await first.call_tool("computer_lease", {"agent": "first", "task": "Sorting"})
+        refused = await second.call_tool("computer_lease", {"agent": "second", "task": "Filing", "wait": False})
+        assert (refused.is_error, refused.structured_content["code"]) == (True, "lease_held")
+        assert refused.structured_content["candidates"][0]["task"] == "Sorting"
+    eventually(lambda: not holders(lattices))

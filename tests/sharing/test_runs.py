@@ -89,6 +89,16 @@ def test_the_oldest_runs_make_room_and_files_saved_elsewhere_stay(openbox, latti
     assert (tmp_path / "mine.png").exists()
 
 
+def test_leases_that_did_nothing_push_no_evidence_out(openbox, lattices, agent):
+    lattices.settings.set("runs.keep", 2)
+    agent.computer.lease("a", "Real work")
+    agent.computer.caption("A step")
+    for task in "123":
+        agent.computer.release()
+        agent.computer.lease("a", task)
+    eventually(lambda: [each.title for each in lattices.runs.list().runs] == ["3", "Real work"])
+
+
 @pytest.mark.parametrize("name", ["..", "../runs", "", "run_20270101-000000_abcdef"])
 def test_an_unknown_run_is_an_error(lattices, name):
     lattices.runs.create("Some run")

@@ -35,6 +35,11 @@ def chosen_desktop(call: Call, desktop: str | None) -> str | None:
     return desktop or call.peer.env.get("LATTICES_DESKTOP")
 
 
+def _outside_hidden(call: Call) -> dict[str, str]:
+    """The caller's variables, unless they describe a hidden desktop and so say nothing of the person's."""
+    return {} if chosen_desktop(call, None) else call.peer.env
+
+
 def _seat_in(variables: dict[str, str]) -> Seat | None:
     if "DISPLAY" not in variables and "WAYLAND_DISPLAY" not in variables:
         return None
@@ -85,7 +90,7 @@ class Desks(Service):
         except LatticesError:
             if name:
                 raise
-            seat = self._own or _seat_in(call.peer.env) or Seat("", {})
+            seat = self._own or _seat_in(_outside_hidden(call)) or Seat("", {})
         if "LATTICES_DESKTOP" not in call.peer.env and (folder := call.peer.env.get("TMUX_TMPDIR")):
             self._tmux_folder = {"TMUX_TMPDIR": folder}
         return self._tmux_folder | await self.environment(seat)
@@ -98,9 +103,11 @@ class Desks(Service):
         failures: list[LatticesError] = []
         seat = (
             await self._if_running(self._own, failures)
-            or await self._if_running(_seat_in(call.peer.env), failures)
+            or await self._if_running(_seat_in(_outside_hidden(call)), failures)
             or await self._if_running(await self._of_service_manager(), failures)
-            or await self._if_running(_seat_in(discovery.any_session(own_variables() | call.peer.env)), failures)
+            or await self._if_running(
+                _seat_in(discovery.any_session(own_variables() | _outside_hidden(call))), failures
+            )
         )
         if not seat:
             hint = "Open a hidden desktop with desktop.open (`lattices desktop open`), or set DISPLAY."

@@ -10,7 +10,7 @@ from typing import Annotated
 import msgspec
 
 from lattices.core.api import LatticesError
-from lattices.core.domains.runs.folders import newest_first
+from lattices.core.domains.runs.folders import MANIFEST, newest_first
 from lattices.core.host.settings import Setting, Settings
 from lattices.core.link import home
 
@@ -68,13 +68,17 @@ class Room:
 
 
 def _prune(names: list[str], most_runs: int, most_bytes: float, spare: Collection[str]) -> bool:
-    """Remove the oldest runs that are over either limit. False when those that are spared are too large alone."""
+    """Remove runs past either limit: the empty, then the oldest. False when the spared are too large alone."""
     sizes = {name: _size(home.path("runs", name)) for name in names}
-    for name in [each for each in reversed(sizes) if each not in spare]:
+    for name in sorted((each for each in reversed(sizes) if each not in spare), key=_holds_anything):
         if len(sizes) > most_runs or sum(sizes.values()) > most_bytes:
             shutil.rmtree(home.path("runs", name), ignore_errors=True)
             del sizes[name]
     return sum(sizes.values()) <= most_bytes
+
+
+def _holds_anything(name: str) -> bool:
+    return os.listdir(home.path("runs", name)) != [MANIFEST]
 
 
 def _size(folder: str) -> int:
