@@ -8,8 +8,22 @@ from generate.tools import tool_of
 from lattices.core.api.aliases import Alias, aliases
 
 
+def _several_in_one(name: str, alias: Alias) -> dict[str, Any]:
+    """A tool whose one object says which verb it is."""
+    choices: dict[str, dict[str, list[Any]]] = {}
+    for case in alias.cases:
+        for key, value in case.when.items():
+            choices.setdefault(key, {"enum": []})["enum"].append(value)
+    verbs = ", ".join(case.to for case in alias.cases)
+    whole = {"type": "object", "properties": choices, "description": "With that verb's parameters."}
+    schema = {"type": "object", "properties": {alias.opened[0]: whole}, "required": alias.opened[:1]}
+    return {"name": name, "description": f"Do one act, by one of {verbs}.", "inputSchema": schema}
+
+
 def _as_it_was(name: str, alias: Alias, method: dict[str, Any]) -> dict[str, Any]:
     tool = tool_of(method)
+    if alias.cases and alias.opened:
+        return {"replaces": tool["name"], "tool": tool | _several_in_one(name, alias)}
     schema = tool["inputSchema"]
     old_names = {new: old for old, new in alias.renamed.items()}
     properties = {old_names.get(key, key): each for key, each in schema["properties"].items() if key not in alias.fixed}
