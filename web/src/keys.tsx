@@ -46,11 +46,11 @@ function press(key: string): void {
 }
 
 /** A field can vanish under the person's fingers, and the rest of their sentence must not act as shortcuts. */
-function isTyping({ key, target, timeStamp }: KeyboardEvent): boolean {
+function isTyping({ key, target }: KeyboardEvent): boolean {
   const inField = target instanceof HTMLInputElement && target.type === "text";
-  const typing = inField || timeStamp < typingUntil;
+  const typing = inField || performance.now() < typingUntil;
   if (inField && key === "Escape") target.blur();
-  typingUntil = typing && key !== "Escape" && key !== "Enter" ? timeStamp + TYPING_PAUSE_MS : 0;
+  typingUntil = typing && key !== "Escape" && key !== "Enter" ? performance.now() + TYPING_PAUSE_MS : 0;
   return typing;
 }
 
