@@ -16,6 +16,7 @@ from lattices.core.domains.layers.shells import shown_in_terminals
 from lattices.core.domains.layers.starting import Opening, Starter
 from lattices.core.domains.layers.state import ACTIVE, BINDINGS, TAGS, ActiveLayer
 from lattices.core.domains.terminals.survey import Survey
+from lattices.core.domains.windows.placement import Region
 from lattices.core.domains.windows.presets import Presets
 
 Mode = Literal["launch", "retile", "focus"]
@@ -154,10 +155,13 @@ class Switch(Derived):
 
     async def _poses(self) -> dict[Window, Pose]:
         desk, poses = self.stage.desk, {}
+        own: dict[str | None, dict[str, Region]] = {}
         for item, window in self.found.items():
             display, self.notes[item] = plans.display_for(item.entry, window, desk.scene.displays)
             try:
-                presets = await self.presets.of(desk, window) if item.entry.tile is not None else {}
+                if item.entry.tile is not None and window.lattices_session not in own:
+                    own[window.lattices_session] = await self.presets.of(desk, window)
+                presets = own.get(window.lattices_session, {})
                 if pose := plans.pose_for(item.entry, window, display, desk.scene, presets):
                     poses[window] = pose
             except LatticesError as error:

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from lattices.core.api import Call, LatticesError, Model, PathText, Service, verb
-from lattices.core.domains.projects.scanning import ProjectInfo, Scanner
+from lattices.core.domains.projects.scanning import ProjectInfo, Scanner, describe
 from lattices.core.domains.terminals.tmux import Inventory, Tmux
 from lattices.core.host import programs
 from lattices.core.host.settings import Setting, Settings
@@ -39,14 +39,23 @@ class Projects(Service):
         return await asyncio.shield(self._scan(tmux, [*map(_absolute, self._settings.get(ROOTS)), *more_roots]))
 
     async def _scan(self, tmux: Tmux, roots: list[str]) -> list[ProjectInfo]:
-        async with self._turn:
-            inventory = await tmux.inventory() if programs.which("tmux", tmux.env) else Inventory([], [])
-            launched = {each.project for each in inventory.panes if each.project}
-            found = await asyncio.to_thread(self._scanner.scan, roots, launched)
+        found, inventory = await asyncio.gather(self._under(roots), _inventory(tmux))
+        elsewhere = {each.project for each in inventory.panes if each.project} - {each.path for each in found}
+        if elsewhere:
+            found += await asyncio.to_thread(lambda: [describe(Path(each))[0] for each in elsewhere])
         running = inventory.sessions
         return [
-            msgspec.structs.replace(each, is_running=True) if each.session_name in running else each for each in found
+            msgspec.structs.replace(each, is_running=True) if each.session_name in running else each
+            for each in sorted(found, key=lambda each: (each.name.lower(), each.path))
         ]
+
+    async def _under(self, roots: list[str]) -> list[ProjectInfo]:
+        async with self._turn:
+            return await asyncio.to_thread(self._scanner.scan, dict.fromkeys(roots))
+
+
+async def _inventory(tmux: Tmux) -> Inventory:
+    return await tmux.inventory() if programs.which("tmux", tmux.env) else Inventory([], [])
 
 
 def _absolute(root: str) -> str:

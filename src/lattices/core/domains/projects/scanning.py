@@ -5,6 +5,7 @@ files has, so a scan that finds nothing new costs one `stat` a folder.
 """
 
 import os
+import re
 import time
 from collections.abc import Iterable
 from pathlib import Path
@@ -17,6 +18,8 @@ from lattices.core.domains.projects.project import FILE, Project, session_name
 DEPTH = 3
 MOST_FOLDERS = 200_000
 _SKIPPED = {"node_modules", "__pycache__"}
+#: What stands for the bytes of a name that is not UTF-8. No call could name such a folder.
+_NOT_TEXT = re.compile("[\udc80-\udcff]")
 #: File timestamps are coarse, so one this recent may not move at the next change.
 _UNSETTLED_NS = 50_000_000
 
@@ -56,9 +59,9 @@ class Scanner:
     def __init__(self) -> None:
         self._listings: dict[str, _Listing] = {}
         self._readings: dict[str, _Reading] = {}
+        self._settled = 0
 
-    def scan(self, roots: Iterable[str], others: Iterable[str]) -> list[ProjectInfo]:
-        """The projects under the roots, and these others wherever they are, by name."""
+    def scan(self, roots: Iterable[str]) -> list[ProjectInfo]:
         self._settled = time.time_ns() - _UNSETTLED_NS
         listings: dict[str, _Listing] = {}
         level = list(roots)
@@ -69,11 +72,9 @@ class Scanner:
             if len(listings) + len(level) > MOST_FOLDERS:
                 message = f"There are more than {MOST_FOLDERS} folders to look through."
                 raise LatticesError("too_large", message, "Name narrower ones in the setting projects.roots.")
-        projects = {path: each for path, each in listings.items() if each.is_project}
-        named = self._list([each for each in others if each not in projects], follow_links=False)
-        self._listings = named | listings
-        self._readings = {path: self._read(path, each) for path, each in (projects | named).items()}
-        return sorted((each.info for each in self._readings.values()), key=lambda each: (each.name.lower(), each.path))
+        self._listings = listings
+        self._readings = {path: self._read(path, each) for path, each in listings.items() if each.is_project}
+        return [each.info for each in self._readings.values()]
 
     def _list(self, folders: list[str], follow_links: bool) -> dict[str, _Listing]:
         listings, known, stat = {}, self._listings.get, os.stat
@@ -103,7 +104,7 @@ def _listing(folder: str, stamp: int | None, follow_links: bool) -> _Listing:
             name = entry.name
             if name[0] == ".":
                 is_project = is_project or name in (FILE, ".git")
-            elif entry.is_dir(follow_symlinks=follow_links) and name not in _SKIPPED and name.isprintable():
+            elif entry.is_dir(follow_symlinks=follow_links) and name not in _SKIPPED and not _NOT_TEXT.search(name):
                 children.append(entry.path)
     return _Listing(stamp, children, is_project)
 
