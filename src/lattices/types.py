@@ -526,7 +526,7 @@ class LayerItem(Struct, kw_only=True, rename="camel"):
     """What became of one of a layer's windows. `frame` is as read back; in a dry run, as planned."""
 
     name: str
-    status: Literal["failed", "launched", "missing", "placed", "raised"]
+    status: Literal["failed", "launched", "missing", "placed", "raised", "running"]
     wid: int | None = None
     session: str | None = None
     frame: Rect | None = None

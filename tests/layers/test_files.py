@@ -25,6 +25,7 @@ def test_workspace_files_are_read_as_people_save_them(lattices, write):
         PLAIN.replace("\n", "\r\n"),
         PLAIN.replace("[\n", "[ // one\n/* two */").replace("}\n]", "},\n],"),
         PLAIN.replace('"layers"', '"Layers"').replace('"path"', '"PATH"'),
+        PLAIN.replace('"tile"', '"display": "0", "files": null, "tile"'),
         PLAIN.replace("~/café", "~/cafe\u0301/"),
     ):
         write("workspace.json", content)
@@ -43,6 +44,8 @@ def test_a_broken_edit_keeps_the_last_good_file_across_restarts(lattices, write)
         lattices.layers.list()
     path = write("workspace.json", PLAIN)
     good = listed(lattices)
+    write("workspace.json", "")
+    assert listed(lattices) == good
     write("workspace.json", PLAIN.replace("\n]", "\n"))
     assert listed(lattices) == good
     cli("daemon", "stop")

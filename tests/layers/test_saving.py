@@ -118,6 +118,8 @@ def test_saving_keeps_what_the_person_wrote(openbox, lattices, write):
 def test_an_agent_saves_no_command_line(openbox, lattices, agent, home):
     openbox.start("xterm", "-class", "Odd", "-T", "mine")
     eventually(lambda: openbox.wids and lattices.layers.save("persons").windows[0].opens)
+    with fails_with("already_exists"):
+        agent.layers.save("persons")
     agent.layers.save("agents")
     launches = [
         each["projects"][0].get("launch") for each in json.loads((home / "workspace.json").read_text())["layers"]

@@ -25,11 +25,11 @@ async def run(tour):
     tour.heading("Another project's desk, declared in workspace.json and opened by one command")
     file = tour.user / ".lattices" / "workspace.json"
     workspace = json.loads(file.read_text())
-    notes = {"app": "Mousepad", "title": "cider.md", "files": ["~/cidery/cider.md"], "tile": "right"}
-    workspace["layers"].append({"id": "cidery", "projects": [{"path": "~/cidery", "tile": "left"}, notes]})
+    entries = [{"path": "~/cidery", "tile": "3x1:1,1-2,1"}, {"app": "Calculator", "tile": "right-third"}]
+    workspace["layers"].append({"id": "cidery", "projects": entries})
     file.write_text(json.dumps(workspace, indent=2))
     tour.cli("layer", "cidery")
-    tour.cli("map", "--width", "72")
+    tour.cli("map", "--width", "56")
 
     tour.heading("An agent switches back, and you can take that back too")
     await tour.mcp("layers_activate", name="orchard")

@@ -1,6 +1,6 @@
 """Reading the JSON files that people edit, and saying on which line one is wrong.
 
-A byte-order mark, comments, trailing commas and keys in another letter case are all accepted.
+A byte-order mark, comments, trailing commas, keys in another letter case and quoted numbers are all accepted.
 """
 
 import json
@@ -71,7 +71,7 @@ def parse(path: Path, content: bytes, kind: type[T]) -> T:
     except (RecursionError, ValueError):
         raise broken(path, 1, "a value is nested too deeply or is too large") from None
     try:
-        return msgspec.convert(value, kind)
+        return msgspec.convert(value, kind, strict=False)
     except msgspec.ValidationError as error:
         steps = list(_steps_to(str(error), value, kind))
         problem = str(error).partition(" - at ")[0] + (f" at `{'.'.join(steps)}`" if steps else "")
@@ -91,6 +91,7 @@ class ConfigFile(Generic[T]):
         self.problem: str | None = None
         self._kind = kind
         self._empty = empty
+        self._copy = Path(home.path("last-good", self.path.name))
         self._read: tuple[object, T] | None = None
         self._content = self._copied = b""
 
@@ -102,12 +103,14 @@ class ConfigFile(Generic[T]):
             stamp = None
         if not self._read or self._read[0] != stamp:
             content = read_bytes(self.path) or b""
+            if stamp and not content and self._copy.exists():
+                raise broken(self.path, 1, "the file is empty; delete it if you mean that")
             self._read, self._content = (stamp, parse(self.path, content or self._empty, self._kind)), content
         return self._read[1]
 
     def last_good(self) -> T:
         """The content or, while an edit has broken it, the last that could be read, even before a restart."""
-        copy = Path(home.path("last-good", self.path.name))
+        copy = self._copy
         try:
             value = self.read()
         except LatticesError as error:
@@ -135,7 +138,7 @@ class ConfigFile(Generic[T]):
 
 
 def _respell(value: Any, kind: inspect.Type) -> Any:
-    """The value with each known key spelt as its struct spells it."""
+    """The value with each known key spelt as its struct spells it, and left out where it is null."""
     match kind, value:
         case inspect.Metadata(), _:
             return _respell(value, kind.type)
@@ -151,6 +154,8 @@ def _respell(value: Any, kind: inspect.Type) -> Any:
             respelt = {}
             for key, each in value.items():
                 field = fields.get(key.casefold())
+                if field and each is None and not field.required:
+                    continue
                 if field and (key == field.encode_name or field.encode_name not in value):
                     respelt[field.encode_name] = _respell(each, field.type)
                 else:
@@ -200,7 +205,7 @@ def _steps_to(complaint: str, whole: Any, kind: Any) -> Iterator[str]:
 
 def _complaint(value: Any, kind: Any) -> str | None:
     try:
-        msgspec.convert(value, kind)
+        msgspec.convert(value, kind, strict=False)
     except msgspec.ValidationError as error:
         return str(error)
     return None

@@ -126,10 +126,10 @@ def _methods() -> dict[str, dict[str, Any]]:
 
 
 @cache
-def _short_command(name: str, *, alone: bool) -> VerbCommand | None:
+def _short_command(name: str, *, alone: bool) -> VerbCommand:
     shortcut = shortcuts()[name]
     shortcut = Shortcut(**shortcut.alone) if alone and shortcut.alone else shortcut
-    return VerbCommand(name, shortcut.of(_methods()[shortcut.to])) if shortcut.to in _methods() else None
+    return VerbCommand(name, shortcut.of(_methods()[shortcut.to]))
 
 
 def _shortcut(words: list[str]) -> click.Context | None:
@@ -139,8 +139,6 @@ def _shortcut(words: list[str]) -> click.Context | None:
         return None
     rest = words[name.count(" ") + 1 :]
     command, domain = _short_command(name, alone=set(rest) <= {"--json"}), tree().commands.get(name)
-    if not command:
-        return None
     if isinstance(domain, Group) and rest:
         of_domain = kebab(rest[0].split(".")[0]) in domain.commands or rest[0] in _HELP
         if of_domain or not (command.method["positional"] or rest[0].startswith("-")):
@@ -166,9 +164,10 @@ def tree() -> Group:
             group = inner
         group.add_command(VerbCommand(name, method))
         group.short_help = ", ".join(group.commands)
-    for name in shortcuts().keys() - root.commands.keys():
-        if " " not in name and (command := _short_command(name, alone=False)):
-            root.add_command(command)
+    for index, (name, shortcut) in enumerate(shortcuts().items()):
+        if " " not in name and name not in root.commands:
+            root.add_command(command := _short_command(name, alone=False))
+            command.hidden = shortcut in list(shortcuts().values())[:index]
     call: list[click.Parameter] = [
         click.Argument(["name"]),
         click.Argument(["params"], required=False, default="{}", type=Value({"type": "object"})),

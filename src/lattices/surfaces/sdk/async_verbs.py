@@ -2238,7 +2238,7 @@ class Layers(AsyncDomain):
             desktop: A hidden desktop's name.
             name: The layer's id.
             window_ids: Only these.
-            replace: Also overwrite a layer that was written by hand.
+            replace: Overwrite a layer of that name.
         """
         return await self._call(
             "layers.save",

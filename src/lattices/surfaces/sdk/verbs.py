@@ -2234,7 +2234,7 @@ class Layers(Domain):
             desktop: A hidden desktop's name.
             name: The layer's id.
             window_ids: Only these.
-            replace: Also overwrite a layer that was written by hand.
+            replace: Overwrite a layer of that name.
         """
         return self._call(
             "layers.save",

@@ -103,6 +103,8 @@ async def _unseen(group: Arrangement, starter: Starter, receipts: Receipts) -> A
     failures = {each: each.problem for each in group.items if each.problem}
     openings = await prepared(starter, [each for each in group.items if each.session and not each.problem], failures)
 
+    running = (await starter.tmux.inventory()).sessions
+
     async def run(item: Item, opening: Opening) -> None:
         try:
             await opening(None)
@@ -110,15 +112,10 @@ async def _unseen(group: Arrangement, starter: Starter, receipts: Receipts) -> A
             failures[item] = str(error)
 
     await asyncio.gather(*map(run, openings, openings.values()))
-    items = [
-        LayerItem(
-            each.name,
-            "failed" if each in failures else "launched" if each in openings else "missing",
-            session=each.session,
-            note=failures.get(each),
-        )
-        for each in group.items
-    ]
+    items = [LayerItem(each.name, "missing", session=each.session, note=failures.get(each)) for each in group.items]
+    for item in items:
+        if item.note or item.session:
+            item.status = "failed" if item.note else "running" if item.session in running else "launched"
     summary = f"Launched the sessions of {group.label}"
     receipt = await receipts.note(starter.call, summary, verified=not failures, desktop=starter.tmux.desktop)
     return Activated(group.id, group.label, None, not failures, items, receipt)

@@ -122,7 +122,7 @@ def items_of(entries: Iterable[tuple[Entry, Source]]) -> list[Item]:
         names = (entry.path, entry.session, entry.app, entry.title, entry.url, entry.launch)
         identity = repr((*names, entry.content_hint, entry.folder))
         seen[identity] += 1
-        item = Item(f"{identity}{seen[identity]}", entry, path_of(entry.path), path_of(entry.folder), source)
+        item = Item(f"{identity}{seen[identity]}", entry, path_of(entry.path), _real(path_of(entry.folder)), source)
         if entry.group:
             item.problem = f"There is no group {entry.group[:100]!r}, or it is inside another."
         elif not any(names):
@@ -137,6 +137,11 @@ def path_of(text: str | None) -> Path | None:
         return None
     path = os.path.normpath(os.path.join(Path.home(), os.path.expanduser(text.replace("\0", ""))))
     return Path(path if os.path.lexists(path) else unicodedata.normalize("NFC", path))
+
+
+def _real(folder: Path | None) -> Path | None:
+    """As a process reports its folder."""
+    return folder and Path(os.path.realpath(folder))
 
 
 def find(name: str, among: Sequence[T], names: Callable[[T], Sequence[str]]) -> T | None:

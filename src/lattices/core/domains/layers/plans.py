@@ -59,9 +59,9 @@ class Evidence:
     remembered: Mapping[str, str] = field(default_factory=dict)
     #: The keys of the windows that other layers had.
     elsewhere: frozenset[str] = frozenset()
-    #: By wid, the session and the folder that a terminal shows.
+    #: By wid, the session and the folder that a terminal shows. None when nobody has looked.
     sessions: Mapping[int, str] = field(default_factory=dict)
-    folders: Mapping[int, str] = field(default_factory=dict)
+    folders: Mapping[int, str] | None = None
     #: By an app's name in an entry, what its desktop entry says that its windows may be called.
     handles: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
@@ -104,7 +104,8 @@ class _Matcher:
     def _of_app(self, item: Item, window: Window) -> bool:
         handles = map(app_word, self.evidence.handles.get(item.entry.app or "", ()))
         named = app_word(item.entry.app) in app_word(window.app) or app_word(window.app) in handles
-        return named and (not item.folder or self.evidence.folders.get(window.wid, "") in ("", str(item.folder)))
+        shown = (self.evidence.folders or {}).get(window.wid)
+        return named and not (item.folder and shown and shown != str(item.folder))
 
 
 def match(items: Sequence[Item], scene: Scene, evidence: Evidence) -> dict[Item, Window]:
@@ -119,7 +120,7 @@ def match(items: Sequence[Item], scene: Scene, evidence: Evidence) -> dict[Item,
     sound = sorted((each for each in items if not each.problem), key=lambda each: -len(each.entry.title or ""))
     sessions, apps = [each for each in sound if each.session], [each for each in sound if not each.session]
     # A window's folder is known only from evidence, and without it any terminal would do.
-    known = [each for each in apps if not each.folder or evidence.folders]
+    known = [each for each in apps if not each.folder or evidence.folders is not None]
     for group, test in (
         (sessions, tests.shows_session),
         (apps, tests.remembered_and_titled),

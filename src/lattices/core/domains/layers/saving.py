@@ -2,7 +2,7 @@
 
 import asyncio
 
-from lattices.core.api import LatticesError, Model, verb
+from lattices.core.api import Call, LatticesError, Model, verb
 from lattices.core.domains.desktop.stage import Stage
 from lattices.core.domains.history.receipts import Receipt
 from lattices.core.domains.layers.files import Entry, Layer
@@ -52,7 +52,7 @@ async def save(
 
     name: The layer's id.
     window_ids: Only these.
-    replace: Also overwrite a layer that was written by hand.
+    replace: Overwrite a layer of that name.
 
     $ lattices layers save web
     """
@@ -66,7 +66,7 @@ async def save(
     recorder = Recorder(survey, starter)
     entries = [recorder.entry(each) for each in windows]
     async with stage.facts.turn("", "workspace.json"):
-        saved = await _write(library, Layer(name, name, entries), replace)
+        saved = await _write(library, Layer(name, name, entries), replace, desk.call)
     layer = next(each for each in library.layers() if each.id == saved)
     items = items_of((each, None) for each in entries)
     for item in items:
@@ -88,15 +88,15 @@ def _opens(entry: Entry) -> str:
     return " ".join([what or "", *entry.files, *([f"in {entry.folder}"] if entry.folder else [])])
 
 
-async def _write(library: Library, layer: Layer, replace: bool) -> str:
+async def _write(library: Library, layer: Layer, replace: bool, call: Call) -> str:
     """Put the layer in workspace.json, and return its id there. The file as it was is kept beside it."""
     path = library.workspace.path
     before = configs.read_bytes(path)
     layers, content = library.workspace.read().layers, before or b'{\n  "name": "workspace"\n}\n'
     old = find(layer.id, layers, lambda each: (each.id, each.label))
-    if old and not (replace or all(each.frame for each in old.projects)):
+    if old and not replace and (call.agent or not all(each.frame for each in old.projects)):
         hint = "Choose another name, or pass replace to overwrite it."
-        raise LatticesError("already_exists", f"The layer {old.id} was written by hand.", hint)
+        raise LatticesError("already_exists", f"There is a layer {old.id}, and its entries would be lost.", hint)
     if old:
         content = edits.with_value(path, content, ("layers", str(layers.index(old)), "projects"), layer.projects)
     elif layers:

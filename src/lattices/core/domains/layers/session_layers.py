@@ -15,7 +15,7 @@ from lattices.core.domains.layers import plans
 from lattices.core.domains.layers.files import Entry
 from lattices.core.domains.layers.library import MOST_WINDOWS, Arrangement, choose, find
 from lattices.core.domains.layers.plans import Item
-from lattices.core.domains.layers.state import ACTIVE
+from lattices.core.domains.layers.state import ACTIVE, BINDINGS
 from lattices.core.domains.layers.switching import Activated, Switch, memory_of
 from lattices.core.domains.windows.moving import Placer
 from lattices.core.domains.windows.targets import Wid
@@ -146,6 +146,7 @@ class Shelf(Derived):
     async def discard(self, summary: str, layers: list[Kept]) -> Cleared:
         ids, active = [each.id for each in layers], await self.stage.get(ACTIVE)
         await self.stage.put(SESSION_LAYERS, dict.fromkeys(ids))
+        await self.stage.put(BINDINGS, dict.fromkeys(each.arrangement.key for each in layers))
         if active and active.id in ids:
             await self.stage.put(ACTIVE, {"": None})
         return Cleared(await self.stage.commit(summary))

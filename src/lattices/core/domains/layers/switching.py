@@ -26,7 +26,7 @@ class LayerItem(Model):
     """What became of one of a layer's windows. `frame` is as read back; in a dry run, as planned."""
 
     name: str
-    status: Literal["launched", "placed", "raised", "missing", "failed"]
+    status: Literal["launched", "placed", "raised", "running", "missing", "failed"]
     wid: int | None = None
     session: str | None = None
     frame: Rect | None = None
@@ -45,7 +45,8 @@ class Activated(Model):
     warnings: list[str] = []
 
     def __str__(self) -> str:
-        state = " (dry run)" if self.receipt.status == "planned" else "" if self.receipt.undoable else " (no change)"
+        changed = self.receipt.undoable or any(each.status == "launched" for each in self.items)
+        state = " (dry run)" if self.receipt.status == "planned" else "" if changed else " (no change)"
         width = max((len(each.name) for each in self.items), default=0)
         lines = [
             f"  {each.status:8}  {each.name:{width}}  " + "  ".join(map(str, filter(None, (each.frame, each.note))))
@@ -171,7 +172,9 @@ class Switch(Derived):
     async def _remember(self, layer: Arrangement) -> None:
         stage = self.stage
         bound = {item.id: stage.key(window) for item, window in self.found.items()}
-        await stage.facts.put(stage.desk.seat.name, BINDINGS, {layer.key: bound})
+        alive = stage.windows.keys()
+        spent = {key: None for key, each in (await stage.all(BINDINGS)).items() if alive.isdisjoint(each.values())}
+        await stage.facts.put(stage.desk.seat.name, BINDINGS, {**spent, layer.key: bound or None})
         if layer.kind not in ("layout", "group"):
             await stage.put(ACTIVE, {"": ActiveLayer(layer.id, layer.label, layer.index)})
 

@@ -1,6 +1,7 @@
 """Listing and activating layers, and assigning windows to them."""
 
 import contextlib
+from pathlib import Path
 from typing import Annotated
 
 import msgspec
@@ -123,12 +124,15 @@ async def _meant(switch: Switch, name: str | int) -> Arrangement:
         if found := find(name, layers, names_of):
             return found
         kept = [each.arrangement for each in (await stage.all(SESSION_LAYERS)).values()]
-        if found := find(name, kept, names_of) or find(name, library.layouts(stage.desk.call.path(".")), names_of):
+        if found := find(name, kept, names_of):
             return found
         if layers and name in _STEPS:
             active = await stage.get(ACTIVE)
             now = next((at for at, each in enumerate(layers) if active and each.id == active.id), None)
             return layers[0 if now is None else (now + _STEPS[name]) % len(layers)]
+        here = stage.desk.call.peer.cwd
+        if found := find(name, library.layouts(Path(here) if here else None), names_of):
+            return found
     return choose("layer", name, layers, names_of, " ".join([*library.warnings(), _HINT]))
 
 

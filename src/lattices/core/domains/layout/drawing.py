@@ -5,7 +5,6 @@ import operator
 from typing import Annotated
 
 import msgspec
-import wcwidth
 
 from lattices.core.api import Text, verb
 from lattices.core.desktop.geometry import Rect
@@ -50,7 +49,7 @@ class _Canvas:
     def _write(self, x: int, y: int, text: str) -> None:
         """A wide character fills two cells, of which the second is empty. Half of one becomes a space."""
         row = self._rows[y]
-        cells = [cell for each in text for cell in (each, "")[: max(0, wcwidth.wcwidth(each))]]
+        cells = [cell for each in text for cell in (each, "")[: _width(each)]]
         if cells and not row[x]:
             row[x - 1] = " "
         row[x : x + len(cells)] = cells
@@ -58,11 +57,17 @@ class _Canvas:
             row[x + len(cells)] = " "
 
 
+def _width(text: str) -> int:
+    from wcwidth import wcwidth
+
+    return sum(max(0, wcwidth(each)) for each in text)
+
+
 def _cut(text: str, width: int) -> str:
-    text = "".join(each for each in text[: 2 * width + 2] if wcwidth.wcwidth(each) > 0)
-    if wcwidth.wcswidth(text) <= width:
+    text = "".join(each for each in text[: 2 * width + 2] if _width(each))
+    if _width(text) <= width:
         return text
-    while text and wcwidth.wcswidth(text) >= width:
+    while text and _width(text) >= width:
         text = text[:-1]
     return text + "…" * bool(width)
 
