@@ -68,9 +68,9 @@ def test_a_bad_rule_is_named_and_leaves_the_other_layers(lattices, write):
 def test_settings_keep_comments_and_their_last_good_values(lattices, write):
     path = write("settings.json", '{\n  // mine\n  "theme": 1\n}\n')
     lattices.settings.set("terminal", "foot")
-    assert path.read_text() == '{\n  // mine\n  "theme": 1,\n  "terminal": "foot"\n}\n'
+    assert path.read_text() == '{\n  // mine\n  "theme": 1,\n  "version": 1,\n  "terminal": "foot"\n}\n'
     lattices.settings.reset("terminal")
-    assert path.read_text() == '{\n  // mine\n  "theme": 1\n}\n'
+    assert path.read_text() == '{\n  // mine\n  "theme": 1,\n  "version": 1\n}\n'
     lattices.settings.set("terminal", "kitty")
     write("settings.json", '{\n"terminal": 5}')
     assert lattices.settings.get("terminal").value == "kitty"

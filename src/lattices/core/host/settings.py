@@ -74,7 +74,11 @@ class Settings(Service):
             raise LatticesError("invalid_params", f"{setting.name}: {error}.", setting.description) from None
         async with self._writing:
             path, written = self._as_written.path, self._as_written.read()
-            content = (read_bytes(path) if written else None) or b'{\n  "version": %d\n}\n' % FORMAT
+            content = (read_bytes(path) if written else None) or b"{}\n"
+            if "version" not in written:
+                content = with_value(path, content, ["version"], FORMAT)
+            if setting.name not in written:  # it may be there in another letter case
+                content = with_value(path, content, [setting.name], None)
             content = with_value(path, content, [setting.name], checked)
             await asyncio.to_thread(write_atomically, path, content)
         self._events.emit(SettingsChanged(setting.name))
