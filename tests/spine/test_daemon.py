@@ -114,8 +114,7 @@ def test_settings_survive_a_restart_and_keep_other_keys(lattices, home):
         lattices.settings.get("termnal")
     assert lattices.settings.reset("terminal").value == ""
     (home / "settings.json").write_text('{\n"desktop.idleMinutes": "soon"}')
-    with fails_with("invalid_config", "settings.json:2"):
-        lattices.settings.list()
+    assert "settings.json:2" in lattices.settings.list().warning
 
 
 def test_the_log_is_bounded_and_holds_no_parameters(raw, lattices, home):

@@ -74,7 +74,7 @@ class Settings(Service):
             raise LatticesError("invalid_params", f"{setting.name}: {error}.", setting.description) from None
         async with self._writing:
             path, written = self._as_written.path, self._as_written.read()
-            content = (read_bytes(path) if written else None) or b"{}\n"
+            content = read_bytes(path) or b"{}\n"
             if "version" not in written:
                 content = with_value(path, content, ["version"], FORMAT)
             if setting.name not in written:  # it may be there in another letter case
