@@ -51,7 +51,7 @@ async def test_the_default_list_is_small_annotated_and_needs_no_daemon(home):
         tools = {each.name: each for each in (await client.list_tools()).tools}
     assert not home.exists()
     assert len(tools) < 100
-    assert len(json.dumps(piped(request(1, "tools/list")))) < 48 * 1024
+    assert len(json.dumps(piped(request(1, "tools/list")))) < 48_000
     for tool in tools.values():
         jsonschema.Draft202012Validator.check_schema(tool.input_schema)
     assert tools["windows_list"].annotations.read_only_hint

@@ -5,7 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from lattices.core.api.signatures import Signature
 from lattices.core.api.spelling import tool_name
+from lattices.core.domains.desktop.desk import Desk
+from lattices.core.domains.windows.targets import Target
 
 TOOLSETS = "src/lattices/surfaces/mcp/tools"
 
@@ -24,6 +27,8 @@ _API_CALL = {
 }
 # The router checks these anyway; in a tool list they only cost tokens.
 _UNSAID = ("minimum", "maximum", "minLength", "maxLength", "examples", "format", "pattern")
+# Most tools name a window and a desktop in the same way, which the server's instructions explain.
+_SAID_ONCE = {each.description for shared in (Target, Desk) for each in Signature(shared.provide).parameters.values()}
 
 
 def _lean(schema: Any) -> Any:
@@ -39,11 +44,18 @@ def _lean(schema: Any) -> Any:
 
 
 def _listed(properties: dict[str, Any]) -> dict[str, Any]:
-    return {name: _lean(each) for name, each in properties.items() if not each.get("rare")}
+    listed = {name: _lean(each) for name, each in properties.items() if not each.get("rare")}
+    return {
+        name: {"type": each["type"]} if each.get("description") in _SAID_ONCE else each for name, each in listed.items()
+    }
 
 
 def tool_of(method: dict[str, Any]) -> dict[str, Any]:
-    hints = {"readOnlyHint": not method["changes"], "destructiveHint": method["destructive"]}
+    hints = (
+        {"readOnlyHint": False, "destructiveHint": method["destructive"]}
+        if method["changes"]
+        else {"readOnlyHint": True}
+    )
     return {
         "name": tool_name(method["method"]),
         "description": " ".join([method["useWhen"], *method["details"]]),
