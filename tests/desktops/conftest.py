@@ -1,6 +1,9 @@
 """The behaviour suite: every test here that asks for `desktop` runs on each of these, all real."""
 
+import os
+
 import pytest
+from rig.hyprland import Hyprland, HyprlandWithConf
 from rig.sway import Sway
 from rig.x11_session import I3, Openbox
 
@@ -9,6 +12,9 @@ RIGS = {
     "i3": I3,
     "sway": Sway,
 }
+# Hyprland needs a graphics device of its own, as in a virtual machine. Where it has one, this adds it.
+if os.environ.get("TEST_HYPRLAND"):
+    RIGS |= {"hyprland-lua": Hyprland, "hyprland-conf": HyprlandWithConf}
 
 
 def pytest_generate_tests(metafunc):

@@ -17,6 +17,7 @@ from rig.waiting import eventually
 #: Every rig starts with these two outputs, at scale 1.
 OUTPUTS = (Rect(0, 0, 1280, 800), Rect(1280, 0, 1280, 800))
 BLUE = 0x2060C0
+_ANNOUNCE = "xhost +si:localuser:root; env > $HOME/draft && mv $HOME/draft $HOME/session"
 
 
 class Seen(NamedTuple):
@@ -100,6 +101,19 @@ class Compositor(ABC):
             )
         self.processes.append(process)
         return process
+
+    def start_unprivileged(self, argv, variables, env=None):
+        """Start a compositor that refuses root, and get variables that it sets. It must run `sh $HOME/announce`."""
+        session = self.folder / "session"
+        session.unlink(missing_ok=True)
+        (self.folder / "announce").write_text(_ANNOUNCE)
+        if os.getuid() == 0:
+            shutil.chown(self.folder, "nobody")
+            argv = ("setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups", *argv)
+        self.start(*argv, env=env)
+        eventually(session.exists, 60)
+        told = dict(line.partition("=")[::2] for line in session.read_text().splitlines())
+        return {name: told[name] for name in variables}
 
     def run(self, *argv):
         return subprocess.run(list(map(str, argv)), env=self.env, stdout=subprocess.PIPE, text=True, check=True).stdout

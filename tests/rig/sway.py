@@ -2,16 +2,12 @@
 
 import contextlib
 import json
-import os
-import shutil
 
 from rig.compositor import OUTPUTS, Compositor, Seen
 from rig.desktop import Rect
 from rig.waiting import eventually
 
 _HEADLESS = {"WLR_BACKENDS": "headless", "WLR_RENDERER": "pixman", "WLR_HEADLESS_OUTPUTS": "2"}
-# sway refuses to run as root.
-_UNPRIVILEGED = ("setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups") if os.getuid() == 0 else ()
 _SET_BY_SWAY = ("WAYLAND_DISPLAY", "DISPLAY", "SWAYSOCK")
 _CONFIG = """
 font pango:monospace 8
@@ -19,7 +15,6 @@ focus_follows_mouse no
 swaybg_command -
 exec sh $HOME/announce
 """
-_ANNOUNCE = "xhost +si:localuser:root; env > $HOME/draft && mv $HOME/draft $HOME/session"
 
 
 class Sway(Compositor):
@@ -29,8 +24,6 @@ class Sway(Compositor):
     def launch(self):
         for name in _SET_BY_SWAY:
             self.env.pop(name, None)
-        if _UNPRIVILEGED:
-            shutil.chown(self.folder, "nobody")
         self._second, self._host, env = "HEADLESS-2", None, {}
         if self._pluggable:
             self._second, self._host = "WL-1", self._start_sway(["output * mode 1280x800", "default_border none"], {})
@@ -51,13 +44,7 @@ class Sway(Compositor):
 
     def _start_sway(self, config, env):
         (self.folder / "config").write_text("\n".join([*config, _CONFIG]))
-        (self.folder / "announce").write_text(_ANNOUNCE)
-        session = self.folder / "session"
-        session.unlink(missing_ok=True)
-        self.start(*_UNPRIVILEGED, "sway", "-c", self.folder / "config", env=_HEADLESS | env)
-        eventually(session.exists)
-        told = dict(line.partition("=")[::2] for line in session.read_text().splitlines())
-        return {name: told[name] for name in _SET_BY_SWAY}
+        return self.start_unprivileged(("sway", "-c", self.folder / "config"), _SET_BY_SWAY, _HEADLESS | env)
 
     def command(self, text):
         self.run("swaymsg", "--", text)

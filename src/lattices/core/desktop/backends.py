@@ -13,7 +13,7 @@ from types import ModuleType
 
 from lattices.core.api import LatticesError
 
-_PACKAGES = ("x11", "sway")
+_PACKAGES = ("x11", "sway", "hyprland")
 _CREDENTIALS = struct.Struct("3i")
 
 #: The rows of the support table.

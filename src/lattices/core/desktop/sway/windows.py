@@ -111,9 +111,7 @@ class SwayWindows(Mirror):
         await self._ipc.run([f"[con_id={wid}] focus" for wid in reversed(wids)])
 
     async def pick(self, on_ready: Callable[[], None]) -> int | None:
-        point = await picker.next_click(self._seat, on_ready)
-        window = point and (await self.scene()).at(*point)
-        return window.wid if window else None
+        return await picker.window_clicked(self._seat, self, on_ready)
 
     async def _read(self) -> Scene:
         described = await self._ipc.request(i3.GET_TREE)

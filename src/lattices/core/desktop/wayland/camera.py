@@ -9,6 +9,7 @@ from PIL import Image
 from lattices.core.api import LatticesError
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.port import Camera, Seat, WindowSystem, open_window_system, unsupported
+from lattices.core.desktop.scene import Scene, Window
 from lattices.core.desktop.wayland.client import Connection
 from lattices.core.desktop.wayland.outputs import Output, Outputs
 from lattices.core.desktop.wayland.protocols import SHM
@@ -72,9 +73,12 @@ class ScreencopyCamera(Camera):
             # The app's own dialogs are let into the picture, as its menus are.
             own = above.pid == window.pid and above.frame & frame == above.frame != frame
             if above.is_on_screen and (above.frame & frame).area and not own:
-                hint = "Move one of them with windows.place, or capture the region or the display."
-                raise unsupported("capture a covered window", f"{above} lies over {window}", hint)
+                return await self.grab_covered(scene, window, above)
         return await self.grab(frame)
+
+    async def grab_covered(self, scene: Scene, window: Window, cover: Window) -> "Pixels":
+        hint = "Move one of them with windows.place, or capture the region or the display."
+        raise unsupported("capture a covered window", f"{cover} lies over {window}", hint)
 
 
 async def _part_of(output: Output, part: Rect, frames: Screencopy) -> "Pixels":
@@ -90,11 +94,17 @@ def _logical(copied: Copied, output: Output, part: Rect) -> "Pixels":
     pixels = pixels[:, ::-1] if output.transform & 4 else pixels
     scale = pixels.shape[1] / output.frame.w
     left, top, right, bottom = (round(side * scale) for side in (part.x, part.y, part.right, part.bottom))
-    cut = np.ascontiguousarray(pixels[top:bottom, left:right])
-    image = Image.frombuffer("RGBX", (cut.shape[1], cut.shape[0]), cut, "raw", "RGBX", 0, 1)
-    halved = image.size == (2 * part.w, 2 * part.h)
-    image = image.reduce(2) if halved else image.resize((part.w, part.h), Image.Resampling.BILINEAR)
-    return np.frombuffer(image.tobytes(), np.uint8).reshape(part.h, part.w, 4)
+    return resized(pixels[top:bottom, left:right], part.w, part.h)
+
+
+def resized(pixels: "Pixels", width: int, height: int) -> "Pixels":
+    size = pixels.shape[1], pixels.shape[0]
+    if size == (width, height):
+        return pixels
+    image = Image.frombuffer("RGBX", size, np.ascontiguousarray(pixels), "raw", "RGBX", 0, 1)
+    halved = size == (2 * width, 2 * height)
+    image = image.reduce(2) if halved else image.resize((width, height), Image.Resampling.BILINEAR)
+    return np.frombuffer(image.tobytes(), np.uint8).reshape(height, width, 4)
 
 
 def pixels_of(copied: Copied) -> "Pixels":

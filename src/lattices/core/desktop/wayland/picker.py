@@ -1,11 +1,11 @@
-"""Asking the person to click a point, on a clear sheet laid over each output."""
+"""Asking the person to click a window, on a clear sheet laid over each output."""
 
 import asyncio
 import contextlib
 import os
 from collections.abc import Callable
 
-from lattices.core.desktop.port import Seat
+from lattices.core.desktop.port import Seat, WindowSystem
 from lattices.core.desktop.wayland import protocols
 from lattices.core.desktop.wayland.client import Connection, Proxy, resolve
 from lattices.core.desktop.wayland.outputs import Output, Outputs
@@ -25,8 +25,8 @@ _ESCAPE = 1
 _ARM = 11
 
 
-async def next_click(seat: Seat, on_ready: Callable[[], None]) -> tuple[int, int] | None:
-    """Where the next left click is. None after Escape or another button."""
+async def window_clicked(seat: Seat, system: WindowSystem, on_ready: Callable[[], None]) -> int | None:
+    """The window under the next left click. None after Escape or another button."""
     with contextlib.closing(await Connection.open(seat)) as wayland:
         picker = _Picker(wayland)
         for output in await Outputs(wayland).now():
@@ -35,7 +35,9 @@ async def next_click(seat: Seat, on_ready: Callable[[], None]) -> tuple[int, int
         await wayland.roundtrip()
         await wayland.roundtrip()
         on_ready()
-        return await wayland.wait(picker.answer, None)
+        point = await wayland.wait(picker.answer, None)
+    window = point and (await system.scene()).at(*point)
+    return window.wid if window else None
 
 
 class _Picker:

@@ -1,0 +1,1 @@
+"""Each desktop beside our own times on X11, and beside its own tools."""
