@@ -61,17 +61,16 @@ def beside_x11(bench, rig):
         yield ours, theirs, stack.enter_context(peers.cua_driver({"CUA_DRIVER_RS_ENABLE_WAYLAND": "1"}))
 
 
-def between_two(sample):
-    return (100, 100, 500, 400) if sample % 2 else (300, 200, 800, 500)
-
-
-def ever_new(sample):
-    return 100 + 7 * sample, 100 + 3 * sample, 502 + 2 * sample, 401 + sample
+_SIZES = {
+    "by turns small and large": lambda sample: (100, 100, 500, 400) if sample % 2 else (300, 200, 800, 500),
+    "at a new size between those": lambda sample: (100 + 7 * sample, 100 + sample, 502 + 2 * sample, 401 + sample),
+    "larger than it has ever been": lambda sample: (100 + 7 * sample, 100 + sample, 802 + 2 * sample, 501 + sample),
+}
 
 
 def windows(bench, title, ours, x11, cua):
     bench.compare(f"{title}: list {WINDOWS} windows (MCP)", ours.listing(), x11.listing(), within=2, samples=60)
     peer = ours.listing("cua-driver", lambda _: cua.call("list_windows"))
     bench.compare(f"{title}: list {WINDOWS} windows (MCP)", ours.listing(), peer, faster=2, samples=20)
-    for what, frame_of in (("a size that it has had", between_two), ("a new size", ever_new)):
-        bench.compare(f"{title}: place a window at {what} (MCP)", ours.placing(frame_of), x11.placing(frame_of), within=2)
+    for what, frame_of in _SIZES.items():
+        bench.compare(f"{title}: place a window, {what} (MCP)", ours.placing(frame_of), x11.placing(frame_of), within=2)

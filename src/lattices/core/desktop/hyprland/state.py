@@ -150,4 +150,5 @@ def _front_to_back(clients: list[_Client], showing: set[int], special: set[int])
         floats = client.state == "normal"
         return not shows(client), client.workspace.id not in special, not floats, 0 if floats else client.recency
 
-    return [(each, shows(each)) for each in sorted(clients[::-1], key=depth)]
+    from_front = clients[::-1]
+    return [(each, shows(each)) for each in sorted(from_front, key=depth)]

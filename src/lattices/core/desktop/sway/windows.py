@@ -1,7 +1,6 @@
 """Window commands on sway."""
 
 import time
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from lattices.core.desktop.mirror import Mirror
 from lattices.core.desktop.port import Seat, unsupported
 from lattices.core.desktop.scene import Pose, Scene, Window
 from lattices.core.desktop.sway import BACKEND, commands, tree
+from lattices.core.desktop.sway.sizes import Sizes
 from lattices.core.desktop.wayland import picker
 from lattices.core.desktop.wayland.client import Connection
 from lattices.core.desktop.wayland.damage import Damage
@@ -60,8 +60,7 @@ class SwayWindows(Mirror):
         self._version = ""
         self._tree = b""
         self._latest = Scene()
-        #: The sizes that each window has been seen to accept.
-        self._accepted: defaultdict[int, set[tuple[int, int]]] = defaultdict(set)
+        self._sizes = Sizes()
         self._ipc = i3.Ipc(str(path), ("window", "workspace"), self.changed)
         self._ipc.listening.add_done_callback(lambda _: self.close())
 
@@ -91,15 +90,7 @@ class SwayWindows(Mirror):
         untried = {each.wid: frame for each, pose in moves if (frame := self._untried(each, pose))}
         await self._run(commands.to_pose(before, moves), untried)
         if untried:
-            # An app that was still answering an earlier request is back at its old size, and is asked once more.
-            now = await self.scene()
-            again = [
-                (each, poses[each.wid])
-                for each in now.windows
-                if untried.get(each.wid, each.frame) != each.frame
-                and _size(now.contents[each.wid]) == _size(before.contents[each.wid])
-            ]
-            await self._run(commands.to_pose(now, again), {each.wid: untried[each.wid] for each, _ in again})
+            await self._ask_again(before, poses, untried)
         for window, pose in moves:
             if pose.frame and pose.state == "tiled":
                 await self._ipc.run(i3.swaps(await self.scene(), window.wid, pose.frame, "con_id"))
@@ -117,16 +108,25 @@ class SwayWindows(Mirror):
         described = await self._ipc.request(i3.GET_TREE)
         if described != self._tree:
             self._latest, self._tree = tree.scene_of(described, self._session), described
-            for closed in self._accepted.keys() - self._latest.keys.keys():
-                del self._accepted[closed]
+            self._sizes.keep_only(self._latest.keys)
         return self._latest
 
     def _untried(self, window: Window, pose: Pose) -> Rect | None:
         """The frame that a window is to have, if the app may turn its size down."""
         if window.state == "normal":
-            self._accepted[window.wid].add(_size(window.frame))
+            self._sizes.has(window.wid, window.frame)
         frame = pose.frame if pose.state == "normal" else None
-        return frame if frame and _size(frame) not in self._accepted[window.wid] else None
+        return frame if frame and not self._sizes.is_safe(window.wid, frame) else None
+
+    async def _ask_again(self, before: Scene, poses: Mapping[int, Pose], untried: dict[int, Rect]) -> None:
+        """An app that was still answering an earlier request is back at its old size, and gets ours once more."""
+        now = await self.scene()
+        missed = [each for each in now.windows if _size(untried.get(each.wid, each.frame)) != _size(each.frame)]
+        for window in missed:
+            self._sizes.refused(window.wid)
+        again = [each for each in missed if _size(now.contents[each.wid]) == _size(before.contents[each.wid])]
+        steps = commands.to_pose(now, [(each, poses[each.wid]) for each in again])
+        await self._run(steps, {each.wid: untried[each.wid] for each in again})
 
     async def _run(self, steps: list[str], untried: dict[int, Rect]) -> None:
         if not untried:
