@@ -7,6 +7,13 @@ from rig.pictures import canvas_of
 from rig.waiting import eventually
 
 pytestmark = pytest.mark.only_on("sway")
+CHROMIUM = (
+    "--no-sandbox",
+    "--disable-gpu",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--password-store=basic",
+)
 
 
 def test_undo_tiles_a_window_where_it_was(desktop, lattices):
@@ -109,3 +116,30 @@ def test_a_password_managers_secret_is_not_read(desktop, lattices):
     eventually(lambda: "password" in desktop.run("wl-paste", "--list-types"))
     with fails_with("clipboard_secret"):
         lattices.computer.clipboard()
+
+
+def test_chromium_and_gtk4_take_real_clicks_and_any_text(desktop, lattices, home):
+    (page := home.parent / "page.html").write_text(
+        "<meta charset=utf-8><title>page</title><input aria-label=Name style='margin:90px'>"
+        "<button style='padding:0;font-size:6px' oncontextmenu='document.title=\"hit\";return false'>Tiny</button>"
+    )
+    flags = ["--ozone-platform=wayland", f"--user-data-dir={home.parent}/chromium", "--force-renderer-accessibility"]
+    apps = [desktop.start("chromium", *CHROMIUM, *flags, f"--app=file://{page}", env={"ACCESSIBILITY_ENABLED": "1"})]
+    try:
+        eventually(lambda: "page" in desktop.windows())
+        lattices.windows.place(title="page", placement="center")
+        lattices.computer.verify(title="page", contains="Tiny", timeout=20)
+        assert lattices.computer.type("Éa ż 日本語 Ok", title="page", label="Name", as_keys=True).verified
+        lattices.computer.click(title="page", label="Tiny", button="right")
+        eventually(lambda: "hit" in desktop.windows())
+
+        desktop.run("gsettings", "set", "org.gnome.calculator", "refresh-interval", "0")
+        apps.append(desktop.start("gnome-calculator", env={"GSK_RENDERER": "cairo"}))
+        eventually(lambda: "Calculator" in desktop.windows())
+        lattices.windows.present(title="Calculator", position="right")
+        for digit in "739":
+            assert lattices.computer.click(title="Calculator", label=digit, hold=["shift"]).input == "pointer"
+        assert lattices.computer.verify(title="Calculator", contains="739").verified
+    finally:
+        for app in apps:
+            app.terminate()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from generate import documents, old_tools, schemas, sdk, tools
+from generate import desktops, documents, old_tools, schemas, sdk, tools
 from lattices.core import domains
 from lattices.core.api.catalogue import catalogue
 
@@ -23,7 +23,7 @@ def main() -> int:
     api = msgspec.to_builtins(catalogue())
     wanted = {
         Path(path): formatted(path, text)
-        for each in (sdk, tools, old_tools, documents, schemas)
+        for each in (sdk, tools, desktops, old_tools, documents, schemas)
         for path, text in each.files(api)
     }
     stale = [path for path, text in wanted.items() if not path.exists() or path.read_text() != text]
