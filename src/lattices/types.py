@@ -874,6 +874,12 @@ class Played(Struct, kw_only=True, rename="camel"):
     steps: list[Done]
 
 
+class Prepared(Struct, kw_only=True, rename="camel"):
+    """`done` is empty when there was nothing to do."""
+
+    done: str
+
+
 class Pressed(Struct, kw_only=True, rename="camel"):
     """What the person pressed; null when the time ran out."""
 
@@ -1184,6 +1190,7 @@ class Space(Struct, kw_only=True, rename="camel"):
     id: int
     name: str
     is_current: bool
+    key: str | None = None
 
 
 class SpaceList(Struct, kw_only=True, rename="camel"):

@@ -3,7 +3,9 @@
 import os
 
 import pytest
+from rig.gnome import Gnome
 from rig.hyprland import Hyprland, HyprlandWithConf
+from rig.kde import Kde
 from rig.sway import Sway
 from rig.x11_session import I3, Openbox
 
@@ -11,6 +13,8 @@ RIGS = {
     "openbox": Openbox,
     "i3": I3,
     "sway": Sway,
+    "gnome": Gnome,
+    "kde": Kde,
 }
 # Hyprland needs a graphics device of its own, as in a virtual machine. Where it has one, this adds it.
 if os.environ.get("TEST_HYPRLAND"):

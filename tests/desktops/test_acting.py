@@ -2,6 +2,7 @@ import itertools
 
 import pytest
 from rig.clients import fails_with
+from rig.compositor import OUTPUTS
 from rig.pictures import canvas_of
 from rig.waiting import eventually
 
@@ -82,7 +83,7 @@ def test_the_clipboard_goes_both_ways(desktop, lattices):
 def test_an_xwayland_window_works_like_any_other(wayland, lattices):
     window = placed(wayland, lattices, x11=True)
     listed = lattices.windows.get(title=window.title)
-    assert (listed.app, listed.pid, listed.display) == ("Probe", window.pid, 1)
+    assert (listed.app.lower(), listed.pid, listed.display) == ("probe", window.pid, 1)
     clicks_agree(window, lattices)
     typing_arrives(window, lattices, TEXT + LONG_TEXT)
 
@@ -90,11 +91,11 @@ def test_an_xwayland_window_works_like_any_other(wayland, lattices):
 @pytest.mark.parametrize("scale", [2, 1.5])
 def test_a_scaled_output_has_one_coordinate_space(wayland, lattices, scale):
     lattices.windows.list()
-    wayland.set_scale(scale)
+    pixels = wayland.set_scale(scale) or OUTPUTS[1].w
     try:
         area = wayland.work_areas()[1]
         eventually(lambda: lattices.spaces.list().displays[1].scale == pytest.approx(scale, abs=0.02))
-        assert area.w == pytest.approx(1280 / scale, abs=8)
+        assert area.w == pytest.approx(pixels / scale, abs=8)
         window = wayland.open_window()
         assert lattices.windows.place(title=window.title, placement="left", display=1).verified
         assert window.seen.frame == pytest.approx((area.x, area.y, area.w / 2, area.h), abs=1)

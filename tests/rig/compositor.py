@@ -74,7 +74,7 @@ class Compositor(ABC):
         """What panels leave free on each output, from left to right, in logical pixels."""
 
     def set_scale(self, scale):
-        """Scale the second output, whose corner stays where it is. Wayland only."""
+        """Scale the second output, whose corner stays where it is. Wayland only. Returns its width if that changes."""
         raise NotImplementedError
 
     def make_pluggable(self):  # noqa: B027

@@ -13,7 +13,7 @@ from types import ModuleType
 
 from lattices.core.api import LatticesError
 
-_PACKAGES = ("x11", "sway", "hyprland")
+_PACKAGES = ("x11", "sway", "hyprland", "gnome", "kde")
 _CREDENTIALS = struct.Struct("3i")
 
 #: The rows of the support table.
@@ -50,6 +50,8 @@ class Backend:
     lacks: Mapping[str, str] = field(default_factory=dict)
     #: Parts that are not in its own package, such as `{"camera": "wayland.camera"}`.
     borrows: Mapping[str, str] = field(default_factory=dict)
+    #: Whether it puts files in the user's folders. Its `setup` module then has `prepare(seat)` and `remove(env)`.
+    installs: bool = False
 
     @property
     def window_abilities(self) -> frozenset[str]:
@@ -61,6 +63,10 @@ def known() -> dict[str, Backend]:
     return {name: importlib.import_module(f"{__package__}.{name}").BACKEND for name in _PACKAGES}
 
 
+def backend_for(env: Mapping[str, str]) -> Backend:
+    return known()[_choose(env)]
+
+
 def part_for(env: Mapping[str, str], part: str) -> ModuleType:
     name = _choose(env)
     return importlib.import_module(f"{__package__}.{known()[name].borrows.get(part, f'{name}.{part}')}")
@@ -68,6 +74,10 @@ def part_for(env: Mapping[str, str], part: str) -> ModuleType:
 
 def runtime_folder(env: Mapping[str, str]) -> Path:
     return Path(env.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}")
+
+
+def data_folder(env: Mapping[str, str]) -> Path:
+    return Path(env.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
 
 
 def wayland_socket(env: Mapping[str, str]) -> Path:

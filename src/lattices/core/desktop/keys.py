@@ -61,6 +61,11 @@ def keysym_of(character: str) -> int:
     return {"\n": RETURN, "\t": TAB}.get(character) or (code if code < 0x100 else _UNICODE + code)
 
 
+def character_of(keysym: int) -> str:
+    """Empty for a key that types nothing."""
+    return chr(keysym) if keysym < 0x100 else chr(keysym - _UNICODE) if keysym >= _UNICODE else ""
+
+
 def chords(keys: str) -> list[list[int]]:
     """`ctrl+a ctrl+c` as the keysyms to hold, in order, for each."""
     found = [_chord(each) for each in re.sub(r"(?<=\w) *\+ *(?=\w)", "+", keys).split()]

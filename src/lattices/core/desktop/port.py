@@ -174,3 +174,10 @@ async def open_camera(seat: Seat) -> Camera:
 
 async def open_hands(seat: Seat) -> "Hands":
     return cast("Hands", await (await asyncio.to_thread(_backend, seat, "hands")).connect(seat))
+
+
+async def prepare(seat: Seat) -> str:
+    """Install whatever this desktop needs, and say what was done."""
+    if not backends.backend_for(seat.env).installs:
+        return ""
+    return cast(str, await (await asyncio.to_thread(_backend, seat, "setup")).prepare(seat))

@@ -12,6 +12,11 @@ State = Literal["normal", "maximized", "fullscreen", "minimized", "tiled"]
 LONGEST_TITLE = 1024
 _SESSION_TAG = re.compile(r"\[lattices:([^\]\s]+)]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_TERMINAL = re.compile(
+    r".*term(inal|inator|inology)?\d*([.-].*)?|.*rxvt.*|(.*\.)?(kitty|alacritty|konsole|foot(client)?|ghostty|ptyxis"
+    r"|tilix|guake|yakuake|tilda|sakura|kgx|console|blackbox|contour|rio|warp|tabby|hyper|st(-256color)?)",
+    re.IGNORECASE,
+)
 
 
 def readable(title: str) -> str:
@@ -43,6 +48,10 @@ class Window(FrozenModel):
         return f"{self.app or 'window'} {self.wid}"
 
 
+def is_terminal(window: Window) -> bool:
+    return bool(window.lattices_session or _TERMINAL.fullmatch(window.app))
+
+
 class Display(FrozenModel):
     """A monitor. `visibleFrame` is its work area: what panels leave free."""
 
@@ -64,6 +73,8 @@ class Space(FrozenModel):
     id: int
     name: str
     is_current: bool
+    #: What tells it from the others, on a desktop that changes both ids and names as spaces come and go.
+    key: str | None = None
 
 
 class Pose(FrozenModel):
@@ -111,7 +122,8 @@ class Scene:
 
     def renumbered(self, pose: Pose) -> Pose:
         """The pose with its space's present id. Some desktops renumber spaces as they come and go."""
-        namesakes = [each for each in self.spaces if pose.space and each.name == pose.space.name]
+        was = pose.space
+        namesakes = [each for each in self.spaces if was and (each.key or each.name) == (was.key or was.name)]
         return Pose(pose.frame, pose.state, namesakes[0]) if len(namesakes) == 1 else pose
 
     def space(self, number: int) -> Space | None:

@@ -26,6 +26,8 @@ PACKAGES = {
     "tesseract": Package("tesseract-ocr", "tesseract", "tesseract-data-eng"),
     "at-spi2-core": Package("at-spi2-core", "at-spi2-core", "at-spi2-core"),
     "chromium": Package("chromium", "chromium", "chromium"),
+    "gnome-shell": Package("gnome-shell", "gnome-shell", "gnome-shell"),
+    "gsettings": Package("libglib2.0-bin", "glib2", "glib2"),
     "libxcb": Package("libxcb1", "libxcb", "libxcb"),
 }
 _INSTALL = {"apt": "apt-get install", "dnf": "dnf install", "pacman": "pacman -S"}

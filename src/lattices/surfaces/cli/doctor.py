@@ -47,13 +47,17 @@ def _daemon() -> Finding:
     return Finding("daemon", True, f"version {status['version']}, process {status['pid']}, in {home.path()}")
 
 
+def _fix() -> Finding:
+    return Finding("fix", True, call("desktop.prepare", {})["done"] or "this desktop needs nothing installed")
+
+
 def _desktop() -> Finding:
     try:
         snapshot = call("desktop.snapshot", {})
     except LatticesError as error:
         if error.code == "missing_program":
             return _lacking("desktop", error.message, "libxcb")
-        if error.code in ("no_desktop", "unsupported"):
+        if error.code == "no_desktop":
             return Finding("desktop", False, error.message, "lattices desktop open")
         raise
     if "place" not in snapshot["permissions"]:
@@ -123,7 +127,6 @@ def _agents() -> Finding:
 
 
 _CHECKS: list[Callable[[], Finding]] = [
-    _daemon,
     _desktop,
     _sessions,
     _terminal,
@@ -148,12 +151,13 @@ def _examine(check: Callable[[], Finding]) -> Finding:
 @click.option(
     "--json", "as_json", is_flag=True, help="Print the findings as JSON, with the fix for apt, dnf and pacman."
 )
-def doctor(as_json: bool) -> None:
+@click.option("--fix", is_flag=True, help="First install what this desktop needs, such as GNOME's extension.")
+def doctor(as_json: bool, fix: bool) -> None:
     """See what works on this machine, and how to fix what does not.
 
     It exits with 1 only when the daemon cannot run: everything else is one feature among others.
     """
-    findings = [_examine(check) for check in _CHECKS]
+    findings = [_examine(check) for check in (_daemon, *[_fix] * fix, *_CHECKS)]
     if as_json:
         click.echo(json.dumps({"checks": list(map(asdict, findings))}, ensure_ascii=False))
     else:

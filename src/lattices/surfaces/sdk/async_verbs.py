@@ -1921,6 +1921,10 @@ class Desktop(AsyncDomain):
         """
         return await self._call("desktop.close", {"name": name}, types.DesktopClosed)
 
+    async def prepare(self) -> types.Prepared:
+        """Install what the person's desktop needs, such as GNOME's extension. `lattices doctor --fix` calls this."""
+        return await self._call("desktop.prepare", {}, types.Prepared)
+
     async def snapshot(self, *, desktop: str | None = None) -> types.Snapshot:
         """Get your bearings in one call: the front window, layer, displays, windows and sessions. No pixels.
 

@@ -5,7 +5,7 @@ import os
 from lattices.core.desktop.wayland.client import Proxy
 from lattices.core.desktop.wayland.wire import Interface
 
-SEAT = Interface("wl_seat", "get_pointer:n get_keyboard:n", "capabilities:u")
+SEAT = Interface("wl_seat", "get_pointer:n get_keyboard:n get_touch:n release", "capabilities:u")
 KEYBOARD = Interface("wl_keyboard", "release", "keymap:uhu enter:uoa leave:uo key:uuuu modifiers:uuuuu")
 POINTER = Interface("wl_pointer", "set_cursor:uoii release", "enter:uoff leave:uo motion:uff button:uuuu")
 SHM = Interface("wl_shm", "create_pool:nhi")

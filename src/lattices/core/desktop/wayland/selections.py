@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 
 from lattices.core.desktop.hands import (
@@ -31,7 +32,36 @@ _OFFER = Interface("data_control_offer", "receive:sh destroy", "offer:s")
 TEXTS = ("text/plain;charset=utf-8", "UTF8_STRING", "text/plain", "TEXT")
 
 
-class Selections:
+class Store(ABC):
+    #: False where `on_read` is never called for the primary selection.
+    tells_of_primary_reads = True
+
+    @abstractmethod
+    async def types(self, primary: bool = False) -> list[str]: ...
+
+    @abstractmethod
+    async def read(self, mime_type: str, most: int, primary: bool = False) -> bytes: ...
+
+    @abstractmethod
+    async def offer(
+        self, contents: Mapping[str, bytes], primary: bool = False, on_read: Callable[[], object] = lambda: None
+    ) -> None: ...
+
+    async def text(self) -> str:
+        types = await self.types()
+        if SECRET_HINT in types:
+            raise clipboard_secret()
+        kind = next((each for each in TEXTS if each in types), None)
+        content = await self.read(kind, LONGEST_CLIPBOARD) if kind else b""
+        if len(content) > LONGEST_CLIPBOARD:
+            raise clipboard_too_long()
+        return content.decode(errors="replace")
+
+    async def set_text(self, text: str) -> None:
+        await self.offer(dict.fromkeys(TEXTS, text.encode()))
+
+
+class Selections(Store):
     """What we offer lasts until another app copies something, or the connection ends."""
 
     def __init__(self, connection: Connection) -> None:
@@ -47,19 +77,6 @@ class Selections:
         self._offers: dict[int, tuple[Proxy, list[str]]] = {}
         self._current = {False: 0, True: 0}
         self._serving: set[asyncio.Task[None]] = set()
-
-    async def text(self) -> str:
-        types = await self.types()
-        if SECRET_HINT in types:
-            raise clipboard_secret()
-        kind = next((each for each in TEXTS if each in types), None)
-        content = await self.read(kind, LONGEST_CLIPBOARD) if kind else b""
-        if len(content) > LONGEST_CLIPBOARD:
-            raise clipboard_too_long()
-        return content.decode(errors="replace")
-
-    async def set_text(self, text: str) -> None:
-        await self.offer(dict.fromkeys(TEXTS, text.encode()))
 
     async def types(self, primary: bool = False) -> list[str]:
         """The MIME types on offer."""
@@ -92,7 +109,7 @@ class Selections:
         """Hold the selection with a content for each MIME type, or with none clear it."""
 
         def send(mime_type: str, descriptor: int) -> None:
-            task = asyncio.create_task(_pour(contents.get(mime_type, b""), descriptor))
+            task = asyncio.create_task(pour(contents.get(mime_type, b""), descriptor))
             self._serving.add(task)
             task.add_done_callback(self._serving.discard)
             task.add_done_callback(lambda _: on_read())
@@ -117,7 +134,7 @@ class Selections:
             self._connection.flush()
 
 
-async def _pour(content: bytes, descriptor: int) -> None:
+async def pour(content: bytes, descriptor: int) -> None:
     """Write to a reader that may be slow, or never read at all."""
     loop, room, rest = asyncio.get_running_loop(), asyncio.Event(), memoryview(content)
     os.set_blocking(descriptor, False)

@@ -27,7 +27,8 @@ _RUN_FLAGS = {
     "ptyxis": ["--new-window", "--"],
     "kgx": ["--"],
     "gnome-terminal": ["--"],
-    "konsole": ["-e"],
+    # Its default title ignores the one that a program sets.
+    "konsole": ["-p", "LocalTabTitleFormat=%w", "-e"],
     "xfce4-terminal": ["-x"],
     "mate-terminal": ["-x"],
     "terminator": ["-x"],

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self
 
 from lattices.core.api import Derived, LatticesError
 from lattices.core.api.models import RARE
-from lattices.core.desktop.scene import Window
+from lattices.core.desktop.scene import Window, is_terminal
 from lattices.core.domains.capture.screenshots import shoot
 from lattices.core.domains.computer.floor import Floor, Floors, Lease, revoked
 from lattices.core.domains.computer.privacy import Privacy
@@ -29,18 +29,9 @@ ATTENTION = Setting[Literal["ask", "allow", "never"]](
 #: How long a call with no lease waits in line for one.
 IMPLICIT_PATIENCE = 10
 _STEP_PICTURE_SIDE = 1280
-_TERMINAL = re.compile(
-    r".*term(inal|inator|inology)?\d*([.-].*)?|.*rxvt.*|(.*\.)?(kitty|alacritty|konsole|foot(client)?|ghostty|ptyxis"
-    r"|tilix|guake|yakuake|tilda|sakura|kgx|console|blackbox|contour|rio|warp|tabby|hyper|st(-256color)?)",
-    re.IGNORECASE,
-)
 
 # The lease of the call in hand, so that the steps of a batch do not wait for the batch itself.
 _in_use: ContextVar[Lease | None] = ContextVar("lease", default=None)
-
-
-def is_terminal(window: Window) -> bool:
-    return bool(window.lattices_session or _TERMINAL.fullmatch(window.app))
 
 
 @dataclass

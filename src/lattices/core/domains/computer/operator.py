@@ -7,8 +7,8 @@ from typing import Any, Self
 
 from lattices.core.api import Derived, LatticesError, Model, job
 from lattices.core.desktop.port import Seat
-from lattices.core.desktop.scene import Scene, Window
-from lattices.core.domains.computer.leases import Guard, is_terminal
+from lattices.core.desktop.scene import Scene, Window, is_terminal
+from lattices.core.domains.computer.leases import Guard
 from lattices.core.domains.computer.settling import Input, Outcome
 from lattices.core.domains.computer.spots import Spot, Via, stale
 from lattices.core.domains.computer.views import NEEDS_HANDS, Site, Views

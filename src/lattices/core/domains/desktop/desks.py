@@ -57,6 +57,7 @@ class Desks(Service):
         self._answered: Seat | None = None
         # A client's TMUX_TMPDIR counts when the login has none, as when only an interactive shell sets it.
         self._tmux_folder: dict[str, str] = {}
+        self._refusing: Seat | None = None
         self._published: tuple[float, Seat | None] = (-_ASK_AGAIN_AFTER, None)
 
     async def seat(self, call: Call, desktop: str | None) -> Seat:
@@ -75,6 +76,15 @@ class Desks(Service):
         desktop = self._hidden.get(name)
         self._floors.of(name).admit(call)
         return self._hidden.use(desktop)
+
+    async def session(self, call: Call) -> Seat:
+        """The person's desktop, even one that cannot be driven yet."""
+        try:
+            return await self._persons(call)
+        except LatticesError as error:
+            if error.code != "unsupported" or not self._refusing:
+                raise
+            return self._refusing
 
     async def window_system(self, seat: Seat) -> WindowSystem:
         return await self._systems.to(seat)
@@ -124,6 +134,7 @@ class Desks(Service):
             found = (await self._systems.to(seat)).variables
         except LatticesError as error:
             if error.code != "no_desktop":
+                self._refusing = seat
                 raise
             failures.append(error)
             return None

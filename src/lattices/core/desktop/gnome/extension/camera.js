@@ -1,0 +1,39 @@
+// Pictures, as PNG: the Shell gives a script no way to raw pixels.
+
+import Gio from 'gi://Gio';
+import Shell from 'gi://Shell';
+
+import {windowOf} from './windows.js';
+
+function picture(begin, finish) {
+    const stream = Gio.MemoryOutputStream.new_resizable();
+    return new Promise((resolve, reject) => begin(stream, (_, outcome) => {
+        try {
+            finish(outcome);
+            stream.close(null);
+            resolve(stream.steal_as_bytes());
+        } catch (error) {
+            reject(error);
+        }
+    }));
+}
+
+export class Camera {
+    area({x, y, w, h}) {
+        const shooter = new Shell.Screenshot();
+        return picture(
+            (stream, done) => shooter.screenshot_area(x, y, w, h, stream, done),
+            outcome => shooter.screenshot_area_finish(outcome));
+    }
+
+    // Null when the window has closed.
+    window({wid}) {
+        const window = windowOf(wid);
+        const texture = window?.get_compositor_private()?.paint_to_content(window.get_frame_rect())?.get_texture();
+        if (!texture)
+            return null;
+        return picture(
+            (stream, done) => Shell.Screenshot.composite_to_stream(texture, 0, 0, -1, -1, 1, null, 0, 0, 1, stream, done),
+            outcome => Shell.Screenshot.composite_to_stream_finish(outcome));
+    }
+}
