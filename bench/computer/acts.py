@@ -22,7 +22,9 @@ def run(bench):
     with contextlib.closing(Desktop(bench.home.parent)) as desktop:
         apps = Apps(desktop)
         with servers(apps) as everyone:
-            calculator(bench, apps, everyone, "… in the background of the person's desktop", samples=6)
+            calculator(
+                bench, apps, everyone, "Press by label, GNOME Calculator in the background, until it shows", True
+            )
 
 
 def happens(look):
@@ -32,13 +34,22 @@ def happens(look):
         return False
 
 
+def until_it_shows(peer, ours, wid, text):
+    """The peer's act, and then a wait for its effect by the quickest means that there is."""
+
+    def act(sample):
+        return peer.act(sample) | ours.call("computer_verify", wid=wid, contains=text(sample), timeout=5)
+
+    return Contender(peer.name, act, peer.check, peer.before)
+
+
 def pressers(everyone, pid, wid, label, full_name, check, before):
     ours, cua, xa11y = everyone
 
     def by_cua(_):
         """It presses by a token, which only reading the tree gives."""
-        state = cua.call("get_window_state", pid=pid, window_id=wid, include_screenshot=False, query=full_name)
-        index = re.search(rf'\[(\d+)] [a-z ]*button "{full_name}"', said(state))
+        state = cua.call("get_window_state", pid=pid, window_id=wid, include_screenshot=False, max_elements=2000)
+        index = re.search(rf"\[(\d+)] [a-z ]*button \W{{1,2}}{full_name}", said(state))
         token = index and f"{state['structuredContent']['snapshot_id']}:{index[1]}"
         return cua.call("click", pid=pid, window_id=wid, element_token=token)
 
@@ -50,7 +61,7 @@ def pressers(everyone, pid, wid, label, full_name, check, before):
     return [Contender(name, act, check, before) for name, act in acts.items()]
 
 
-def calculator(bench, apps, everyone, work, samples=12):
+def calculator(bench, apps, everyone, work, waiting=False):
     wid = apps.calculator()
 
     def clear(_):
@@ -63,10 +74,11 @@ def calculator(bench, apps, everyone, work, samples=12):
         waited = everyone[0].call("computer_verify", wid=wid, contains="17", timeout=2)
         return said(waited) and apps.copied_from(wid) == "17"
 
-    bench.compare(
-        work, *pressers(everyone, apps.process.pid, wid, "7", "7 7", pressed, clear), faster=10, samples=samples
-    )
-    apps.process.terminate()
+    mine, *theirs = pressers(everyone, apps.process.pid, wid, "7", "7 7", pressed, clear)
+    if waiting:
+        theirs = [until_it_shows(each, everyone[0], wid, lambda _: "17") for each in theirs]
+    bench.compare(work, mine, *theirs, faster=10, samples=5 if waiting else 12)
+    apps.quit(wid)
 
 
 def chromium(bench, apps, everyone):
@@ -82,7 +94,7 @@ def chromium(bench, apps, everyone):
 
     contenders = pressers(everyone, apps.process.pid, wid, "Add one", "Add one", pressed, note)
     bench.compare("Press by label, Chromium with 100 rows (MCP)", *contenders, faster=20, samples=6, warmup=1)
-    apps.process.terminate()
+    apps.quit(wid)
 
 
 def text_entry(bench, apps, everyone):
@@ -112,18 +124,8 @@ def text_entry(bench, apps, everyone):
         faster=10,
         samples=10,
     )
-    bench.compare(
-        "… as key events",
-        contender("Lattices", ours, "computer_type", wid=wid, asKeys=True),
-        contender("xa11y", xa11y, "type"),
-        Contender(
-            "xdotool",
-            lambda sample: [apps.desktop.run("xdotool", "type", text(sample))],
-            lambda n, _: exact(n, {"": 1}),
-            clear,
-        ),
-        faster=2,
-        samples=5,
-        warmup=1,
-    )
-    apps.process.terminate()
+    by_keys = contender("Lattices", ours, "computer_type", wid=wid, asKeys=True), contender("xa11y", xa11y, "type")
+    bench.compare("… as key events", *by_keys, faster=2, samples=5, warmup=1)
+    waiting = until_it_shows(by_keys[1], ours, wid, text)
+    bench.compare("… as key events, until it shows", by_keys[0], waiting, faster=2, samples=5, warmup=0)
+    apps.quit(wid)

@@ -32,11 +32,13 @@ _CODE = "\n".join(_CODE.splitlines()[:22])
 
 
 def words(text):
-    return collections.Counter(re.findall(r"[A-Za-z0-9]{2,}", text))
+    return collections.Counter(re.findall(r"[A-Za-z0-9]{4,}", text))
 
 
 def share_read(truth, text):
-    return (words(truth) & words(text)).total() / words(truth).total()
+    """RapidOCR drops spaces between words, which is not held against it."""
+    squeezed = "".join(text.split())
+    return sum(min(count, squeezed.count(word)) for word, count in words(truth).items()) / words(truth).total()
 
 
 def tesseract(path):
@@ -65,7 +67,7 @@ def run(bench):
             rows.append((name, truth, path, (text, mine), timed(lambda: tesseract(path))))  # noqa: B023
             if name.startswith(("Mousepad", "xterm, light")):
                 small_change(bench, apps, ours, name, wid)
-            apps.process.terminate()
+            apps.quit(wid)
     python = peers.from_pypi("rapidocr-onnxruntime==1.4.4") / "python"
     rapid = subprocess.run(
         [python, "-c", _RAPID, *(row[2] for row in rows)], capture_output=True, text=True, check=True

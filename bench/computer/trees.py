@@ -1,6 +1,7 @@
 """A window's whole tree. The app is changed before every sample, and the tree must show it."""
 
 import itertools
+import time
 
 from rig.waiting import eventually
 
@@ -18,6 +19,7 @@ onkeydown = event => { out.textContent = keys = (keys + event.key).slice(-6); te
 
 def run(bench):
     with hidden_apps(bench) as apps, servers(apps) as everyone:
+        everyone[0].call("computer_capabilities")
         compare(bench, apps, everyone, "GNOME Calculator", apps.calculator(), faster=5)
         compare(bench, apps, everyone, "Mousepad", apps.mousepad(), faster=5)
         compare(bench, apps, everyone, "FeatherPad (Qt)", apps.featherpad(), faster=5)
@@ -33,7 +35,9 @@ def compare(bench, apps, everyone, name, wid, faster, samples=12):
         typed.append(str(next(numbers)))
         apps.desktop.run("xdotool", "key", "--delay", 0, "ctrl+a", *typed[-1])
         # Every contender is asked only once the app has the change, which is not theirs to wait for.
-        eventually(lambda: said(ours.call("computer_verify", wid=wid, contains=typed[-1], timeout=5)))
+        if name.startswith("Chromium"):
+            return eventually(lambda: apps.told(wid).get("keys") == typed[-1])
+        return eventually(lambda: said(ours.call("computer_verify", wid=wid, contains=typed[-1], timeout=5)))
 
     def contender(who, act):
         def shows(_, result):
@@ -42,6 +46,9 @@ def compare(bench, apps, everyone, name, wid, faster, samples=12):
 
         return Contender(who, act, shows, change)
 
+    start = time.perf_counter()
+    ours.call("computer_observe", wid=wid)
+    first = (time.perf_counter() - start) * 1000
     asked = {"pid": pid, "window_id": wid, "include_screenshot": False}
     bench.compare(
         f"Tree of {name} (MCP)",
@@ -53,6 +60,5 @@ def compare(bench, apps, everyone, name, wid, faster, samples=12):
         warmup=1,
     )
     mine, *theirs = (f"{sizes[who] / 1000:.1f} KB" for who in ("Lattices", "cua-driver", "xa11y"))
-    bench.report("… its text", mine, f"cua-driver {theirs[0]}; xa11y {theirs[1]}")
-    apps.process.terminate()
-    eventually(lambda: wid not in apps.desktop.wids)
+    bench.report("… its text; our first look", f"{mine}; {first:.0f} ms", f"cua-driver {theirs[0]}; xa11y {theirs[1]}")
+    apps.quit(wid)

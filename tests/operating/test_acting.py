@@ -18,10 +18,10 @@ FORM = """
 <button disabled>Pay</button><p id=out>Waiting</p>
 """
 PAD = """
-<div style="position: fixed; inset: 0" aria-label=Pad role=img
+<div style="position: fixed; inset: 0; user-select: none" aria-label=Pad role=img
   onmousedown="tell({down: [event.screenX, event.screenY, event.button, event.detail, event.shiftKey]})"
   onmouseup="tell({up: [event.screenX, event.screenY]})" oncontextmenu="return false"
-  onwheel="tell({wheel: [Math.sign(event.deltaX), Math.sign(event.deltaY)]})"></div>
+  onwheel="tell({wheel: [Math.sign(event.deltaX), Math.sign(event.deltaY)]})">Painted</div>
 """
 
 
@@ -30,6 +30,7 @@ def test_an_agent_works_in_the_background_and_the_person_keeps_pointer_and_focus
     own = apps.desktop.open_window(frame=(0, 0, 1900, 1000))
     pointer = apps.pointer
     for key in "11×7=":
+        assert apps.desktop.focused == own.wid, (key, calculator, editor)
         clicked = agent.computer.click(key, wid=calculator)
     assert (clicked.via, clicked.input) == ("accessibility", "action") and 'textbox = "77"' in clicked.changed
     assert agent.computer.type("77 żółw", wid=editor).verified
@@ -145,12 +146,11 @@ def test_at_scale_2_the_tree_and_the_picture_share_one_space(apps, lattices, sta
 
 def test_the_pointer_clicks_drags_and_scrolls_where_it_is_told(apps, lattices):
     wid = apps.chromium(PAD)
-    assert lattices.computer.verify("Pad", wid=wid, timeout=20).verified
+    assert lattices.computer.verify("Painted", mode="ocr", wid=wid, timeout=20).verified
     frame, act = lattices.windows.get(wid).frame, lattices.computer
     x, y = frame.x + 300, frame.y + 400
     assert act.click(wid=wid, x=x, y=y, button="right", hold=["shift"]).via == "point"
-    eventually(lambda: apps.told(wid).get("down"))
-    assert apps.told(wid)["down"] == [x, y, 2, 1, True]
+    assert eventually(lambda: apps.told(wid).get("down"), 5) == [x, y, 2, 1, True]
     act.click(wid=wid, x=100, y=500, relative=True, count=2)
     eventually(lambda: apps.told(wid)["down"] == [frame.x + 100, frame.y + 500, 0, 2, False])
     act.drag(wid=wid, x=x, y=y, to_x=x + 200, to_y=y + 50)

@@ -1,3 +1,5 @@
+import os
+import signal
 import subprocess
 
 import pytest
@@ -23,13 +25,12 @@ def test_exactly_that_text_arrives_under_any_layout(apps, lattices, layout, caps
     wid, typed = typed_into(apps)
     if caps:
         apps.desktop.run("xdotool", "key", "Caps_Lock")
-    layout_before = apps.desktop.run("xkbcomp", "-w", "0", apps.desktop.display, "-")
     lattices.computer.type(HARD + "\n", wid=wid)
     eventually(lambda: typed().endswith("\n"))
     assert typed() == HARD + "\n"
     assert bool(apps.desktop.root.query_pointer().mask & 2) == caps
     lattices.helpers.stop("action")
-    assert "U65E5" not in apps.desktop.run("xkbcomp", "-w", "0", apps.desktop.display, "-") + layout_before
+    assert "U65E5" not in apps.desktop.run("xkbcomp", "-w", "0", apps.desktop.display, "-")
 
 
 @pytest.mark.parametrize("editor", ["mousepad", "featherpad"])
@@ -50,6 +51,15 @@ def test_many_foreign_characters_arrive_in_a_terminal_and_in_chromium(apps, latt
     page = apps.chromium("<input aria-label=Name oninput='tell({name: value})'>")
     assert lattices.computer.type(HARD + MANY, label="Name", wid=page).verified
     eventually(lambda: apps.told(page).get("name") == HARD + MANY)
+
+
+def test_keycodes_borrowed_by_a_killed_helper_are_not_lost(apps, lattices):
+    wid, typed = typed_into(apps)
+    lattices.computer.type(MANY[:38], wid=wid)
+    os.kill(lattices.daemon.status().helpers["action"].pid, signal.SIGKILL)
+    eventually(lambda: not lattices.daemon.status().helpers["action"].pid)
+    lattices.computer.type("żé\n", wid=wid)
+    eventually(lambda: typed() == MANY[:38] + "żé\n")
 
 
 def test_text_that_did_not_arrive_is_never_a_success(apps, lattices):

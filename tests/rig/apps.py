@@ -46,6 +46,11 @@ class Apps:
             lambda: [each for each in self.desktop.wids if each not in before and title in self.title(each)]
         )[0]
 
+    def quit(self, wid):
+        """End the app that was opened last."""
+        self.process.terminate()
+        eventually(lambda: wid not in self.desktop.wids)
+
     def title(self, wid):
         with contextlib.suppress(error.BadWindow):
             window = self.desktop.window(wid)

@@ -30,6 +30,10 @@ def _as_it_was(name: str, alias: Alias, method: dict[str, Any]) -> dict[str, Any
     for old, values in alias.values.items():
         properties[old] = {"enum": [*values, *method["params"]["properties"][alias.renamed.get(old, old)]["enum"]]}
     required = [old_names.get(key, key) for key in schema.get("required", ()) if key not in alias.fixed]
+    if alias.opened:
+        properties |= {alias.opened[0]: {"type": "object"}}
+    if kinds := [case.when["kind"] for case in alias.cases if "kind" in case.when]:
+        properties[alias.opened[0]] |= {"properties": {"kind": {"enum": kinds}}, "required": ["kind"]}
     schema = schema | {"properties": properties, "required": required}
     return {"replaces": tool["name"], "tool": tool | {"name": name, "inputSchema": schema}}
 

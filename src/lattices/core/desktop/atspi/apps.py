@@ -102,6 +102,7 @@ class Apps(Link):
         else:
             mirror.bus.tell(of_daemon("AddMatch", _signals_of(name)))
             mirror.doubt()
+            mirror.pulse.beat()
         self._listening[name] = asyncio.get_running_loop().call_later(_LISTEN_SECONDS, self._stop_listening, mirror)
 
     def _stop_listening(self, mirror: Mirror) -> None:

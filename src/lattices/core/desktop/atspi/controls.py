@@ -10,6 +10,10 @@ _CLICKS = ("click", "press", "toggle", "jump", "open", "showmenu", "check", "unc
 _MOST_ACTIONS = 30
 
 
+class Refused(Exception):
+    """The app offers no way to do it, and has done nothing."""
+
+
 class Content(NamedTuple):
     """A field's text (of a long one, the part around the caret), and what typing would replace."""
 
@@ -48,18 +52,18 @@ async def perform(mirror: Mirror, element: Element, action: int) -> None:
     mirror.bus.tell(request)
 
 
-async def select(mirror: Mirror, element: Element) -> bool:
-    """Make a tab, row or item the chosen one. False when its container offers no way."""
+async def select(mirror: Mirror, element: Element) -> None:
+    """Make a tab, row or item the chosen one."""
     if not (parent := element.parent) or element not in parent.children:
-        return False
+        raise Refused
     index = parent.children.index(element)
     if parent.role == "table":
         (row,) = await mirror.ask(method(parent.address, "Table.GetRowAtIndex", "i", index))
         request = method(parent.address, "Table.AddRowSelection", "i", -1 if row is None else row)
     else:
         request = method(parent.address, "Selection.SelectChild", "i", index)
-    (done,) = await mirror.ask(request)
-    return bool(done)
+    if not (await mirror.ask(request))[0]:
+        raise Refused
 
 
 async def focus(mirror: Mirror, element: Element) -> bool:

@@ -53,8 +53,6 @@ class Mirror:
         self.title = title
         self.toolkit = toolkit
         self.pulse = Pulse()
-        #: How many events have come from outside any web page.
-        self.native_events = 0
         self.has_had_page = False
         self._elements: dict[Address, Element] = {}
         self._native: set[Element] = set()
@@ -79,7 +77,6 @@ class Mirror:
             elif signal.member in ("TextChanged", "SelectionChanged"):
                 for child in element.children:
                     child.fresh = False
-            self.native_events += not element.web
         self.pulse.beat()
 
     def shows(self, element: Element) -> bool:
@@ -97,18 +94,18 @@ class Mirror:
             (items,) = await self.ask(method((self.root.address[0], "/org/a11y/atspi/cache"), "Cache.GetItems"))
             self._take_bulk(items or ())
 
-    async def read(self, tops: Sequence[Element], most: int, *, hidden: bool = False) -> bool:
+    async def read(self, tops: Sequence[Element], most: int, *, hidden: bool = False) -> tuple[list[Element], bool]:
         """Make these and what they hold fresh: all that is on the screen, then the rest until there are `most`.
 
-        Returns whether that was everything.
+        Returns the elements read, and whether that was everything.
         """
         near, far = deque(tops), deque[Element]()
         seen: set[Element] = set(tops)
-        count = 0
-        while (near and count < MOST_ELEMENTS) or (far and count < most):
+        visited: list[Element] = []
+        while (near and len(visited) < MOST_ELEMENTS) or (far and len(visited) < most):
             queue = near or far
             batch = [queue.popleft() for _ in range(min(len(queue), _AT_ONCE))]
-            count += len(batch)
+            visited += batch
             await self.fetch([each for each in batch if not each.fresh or (hidden and not each.opened)], hidden=hidden)
             for each in batch if queue is near else reversed(batch):
                 if each.children and (hidden or self.shows(each) or (each.web and each.role == "menu")):
@@ -120,15 +117,21 @@ class Mirror:
                         (far if each.web and not each.states & v.SHOWING else near).extend(below)
         if len(self._elements) > self._sweep_at:
             self._sweep()
-        return not (near or far)
+        return visited, not (near or far)
 
     async def fetch(self, elements: Sequence[Element], *, hidden: bool = False) -> None:
+        if not elements:
+            return
         try:
             for each in elements:
                 each.fresh = True  # first, so that an event that arrives meanwhile is not lost
             await self._fetch_kinds(elements)
             alive = [each for each in elements if each.states]
-            await self._fetch_contents([each for each in alive if hidden or each.web or self.shows(each)])
+            for each in alive:
+                each.opened = each.opened and (each.web or self.shows(each))
+            await self._fetch_contents(
+                [each for each in alive if hidden or each.web or each is self.root or self.shows(each)]
+            )
         except BaseException:
             self.doubt(elements)
             raise

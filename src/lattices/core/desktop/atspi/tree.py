@@ -32,10 +32,8 @@ class Look:
     #: The app's other windows.
     others: set[Element]
     complete: bool
-    #: The app's events so far, when this look began: all of them, and those from outside web pages.
+    #: How many events the app had sent when this look began.
     events: int
-    native_events: int
-    at: float
 
 
 class Tree:
@@ -44,6 +42,7 @@ class Tree:
         self.top = top
         self._mint = mint
         self._most = _USUALLY_READ
+        self._visited: list[Element] = []
         self._last: Look | None = None
 
     async def await_content(self) -> None:
@@ -67,28 +66,27 @@ class Tree:
         """The window as it is now, which has no nodes once it has closed.
 
         whole: Read a long page to its end, from now on.
-        trusting: Where no event has told of a change in the last second, take it that there was none.
+        trusting: Where no event has told of a change, take it that there was none.
         """
         mirror, last = self.mirror, self._last
         self._most = MOST_ELEMENTS if whole else self._most
         await mirror.barrier()
-        events, native_events, at = mirror.pulse.count, mirror.native_events, time.monotonic()
-        trusted = last if trusting and last and at - last.at < 1 and (last.complete or not whole) else None
-        if trusted and trusted.events == events:
-            return trusted
+        events = mirror.pulse.count
+        if trusting and last and last.events == events and (last.complete or not whole):
+            return last
         # A browser in the background does not tell when the focus leaves an element.
         mirror.doubt([last.behind[each.ref] for each in last.nodes if "focused" in each.states] if last else [])
-        if trusted and trusted.native_events == native_events and any(each.web for each in trusted.behind.values()):
-            at = trusted.at
-        else:
+        if not (trusting and mirror.toolkit.shows_pages):
             await mirror.doubt_native()
+        # Reading what was there last time all at once saves a round trip for each level of the tree.
+        await mirror.fetch([each for each in (mirror.root, *self._visited) if not each.fresh])
         windows = await showing_windows(mirror)
         popups = [each for each in windows if each is not self.top and (each.number == v.POPUP or each.role == "menu")]
         popups += [each for each in windows if each is not self.top and each not in popups and not each.name]
         tops = [self.top, *popups] if self.top in windows else []
-        complete = await mirror.read(tops, self._most)
+        self._visited, complete = await mirror.read(tops, self._most)
         nodes, behind = describe(mirror, tops, self._mint)
-        self._last = Look(nodes, behind, {*windows} - {self.top, *popups}, complete, events, native_events, at)
+        self._last = Look(nodes, behind, {*windows} - {self.top, *popups}, complete, events)
         return self._last
 
     async def boxes(self, elements: list[Element], frame: Rect, surface: Rect) -> list[Rect | None]:
@@ -121,7 +119,7 @@ class Tree:
         """No event tells of scrolling, though it changes what shows, and which part of a long page is read."""
         if self._last and not self._last.complete:
             self.mirror.doubt()
-        self.mirror.native_events += 1
+        self.mirror.doubt(each for each in self._visited if not each.web)
         self.mirror.pulse.beat()
 
     async def inside(self, holders: list[Element]) -> list[Element]:
@@ -133,8 +131,10 @@ class Tree:
     async def reveal(self, element: Element) -> None:
         """Scroll an element that is out of view into it, and wait until the app says that it shows."""
         mirror, deadline = self.mirror, time.monotonic() + 1
+        if not mirror.toolkit.says_showing:
+            return
         await mirror.fetch([element])
-        if element.states & v.SHOWING or not mirror.toolkit.says_showing:
+        if element.states & v.SHOWING:
             return
         (scrolls,) = await mirror.ask(method(element.address, "Component.ScrollTo", "u", _SCROLL_ANYWHERE))
         while scrolls and not element.states & v.SHOWING and time.monotonic() < deadline:
@@ -157,7 +157,7 @@ class Tree:
 async def showing_windows(mirror: Mirror) -> list[Element]:
     await mirror.fetch([] if mirror.root.fresh and mirror.root.opened else [mirror.root], hidden=True)
     windows = mirror.root.children if mirror.root.states else []
-    await mirror.fetch([each for each in windows if not each.fresh], hidden=True)
+    await mirror.fetch([each for each in windows if not (each.fresh and each.opened)], hidden=True)
     # A minimised window is visible but not showing.
     return [each for each in windows if each.states & v.VISIBLE]
 

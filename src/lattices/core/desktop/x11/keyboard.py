@@ -24,7 +24,9 @@ from lattices.core.desktop.scene import Window
 from lattices.core.desktop.x11.connection import PATIENCE, XConnection
 from lattices.core.desktop.x11.properties import Property
 
-ATOMS = ("WM_PROTOCOLS", "_NET_WM_PING")
+#: The keycodes that are borrowed, on the root window, so that a successor can give them back.
+_BORROWED = "_LATTICES_BORROWED_KEYS"
+ATOMS = ("WM_PROTOCOLS", "_NET_WM_PING", _BORROWED)
 _KEY_DOWN, _KEY_UP = 2, 3
 _CORE_KEYBOARD, _CAPS_LOCK = 0x100, 2
 _FIRST_CODE = 8  # which no keyboard has
@@ -64,7 +66,12 @@ class Keyboard:
         self._pings = itertools.count(1)
 
     async def prepare(self) -> None:
-        await self._x.ask(self._xkb.UseExtension(1, 0))
+        x = self._x
+        _, left = await x.ask(
+            self._xkb.UseExtension(1, 0), x.core.GetProperty(False, x.root, x.atom[_BORROWED], 0, 0, 64)
+        )
+        self._borrowed = [code for code in Property.of(left).data if code > _FIRST_CODE]
+        self.give_back()
 
     async def press(self, window: Window, chords: Sequence[Sequence[int]], drawn: Pulse) -> None:
         async with self._plain_layout():
@@ -165,6 +172,8 @@ class Keyboard:
 
     def _assign(self, meanings: dict[int, tuple[int, int]]) -> None:
         """Neighbours go in one request, since every app and the window manager reload the layout for each."""
+        x, borrowed = self._x, bytes(self._borrowed)
+        x.core.ChangeProperty(0, x.root, x.atom[_BORROWED], xproto.Atom.CARDINAL, 8, len(borrowed), borrowed)
         for _, run in itertools.groupby(enumerate(sorted(meanings)), lambda each: each[1] - each[0]):
             codes = [code for _, code in run]
             self._x.core.ChangeKeyboardMapping(len(codes), codes[0], 2, [s for code in codes for s in meanings[code]])

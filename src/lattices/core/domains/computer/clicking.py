@@ -1,15 +1,18 @@
 """Clicking: through the app where it offers a way, and otherwise with the pointer."""
 
+import asyncio
+import contextlib
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import msgspec
 
 from lattices.core.api import LatticesError, Model, job, suggest, verb
+from lattices.core.api.models import RARE
 from lattices.core.desktop.atspi import vocabulary as v
 from lattices.core.desktop.hands import Button, Hands, Point
 from lattices.core.desktop.keys import MODIFIERS
 from lattices.core.domains.computer.operator import Acted, Operator
-from lattices.core.domains.computer.settling import Outcome, settling
+from lattices.core.domains.computer.settling import CHANGED_BYTES, Outcome, settling
 from lattices.core.domains.computer.spots import Found, Label, Spot, Where, find, of_element, point_of
 from lattices.core.domains.computer.views import Site, View, Views, no_tree
 from lattices.core.outline import Node, changes, not_found
@@ -19,7 +22,7 @@ if TYPE_CHECKING:
     from lattices.core.desktop.atspi.mirror import Element
 
 Modifier = Literal["ctrl", "shift", "alt", "super"]
-_MOST_BYTES = 4000
+_HOVERS = 20
 
 
 class Click(Model):
@@ -52,7 +55,10 @@ async def press(view: View, found: Found, click: Click) -> Outcome:
     require_enabled(found)
     if found.element and click.plain and (outcome := await _through_app(view, found, found.element)):
         return outcome
-    hands, point = await aimed(view, found, "click there with the pointer")
+    return await _click_at(view, found, click, *await aimed(view, found, "click there with the pointer"))
+
+
+async def _click_at(view: View, found: Found, click: Click, hands: Hands, point: Point) -> Outcome:
     outcome = Outcome.on(view, found, "pointer")
     async with settling(view, outcome, modest=bool(found.node and found.node.role in v.FIELDS)):
         await hands.move(point)
@@ -86,21 +92,19 @@ async def _through_app(view: View, found: Found, element: "Element") -> Outcome 
     mirror, outcome = view.tree.mirror, Outcome.on(view, found, "action")
     element = _control_around(element)
     lag = mirror.toolkit.press_lag if element.role == "button" else 0
-    if lag and await _pointer_is_quicker(view, found, element):
-        return None
+    if lag and (shortcut := await _quicker_by_pointer(view, found, element)):
+        return await _click_at(view, found, Click(), *shortcut)
     if (action := controls.click_among(element, await controls.actions(mirror, element))) is not None:
         async with settling(view, outcome, lag=lag, modest=element.role in v.FIELDS):
             await controls.perform(mirror, element, action)
         return outcome
     if element.role not in v.CHOICES or element.web:
         return None
-    try:
+    with contextlib.suppress(controls.Refused):
         async with settling(view, outcome):
-            if not await controls.select(mirror, element):
-                raise NotImplementedError
-    except NotImplementedError:
-        return None
-    return outcome
+            await controls.select(mirror, element)
+        return outcome
+    return None
 
 
 def _control_around(element: "Element") -> "Element":
@@ -111,16 +115,16 @@ def _control_around(element: "Element") -> "Element":
     return holder if holder and holder.role in ("button", "listitem", "menuitem", "checkbox", "radio") else element
 
 
-async def _pointer_is_quicker(view: View, found: Found, element: "Element") -> bool:
+async def _quicker_by_pointer(view: View, found: Found, element: "Element") -> tuple[Hands, Point] | None:
     """On a hidden desktop the pointer is nobody's, and a real click does not wait for a button's animation."""
     assert view.tree and view.last
     if not view.site.seat.name or any("expanded" in each.states or each.role == "menu" for each in view.last.nodes):
-        return False
-    if not await view.tree.is_uncovered(element):
-        return False
-    hands = await view.hands("click there with the pointer")
-    (found.box,) = await view.boxes([element])
-    return bool(found.box) and await hands.reaches(view.window, await point_of(view, found))
+        return None
+    uncovered, (box,) = await asyncio.gather(view.tree.is_uncovered(element), view.boxes([element]))
+    if not (uncovered and box):
+        return None
+    hands, point = await view.hands("click there with the pointer"), (box.x + box.w // 2, box.y + box.h // 2)
+    return (hands, point) if await hands.reaches(view.window, point) else None
 
 
 async def _perform(view: View, found: Found, action: str) -> Outcome:
@@ -165,14 +169,12 @@ async def _follow_menu(view: View, path: list[str]) -> Outcome:
     outcome = await press(view, found, Click())
     outcome.replay = {}
     if not outcome.closed and view.last:
-        outcome.changed = changes(before.nodes, view.last.nodes, _MOST_BYTES)
+        outcome.changed = changes(before.nodes, view.last.nodes, CHANGED_BYTES)
     return outcome
 
 
 async def choose(view: View, found: Found, label: str) -> Outcome:
     """Pick an item of a combo box, list or tab strip."""
-    from lattices.core.desktop.atspi.describing import name_of
-
     if not (view.tree and found.element):
         raise no_tree(view.window)
     require_enabled(found)
@@ -191,18 +193,27 @@ async def choose(view: View, found: Found, label: str) -> Outcome:
             item = (await find(view, Spot(label=label))).element
         if not item:
             raise not_found([], label, "choice")
-        hands, point = await aimed(view, of_element(item), "choose with the pointer")
-        async with settling(view, outcome := Outcome.on(view, found, "pointer")):
-            await hands.move(point)
-            await hands.click("left", 1)
+        outcome = await _click_at(view, found, Click(), *await _hover(view, item))
     outcome.element, outcome.replay = str(found), found.for_replay(view.window.frame)
     if not outcome.closed and view.last:
-        outcome.changed = changes(before.nodes, view.last.nodes, _MOST_BYTES)
-    await mirror.fetch([item], hidden=True)
-    outcome.verified = bool(item.states & v.SELECTED) or plain(label) in map(
-        plain, (holder.name, name_of(mirror, holder))
-    )
+        outcome.changed = changes(before.nodes, view.last.nodes, CHANGED_BYTES)
+    await mirror.fetch([item, holder], hidden=True)
+    outcome.verified = bool(item.states & v.SELECTED) or plain(label) == plain(holder.name)
+    if holder.role == "combobox" and mirror.toolkit.says_showing and not (outcome.verified or outcome.closed):
+        raise LatticesError("not_chosen", f"{found} did not take {label[:100]!r}.", "See what it shows now.")
     return outcome
+
+
+async def _hover(view: View, item: "Element") -> tuple[Hands, Point]:
+    """A list that has only just opened ignores a click until it is on the screen and the pointer has moved in it."""
+    assert view.tree
+    for _ in range(_HOVERS):
+        hands, point = await aimed(view, of_element(item), "choose with the pointer")
+        await hands.glide((point[0] - 15, point[1]), point, 0.05)
+        await view.tree.mirror.fetch([item])
+        if item.states & (v.SELECTED | v.FOCUSED):
+            break
+    return hands, point
 
 
 def _item_named(elements: list["Element"], label: str) -> "Element | None":
@@ -227,8 +238,8 @@ async def click(
     choose: Label | None = None,
     button: Button = "left",
     count: Annotated[int, msgspec.Meta(ge=1, le=3)] = 1,
-    hold: list[Modifier] | None = None,
-    action: Label | None = None,
+    hold: Annotated[list[Modifier], RARE] | None = None,
+    action: Annotated[Label, RARE] | None = None,
 ) -> Acted:
     """Click an element, text or point in a window, and get what changed. In the background where the app allows.
 

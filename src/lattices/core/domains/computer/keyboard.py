@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 
 from lattices.core.api import LatticesError, Text, job, verb
+from lattices.core.api.models import RARE
 from lattices.core.desktop import keys as names
 from lattices.core.desktop.atspi import vocabulary as v
 from lattices.core.desktop.hands import LONGEST_CLIPBOARD
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 MOST_CHARACTERS = 100_000
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _ECHO_PATIENCE = 1.5
+_BETWEEN_KEYS = 0.004
 _CTRL = names.MODIFIERS["ctrl"]
 
 
@@ -89,7 +91,7 @@ async def _type_keys(view: View, found: Found, text: str, replace: bool) -> Outc
 
     hands, outcome = await view.hands("type with the keyboard"), Outcome.on(view, found, "keys")
     if found.via != "focus":
-        await _give_focus(view, found, outcome)
+        await _give_focus(view, found)
     if view.tree and not found.element:
         await view.look()
         element = (await _at_focus(view)).element
@@ -99,11 +101,16 @@ async def _type_keys(view: View, found: Found, text: str, replace: bool) -> Outc
         hint = "Clear it with computer.press, then type."
         raise LatticesError("not_editable", "There is no field here whose text could be replaced.", hint)
     clearing = [[_CTRL, ord("a")], *([] if text else names.chords("backspace"))] if replace else []
+    # In a field of one line, Enter or Tab may send the text off, so it is read back before them.
+    one_line = before and found.element and not found.element.states & v.MULTI_LINE
+    kept = re.split("[\n\t]", text)[0] if one_line else text
     async with settling(view, outcome, modest=not text.endswith("\n")):
-        await hands.press(view.window, [*clearing, *([names.keysym_of(each)] for each in text)])
+        await hands.press(view.window, [*clearing, *([names.keysym_of(each)] for each in kept)])
         if before and found.element:
             before = before._replace(start=0, end=before.length) if replace else before
-            await _read_back(view, found.element, before, text, outcome)
+            await _read_back(view, found.element, before, kept, outcome)
+        if kept != text and not outcome.evidence:
+            await hands.press(view.window, [[names.keysym_of(each)] for each in text[len(kept) :]])
     if not before:
         # Nothing says what kind of field this was, so the text is treated as a secret unless it shows.
         squeezed = re.sub(r'\s|" box=\S+\n\+ \[e\d+] text "', "", outcome.changed)
@@ -112,7 +119,7 @@ async def _type_keys(view: View, found: Found, text: str, replace: bool) -> Outc
     return outcome
 
 
-async def _give_focus(view: View, found: Found, outcome: Outcome) -> None:
+async def _give_focus(view: View, found: Found) -> None:
     from lattices.core.desktop.atspi import controls
 
     element, mirror = found.element, view.tree.mirror if view.tree else None
@@ -140,20 +147,21 @@ async def _read_back(view: View, element: "Element", before: "Content", text: st
     assert view.tree
     mirror, longest = view.tree.mirror, time.monotonic() + 30
     outcome.secret = element.role == "password"
-    kept = text if element.states & v.MULTI_LINE else re.split("[\n\t]", text)[0]
     now, deadline = before, time.monotonic() + _ECHO_PATIENCE
     while True:
         events, was, now = mirror.pulse.count, now, await controls.content(mirror, element)
-        outcome.verified = _holds(before, now, kept, outcome.secret)
+        outcome.verified = _holds(before, now, text, outcome.secret) or (
+            element.role == "terminal" and now.text.count(text.strip()) > before.text.count(text.strip())
+        )
         deadline = deadline if now == was else min(longest, time.monotonic() + _ECHO_PATIENCE)
         if outcome.verified or not await mirror.pulse.after(events, deadline):
             break
-        await mirror.pulse.still(mirror.toolkit.quiet / 4, deadline)
+        await mirror.pulse.still(_BETWEEN_KEYS, deadline)
     if outcome.verified:
         return
     # Enter may have sent the text off and emptied the field, and a terminal need not echo.
     if outcome.input == "keys" and ("\n" in text or element.role == "terminal"):
-        outcome.unreadable = True
+        outcome.unreadable = outcome.secret = True
     elif now.text == before.text and now.length == before.length:
         raise LatticesError(
             "not_typed", f"{outcome.element or 'The field'} did not take the text.", "See what it takes."
@@ -194,7 +202,7 @@ async def type_text(
     where: Where,
     text: Annotated[str, msgspec.Meta(max_length=MOST_CHARACTERS)],
     replace: bool = False,
-    as_keys: bool = False,
+    as_keys: Annotated[bool, RARE] = False,
 ) -> Typed:
     """Type text into a field, or at the window's focus, and have it read back. Also sets sliders.
 

@@ -7,6 +7,7 @@ import msgspec
 
 from lattices.core.api import Call, LatticesError, Model, job, verb
 from lattices.core.api.batches import Batch, Played, Steps
+from lattices.core.api.models import RARE
 from lattices.core.api.router import Router
 from lattices.core.domains.computer.operator import Operator
 from lattices.core.domains.computer.spots import Label, Spot
@@ -101,7 +102,7 @@ async def verify(
     contains: Label | None = None,
     not_contains: Label | None = None,
     label: Label | None = None,
-    mode: Literal["ax", "ocr"] | None = None,
+    mode: Annotated[Literal["ax", "ocr"], RARE] | None = None,
     timeout: Annotated[float, msgspec.Meta(ge=0, le=120)] = 0,
 ) -> Verdict:
     """Check, or wait until, a window shows some text or no longer does.

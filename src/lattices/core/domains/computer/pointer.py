@@ -6,6 +6,7 @@ from typing import Annotated, ClassVar
 import msgspec
 
 from lattices.core.api import Call, Event, Events, LatticesError, Service, job, verb
+from lattices.core.api.models import RARE
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.hands import Direction
 from lattices.core.desktop.port import Seat
@@ -69,7 +70,7 @@ async def drag(
     to_label: Label | None = None,
     to_x: Coordinate | None = None,
     to_y: Coordinate | None = None,
-    duration_ms: Annotated[int, msgspec.Meta(ge=0, le=30_000)] = 120,
+    duration_ms: Annotated[int, msgspec.Meta(ge=0, le=30_000), RARE] = 120,
 ) -> Acted:
     """Drag with the pointer from one element or point of a window to another.
 

@@ -18,10 +18,15 @@ Input = Literal["action", "pointer", "keys"]
 
 #: How long an app may stay silent before the act is taken to have changed nothing.
 PATIENCE = 0.3
+#: Chromium holds back news of a page for up to 350 ms.
+_PAGE_PATIENCE = 0.5
 #: An app that never falls still is waited for this much longer.
 _RESTLESS = 0.4
+#: Events this close together are one burst, and no look is taken in the middle of one.
+_BURST = 0.001
 _STILL_PIXELS = 0.02
-_MOST_BYTES = 4000
+CHANGED_BYTES = 4000
+_TITLED = ("window", "tab", "document")
 _OF_THE_ACT_ITSELF = frozenset({"focused", "pressed"})
 
 
@@ -66,17 +71,19 @@ async def _by_tree(view: View, outcome: Outcome, lag: float, modest: bool) -> As
     answered = _closed_or_opened if view.tree.top.role == "dialog" else _answered
     yield
     await asyncio.sleep(lag)
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + (_PAGE_PATIENCE if view.tree.mirror.toolkit.shows_pages else PATIENCE)
     while True:
         heard = await pulse.after(after.events, deadline)
-        await pulse.still(quiet, deadline + _RESTLESS)
+        await pulse.still(_BURST, deadline + _RESTLESS)
         after = await view.look(trusting=heard)
+        await pulse.still(quiet, deadline + _RESTLESS)
         if time.monotonic() > deadline + _RESTLESS:
+            after = await view.look(trusting=True)
             break
         if pulse.count == after.events and (not heard or modest or answered(before, after)):
             break
     outcome.opened, outcome.closed = len(after.others - before.others), not after.nodes
-    outcome.changed = "" if outcome.closed else changes(before.nodes, after.nodes, _MOST_BYTES)
+    outcome.changed = "" if outcome.closed else changes(before.nodes, after.nodes, CHANGED_BYTES)
 
 
 def _closed_or_opened(before: "Look", after: "Look") -> bool:
@@ -85,10 +92,13 @@ def _closed_or_opened(before: "Look", after: "Look") -> bool:
 
 def _answered(before: "Look", after: "Look") -> bool:
     """Whether more has changed than that the act's target took the focus."""
+    # A browser shows a page's new title before it has told of the rest.
+    titles_come_first = any(each.role == "document" for each in after.nodes)
     if before.others != after.others or len(before.nodes) != len(after.nodes):
         return True
     return any(
-        (was.ref, was.name, was.value) != (now.ref, now.name, now.value)
+        (was.ref, was.value) != (now.ref, now.value)
+        or (was.name != now.name and not (titles_come_first and was.role in _TITLED))
         or ({*was.states} ^ {*now.states}) - _OF_THE_ACT_ITSELF
         for was, now in zip(before.nodes, after.nodes, strict=True)
         if was != now
@@ -101,7 +111,7 @@ async def _by_pixels(view: View, outcome: Outcome) -> AsyncIterator[None]:
     async with drawn_anew(view):
         yield
     try:
-        outcome.changed = changes([], await view.read(unlike=before), _MOST_BYTES)
+        outcome.changed = changes([], await view.read(unlike=before), CHANGED_BYTES)
     except LatticesError as error:
         # The act is done, so it must not be reported as failed for want of a picture of it.
         outcome.closed = error.code == "window_not_found"

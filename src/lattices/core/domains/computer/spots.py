@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 import msgspec
 
 from lattices.core.api import Derived, FrozenModel, LatticesError
+from lattices.core.api.models import RARE
 from lattices.core.desktop.atspi import vocabulary as v
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.hands import Point
@@ -53,10 +54,10 @@ class Where(Derived):
         cls,
         ref: Label | None = None,
         label: Label | None = None,
-        role: Label | None = None,
+        role: Annotated[Label, RARE] | None = None,
         x: Coordinate | None = None,
         y: Coordinate | None = None,
-        relative: bool = False,
+        relative: Annotated[bool, RARE] = False,
     ) -> Self:
         """The place in a window that a call names.
 
@@ -95,7 +96,9 @@ async def find(view: View, spot: Spot, *, to_type: bool = False) -> Found:
     nodes: list[Node] = []
     if view.tree:
         look = await view.look(trusting=True)
-        if node := _in_tree(look, spot, to_type) or _in_tree(look := await view.look(whole=True), spot, to_type):
+        if not ((node := _in_tree(look, spot, to_type)) and await _is_as_seen(view, look.behind[node.ref])):
+            node = _in_tree(look := await view.look(whole=True), spot, to_type)
+        if node:
             if to_type and node.role == "text":
                 node = await _field_beside(view, look, node)
             return Found("accessibility", node, look.behind[node.ref])
@@ -147,9 +150,21 @@ async def _by_ref(view: View, ref: str) -> Found:
     if ref in view.lines:
         if node := next((each for each in await view.read() if each.ref == ref), None):
             return Found("ocr", node, box=view.on_desktop(view.lines[ref].box))
-    elif view.tree and (element := (look := await view.look(trusting=True)).behind.get(ref)):
-        return Found("accessibility", next(each for each in look.nodes if each.ref == ref), element)
+    elif view.tree:
+        look = await view.look(trusting=True)
+        if ref not in look.behind or not await _is_as_seen(view, look.behind[ref]):
+            look = await view.look()
+        if element := look.behind.get(ref):
+            return Found("accessibility", next(each for each in look.nodes if each.ref == ref), element)
     raise stale(ref)
+
+
+async def _is_as_seen(view: View, element: "Element") -> bool:
+    """The rest of a look may be taken on trust, but not the element that is about to be acted on."""
+    assert view.tree
+    seen = element.name, element.states
+    await view.tree.mirror.fetch([element])
+    return seen == (element.name, element.states)
 
 
 def _usable(node: Node) -> bool:
