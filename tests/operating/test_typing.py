@@ -1,4 +1,5 @@
 import os
+import select
 import signal
 import subprocess
 
@@ -56,8 +57,10 @@ def test_many_foreign_characters_arrive_in_a_terminal_and_in_chromium(apps, latt
 def test_keycodes_borrowed_by_a_killed_helper_are_not_lost(apps, lattices):
     wid, typed = typed_into(apps)
     lattices.computer.type(MANY[:38], wid=wid)
-    os.kill(lattices.daemon.status().helpers["action"].pid, signal.SIGKILL)
-    eventually(lambda: not lattices.daemon.status().helpers["action"].pid)
+    helper = os.pidfd_open(lattices.daemon.status().helpers["action"].pid)
+    signal.pidfd_send_signal(helper, signal.SIGKILL)
+    select.select([helper], [], [])
+    os.close(helper)
     lattices.computer.type("żé\n", wid=wid)
     eventually(lambda: typed() == MANY[:38] + "żé\n")
 

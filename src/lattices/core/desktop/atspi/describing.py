@@ -34,9 +34,7 @@ def describe(mirror: Mirror, tops: Sequence[Element], mint: Callable[[], str]) -
             behind[element.ref] = element
             nodes.append(Node(element.ref, element.role, name, value, v.words(element.role, element.states), depth))
             depth, said = depth + 1, "" if element.role in ("window", "document") else name
-        # Qt says that a closed combo box's list is showing.
-        closed = element.role == "combobox" and not element.states & v.EXPANDED
-        left += [(child, depth, said) for child in reversed(element.children) if not (closed and child.role == "list")]
+        left += [(child, depth, said) for child in reversed(element.children)]
     return nodes, behind
 
 
@@ -83,7 +81,7 @@ def _value_of(element: Element) -> str:
         return element.value
     options = (option for menu in element.children for option in menu.children if element.web)
     chosen = next((each.name for each in options if each.states & v.SELECTED), "")
-    return chosen or (element.name if _is_labelled(element) else "")
+    return chosen or element.value or (element.name if _is_labelled(element) else "")
 
 
 def _worth_a_line(element: Element, name: str, value: str, said: str) -> bool:

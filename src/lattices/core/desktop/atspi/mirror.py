@@ -172,6 +172,8 @@ class Mirror:
             yield "length", get(address, "Text.CharacterCount")
         elif role in v.RANGES:
             yield "number", get(address, "Value.CurrentValue")
+        elif role == "combobox" and not element.web:
+            yield "chosen", method(address, "Selection.GetSelectedChild", "i", 0)
         if not (element.opened or element.web):
             if role in v.CONTROLS and role not in v.CHOICES:
                 yield "description", get(address, "Accessible.Description")
@@ -199,6 +201,8 @@ class Mirror:
                 return [("value", method(address, "Text.GetText", "ii", 0, min(reply, LONGEST_TEXT)))]
             case "length":
                 element.value = ""
+            case "chosen" if reply and reply[0]:
+                return [("value", get(reply, "Accessible.Name"))]
             case "number":
                 element.value = "" if reply is None else f"{reply:g}"
             case "relations":

@@ -6,7 +6,6 @@ from typing import Any
 
 import xcffib.damage
 import xcffib.xtest
-from xcffib import xproto
 
 from lattices.core.api import LatticesError
 from lattices.core.desktop.geometry import Rect
@@ -148,10 +147,11 @@ class X11Hands(Hands):
         return logical.index(_BUTTONS[button]) + 1 if _BUTTONS[button] in logical else _BUTTONS[button]
 
     async def _click(self, number: int, count: int) -> None:
-        for _ in range(count):
-            self._fake(_BUTTON_DOWN, number)
+        for done in range(count):
+            # Chromium takes two presses in one millisecond for the same one.
+            self._fake(_BUTTON_DOWN, number, after_ms=2 if done else 0)
             self._fake(_BUTTON_UP, number)
         await self._x.barrier()
 
-    def _fake(self, kind: int, detail: int) -> None:
-        self._test.FakeInput(kind, detail, xproto.Time.CurrentTime, 0, 0, 0, 0)
+    def _fake(self, kind: int, detail: int, after_ms: int = 0) -> None:
+        self._test.FakeInput(kind, detail, after_ms, 0, 0, 0, 0)

@@ -10,9 +10,9 @@ from lattices.core.api.models import RARE
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.hands import Direction
 from lattices.core.desktop.port import Seat
-from lattices.core.domains.computer.clicking import aimed
 from lattices.core.domains.computer.observing import Located, resolved
 from lattices.core.domains.computer.operator import Acted, Operator
+from lattices.core.domains.computer.pressing import aimed
 from lattices.core.domains.computer.settling import Outcome, drawn_anew, settling
 from lattices.core.domains.computer.spots import Coordinate, Found, Label, Spot, Where, find
 from lattices.core.domains.computer.views import Site, Views

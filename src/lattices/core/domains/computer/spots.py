@@ -127,7 +127,11 @@ async def point_of(view: View, found: Found) -> Point:
     frame = view.window.frame
     if found.element and view.tree:
         await view.tree.reveal(found.element)
-        (found.box,) = await view.boxes([found.element])
+        # A row can be wider than the list that shows it.
+        holder = found.element.parent if found.element.role in ("listitem", "cell") else None
+        found.box, shown = await view.boxes([found.element, holder or found.element])
+        if found.box and shown and (found.box & shown).area:
+            found.box &= shown
     if not found.box:
         message = f"{found} has no place on the screen."
         raise LatticesError("element_not_visible", message, "Open or scroll to what holds it.")
@@ -191,7 +195,7 @@ def _in_tree(look: "Look", spot: Spot, to_type: bool) -> Node | None:
 
 
 async def _field_beside(view: View, look: "Look", label: Node) -> Node:
-    """The field that a label stands before, on its line. Many apps never say that the two belong together."""
+    """The field that a label stands before, or else just above. Many apps never say that the two belong together."""
     others = [each for each in look.nodes if each.role in v.CONTROLS | {"text"} and each is not label]
     own, *boxes = await view.boxes([look.behind[each.ref] for each in (label, *others)])
     after = [
@@ -199,7 +203,12 @@ async def _field_beside(view: View, look: "Look", label: Node) -> Node:
         for index, box in enumerate(boxes)
         if own and box and box.x > own.x and box.y <= own.y + own.h // 2 <= box.bottom
     ]
-    nearest = others[min(after)[1]] if after else label
+    below = [
+        (box.y, index)
+        for index, box in enumerate(boxes)
+        if own and box and abs(box.x - own.x) <= own.h and own.bottom <= box.y <= own.bottom + own.h
+    ]
+    nearest = others[min(after or below)[1]] if after or below else label
     return nearest if nearest.role in _FILLED_IN else label
 
 

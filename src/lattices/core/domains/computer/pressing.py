@@ -1,0 +1,131 @@
+"""In Action: working one element, through its app where that offers a way, and otherwise with the pointer."""
+
+import asyncio
+import contextlib
+from typing import TYPE_CHECKING, Literal
+
+from lattices.core.api import LatticesError, Model, suggest
+from lattices.core.desktop.atspi import vocabulary as v
+from lattices.core.desktop.hands import Button, Hands, Point
+from lattices.core.desktop.keys import MODIFIERS
+from lattices.core.domains.computer.settling import Outcome, settling
+from lattices.core.domains.computer.spots import Found, point_of
+from lattices.core.domains.computer.views import View, no_tree
+
+if TYPE_CHECKING:
+    from lattices.core.desktop.atspi.mirror import Element
+
+Modifier = Literal["ctrl", "shift", "alt", "super"]
+
+
+class Click(Model):
+    button: Button = "left"
+    count: int = 1
+    hold: list[Modifier] = []
+    menu: str | None = None
+    choose: str | None = None
+    action: str | None = None
+
+    @property
+    def plain(self) -> bool:
+        return self.button == "left" and self.count == 1 and not self.hold
+
+
+async def press(view: View, found: Found, click: Click) -> Outcome:
+    require_enabled(found)
+    if found.element and click.plain and (outcome := await _through_app(view, found, found.element)):
+        return outcome
+    return await click_at(view, found, click, *await aimed(view, found, "click there with the pointer"))
+
+
+async def click_at(view: View, found: Found, click: Click, hands: Hands, point: Point) -> Outcome:
+    outcome = Outcome.on(view, found, "pointer")
+    async with settling(view, outcome, modest=bool(found.node and found.node.role in v.FIELDS)):
+        await hands.move(point)
+        async with hands.holding([MODIFIERS[each] for each in click.hold]):
+            await hands.click(click.button, click.count)
+    return outcome
+
+
+async def aimed(view: View, found: Found, to_do: str) -> tuple[Hands, Point]:
+    """The pointer and where to put it, once it is sure that a click there reaches this window and no other."""
+    hands = await view.hands(to_do)
+    point, window = await point_of(view, found), view.window
+    if await hands.reaches(window, point):
+        return hands, point
+    if window.frame.contains(*point):
+        message = f"At {point[0]},{point[1]}, {window} is covered or off the screen."
+        raise LatticesError("window_covered", message, "Deal with what is in front, or move the window.")
+    hint = f"It is {window.frame}. Points are in desktop pixels, unless you set relative."
+    raise LatticesError("outside_window", f"{point[0]},{point[1]} is outside {window}.", hint)
+
+
+def require_enabled(found: Found) -> None:
+    if found.node and "disabled" in found.node.states:
+        raise LatticesError("element_disabled", f"{found} cannot be used now.", "Do what enables it first.")
+
+
+async def _through_app(view: View, found: Found, element: "Element") -> Outcome | None:
+    from lattices.core.desktop.atspi import controls
+
+    assert view.tree
+    mirror, outcome = view.tree.mirror, Outcome.on(view, found, "action")
+    element = _control_around(element)
+    lag = mirror.toolkit.press_lag if element.role == "button" else 0
+    if lag and (shortcut := await _quicker_by_pointer(view, found, element)):
+        return await click_at(view, found, Click(), *shortcut)
+    if (action := controls.click_among(element, await controls.actions(mirror, element))) is not None:
+        async with settling(view, outcome, lag=lag, modest=element.role in v.FIELDS):
+            await controls.perform(mirror, element, action)
+        return outcome
+    if element.role not in v.CHOICES or element.web:
+        return None
+    with contextlib.suppress(controls.Refused):
+        async with settling(view, outcome):
+            await controls.select(mirror, element)
+        return outcome
+    return None
+
+
+def _control_around(element: "Element") -> "Element":
+    """A click on a native label or icon is one on the row or button that holds it."""
+    holder: Element | None = element
+    while holder and not element.web and holder.role in ("text", "image", "group"):
+        holder = holder.parent
+    return holder if holder and holder.role in ("button", "listitem", "menuitem", "checkbox", "radio") else element
+
+
+async def _quicker_by_pointer(view: View, found: Found, element: "Element") -> tuple[Hands, Point] | None:
+    """On a hidden desktop the pointer is nobody's, and a real click does not wait for a button's animation."""
+    assert view.tree and view.last
+    if not view.site.seat.name or any("expanded" in each.states or each.role == "menu" for each in view.last.nodes):
+        return None
+    uncovered, (box,) = await asyncio.gather(view.tree.is_uncovered(element), view.boxes([element]))
+    if not (uncovered and box):
+        return None
+    hands, point = await view.hands("click there with the pointer"), (box.x + box.w // 2, box.y + box.h // 2)
+    return (hands, point) if await hands.reaches(view.window, point) else None
+
+
+async def perform(view: View, found: Found, action: str) -> Outcome:
+    from lattices.core.desktop.atspi import controls
+
+    if not (view.tree and found.element):
+        raise no_tree(view.window)
+    require_enabled(found)
+    mirror, outcome = view.tree.mirror, Outcome.on(view, found, "action")
+    names = [each.lower() for each in await controls.actions(mirror, found.element)]
+    if action.lower() in names:
+        async with settling(view, outcome, lag=mirror.toolkit.press_lag if found.element.role == "button" else 0):
+            await controls.perform(mirror, found.element, names.index(action.lower()))
+    elif action == "focus":
+        await view.hands("move the focus")
+        async with settling(view, outcome, modest=True):
+            if not await controls.focus(mirror, found.element):
+                raise LatticesError("unsupported", f"{found} cannot be given the focus.", "Click it.")
+    elif action in ("press", "showMenu"):
+        return await press(view, found, Click("left" if action == "press" else "right"))
+    else:
+        hint = suggest(action, names, f"It has: {', '.join(['focus', *names])}.")
+        raise LatticesError("action_not_found", f"{found} has no action {action[:40]!r}.", hint, names)
+    return outcome
