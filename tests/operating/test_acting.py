@@ -110,6 +110,8 @@ def test_gtk_tabs_combo_boxes_and_spin_buttons_work_in_the_background(apps, agen
     (dialog,) = agent.computer.click(menu="Edit > Preferences", wid=apps.mousepad()).opened
     assert 'tab "Editor" selected' in agent.computer.click("Editor", wid=dialog).changed
     assert "Insert Spaces" in agent.computer.click("Tab mode", choose="Insert Spaces", wid=dialog).changed
+    above = "Home/End: Detect leading/trailing whitespace"
+    assert "Always" in agent.computer.click(above, choose="Always", wid=dialog).changed
     assert agent.computer.type("3", label="Tab width", replace=True, wid=dialog).verified
     for key, value in (("insert-spaces", "true"), ("tab-width", "3")):
         asked = ("gsettings", "get", "org.xfce.mousepad.preferences.view", key)
@@ -119,6 +121,9 @@ def test_gtk_tabs_combo_boxes_and_spin_buttons_work_in_the_background(apps, agen
 def test_a_qt_combo_box_is_chosen_from(apps, lattices):
     (dialog,) = lattices.computer.click(menu="Options > Preferences", wid=apps.featherpad()).opened
     assert "South" in lattices.computer.click("Tab position", choose="South", wid=dialog).changed
+    lattices.computer.click("Tab position", choose="North", wid=dialog)
+    lattices.computer.click(role="combobox", wid=dialog)
+    assert 'combobox "South"' in lattices.computer.click("South", wid=dialog).changed
     assert lattices.computer.click("Close", wid=dialog).closed
     settings = apps.folder / ".config/featherpad/fp.conf"
     eventually(lambda: settings.exists() and "tabPosition=1" in settings.read_text())
