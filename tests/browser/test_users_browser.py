@@ -17,7 +17,7 @@ def chromium(home, site, monkeypatch):
     """The person's desktop is the session of a hidden one, which the daemon is then made to forget."""
     monkeypatch.setenv("LATTICES_HOME", other := str(home.parent / "other"))
     with sdk.connect() as keeper:
-        env = keeper.desktop.open().env
+        env = keeper.desktop.open().env | {"ACCESSIBILITY_ENABLED": "1"}
         monkeypatch.setenv("LATTICES_HOME", str(home))
         for name in ("DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS"):
             monkeypatch.setenv(name, env[name])

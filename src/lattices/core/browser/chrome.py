@@ -97,7 +97,8 @@ class Chrome:
         self.downloaders: list[Callable[[str, Json], None]] = []
         self.scratch = finding.scratch_parent(launch.executable) / f"{_SCRATCH}-{os.getpid()}-{secrets.token_hex(3)}"
         self.profile = self.scratch / "profile"
-        self._spawn(env | dict(launch.seat) | {"TMPDIR": str(self.scratch), "CHROME_CONFIG_HOME": str(self.scratch)})
+        shown = dict(launch.seat) | {"ACCESSIBILITY_ENABLED": "1"} if launch.seat else {}
+        self._spawn(env | shown | {"TMPDIR": str(self.scratch), "CHROME_CONFIG_HOME": str(self.scratch)})
         self.pid = self._process.pid
 
     def _spawn(self, env: dict[str, str]) -> None:

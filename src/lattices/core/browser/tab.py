@@ -153,8 +153,8 @@ class Tab:
         wire.send("Page.addScriptToEvaluateOnNewDocument", source=isolated, worldName=worlds.NAME, runImmediately=True)
         wire.send("Page.addScriptToEvaluateOnNewDocument", source=hooks, runImmediately=True)
         wire.send("Emulation.setFocusEmulationEnabled", enabled=True)
-        frames = [{"type": "iframe"}]
-        wire.send("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True, filter=frames)
+        inner = [{"type": "iframe"}, {"type": "worker"}, {"type": "worklet"}]
+        wire.send("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True, filter=inner)
         return wire.send("Runtime.runIfWaitingForDebugger")
 
     def _heard(self, wire: Wire, method: str, params: Json) -> None:
@@ -179,8 +179,11 @@ class Tab:
 
     def _heard_page(self, wire: Wire, method: str, params: Json) -> None:
         match method:
-            case "Target.attachedToTarget":
+            case "Target.attachedToTarget" if params["targetInfo"]["type"] == "iframe":
                 self._attach(Wire(wire.pipe, params["sessionId"]))
+            case "Target.attachedToTarget":  # a page's workers wait for us too, wanted or not
+                Wire(wire.pipe, params["sessionId"]).send("Runtime.runIfWaitingForDebugger")
+                wire.send("Target.detachFromTarget", sessionId=params["sessionId"])
             case "Page.domContentEventFired" if wire is self.wire:
                 self._parsing = False
             case "Page.javascriptDialogOpening":

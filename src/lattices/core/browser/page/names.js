@@ -97,8 +97,9 @@ function partOfName(element, named, evenHidden) {
   if (FIELDS.has(role) && !element.childElementCount) return ` ${valueOf(element, role)} `;
   if (tag === "select") return ` ${valueOf(element, role)} `;
   if (role === "group" || role === "menu") return "";
-  const given = element.ariaLabel || (role === "image" && (nativeName(element, tag) || element.getAttribute("title")));
+  const given = element.ariaLabel || (role === "image" && nativeName(element, tag));
   if (given) return ` ${given} `;
   const text = textOf(element, named, evenHidden);
+  if (role && !text.trim() && element.hasAttribute("title")) return ` ${element.getAttribute("title")} `;
   return isInline(display) ? text : ` ${text} `;
 }

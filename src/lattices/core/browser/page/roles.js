@@ -4,7 +4,7 @@ const words = (text) => new Set(text.split(" "));
 
 const TAG_ROLES = new Map(
   Object.entries({
-    article: "article", aside: "complementary", audio: "audio", blockquote: "blockquote", button: "button",
+    article: "article", audio: "audio", blockquote: "blockquote", button: "button",
     canvas: "canvas", details: "group", dialog: "dialog", fieldset: "group", figure: "figure", form: "form",
     frame: "iframe", h1: "heading", h2: "heading", h3: "heading", h4: "heading", h5: "heading", h6: "heading",
     iframe: "iframe", li: "listitem", main: "main", menu: "list", meter: "meter", nav: "navigation", ol: "list",
@@ -39,8 +39,8 @@ function roleOf(element, tag = element.localName) {
   const given = element.getAttribute("role");
   if (given) {
     const role = given.toLowerCase().split(" ").map((each) => (each === "img" ? "image" : each)).find((each) => ROLES.has(each));
-    if (role) return role;
-    if (element.tabIndex < 0) return "";
+    if (role && (role !== "region" || hasOwnLabel(element))) return role;
+    if (/^(none|presentation)/.test(given) && element.tabIndex < 0) return "";
   }
   switch (tag) {
     case "a":
@@ -56,6 +56,8 @@ function roleOf(element, tag = element.localName) {
       return hasOwnLabel(element) || element.querySelector(":scope > title") ? "image" : "";
     case "section":
       return hasOwnLabel(element) ? "region" : "";
+    case "aside":
+      return hasOwnLabel(element) || !element.parentElement?.closest("article, aside, nav, section") ? "complementary" : "";
     case "header":
     case "footer":
       return element.parentElement?.closest(SECTIONING) ? "" : tag === "header" ? "banner" : "contentinfo";

@@ -52,22 +52,28 @@ class Shown(msgspec.Struct):
 
     @property
     def loading(self) -> bool:
-        return not self.page or "busy" in self.page[0].states
+        return not (self.page and (self.page[0].name or self.page[1:])) or "busy" in self.page[0].states
+
+    @property
+    def document(self) -> str:
+        return self.page[0].ref if self.page else ""
 
     def text(self, text: str, next_offset: int | None) -> PageText:
         return PageText(text, self.tab, self.url, self.title, next_offset)
 
 
 @job
-async def look_at(views: Views, site: Site, load_seconds: float) -> Shown:
+async def look_at(views: Views, site: Site, load_seconds: float, leaving: str) -> Shown:
+    """Given time, it waits until the document `leaving` has made way for one that has loaded."""
     deadline = time.monotonic() + load_seconds
     async with views.open(site) as view:
         if not view.tree:
             raise no_tree(site.window)
-        while (seen := _shown_in(look := await view.look(whole=True), site)).loading and load_seconds:
-            if not await view.tree.mirror.pulse.after(look.events, deadline):
-                break
-        return seen
+        while True:
+            seen = _shown_in(look := await view.look(whole=True), site)
+            arrived = not seen.loading and seen.document != leaving
+            if arrived or time.monotonic() > deadline or not await view.tree.mirror.pulse.after(look.events, deadline):
+                return seen
 
 
 def _shown_in(look: "Look", site: Site) -> Shown:
@@ -79,11 +85,11 @@ def _shown_in(look: "Look", site: Site) -> Shown:
 
 
 @verb("browser.shown", listing="internal")
-async def shown(operator: Operator, load_seconds: float = 0) -> Shown:
+async def shown(operator: Operator, load_seconds: float = 0, leaving: str = "") -> Shown:
     """Look at a browser's window."""
     window = await operator.target.window(operator.guard.desk)
     await operator.guard.see(window)
-    return await operator.action.run(look_at, operator.site(window), load_seconds)
+    return await operator.action.run(look_at, operator.site(window), load_seconds, leaving)
 
 
 @dataclass
@@ -149,9 +155,10 @@ class UsersBrowser(Derived):
                 raise LatticesError("invalid_params", "The address holds a control character.", "Remove it.")
             await self._call("computer.press", wid, keys="ctrl+l" if self.page.caller.tab else "ctrl+t")
             await self._call("computer.type", wid, text=url, asKeys=True)
+        leaving = (await self._call("browser.shown", wid, loadSeconds=1)).document if url else ""
         # Delete drops whatever the address bar has suggested.
         await self._call("computer.press", wid, keys="delete enter" if url else _HISTORY_KEYS[go or "reload"])
-        seen = await self._call("browser.shown", wid, loadSeconds=seconds)
+        seen = await self._call("browser.shown", wid, loadSeconds=seconds, leaving=leaving)
         return PageOpened(seen.tab, seen.url, seen.title, loading=seen.loading)
 
     async def click(self, place: Place, press: Press, modifiers: list[str]) -> PageActed:

@@ -1,0 +1,1 @@
+"""The browser, MCP against MCP. Every contender drives the same Chromium binary."""
