@@ -62,8 +62,21 @@ def run(bench):
             if driver is not drivers[0]:
                 return task(driver, sample)
             fill = {"do": "fill", "fields": _TEXTS | {"Country": "Kenya", "I agree": True}}
-            return driver.call("browser_play", steps=[{"do": "open", "url": form}, fill, {"do": "click", "label": "Create account"}])
+            return driver.call(
+                "browser_play", steps=[{"do": "open", "url": form}, fill, {"do": "click", "label": "Create account"}]
+            )
 
         outcome = {"effect": lambda _: sent, "shown": lambda _: "Welcome, Ada", "faster": 3, "warmup": 1}
         compare("Form task of ten calls", task, among=drivers[:-1], samples=5, **outcome)
-        compare("The same, ours as one `browser_play`", batched, among=[drivers[0], drivers[1], drivers[3]], samples=5, **outcome)
+        ours, *theirs = (len(task(each, 0).encode()) for each in drivers[:-1])
+        sizes = "; ".join(f"{each.name} {size} B" for each, size in zip(drivers[1:], theirs, strict=False))
+        bench.report(
+            "Its text", f"{ours} B", sizes, f"{ours / min(theirs):.2f} of the least", "half", 2 * ours <= min(theirs)
+        )
+        compare(
+            "The same, ours as one `browser_play`",
+            batched,
+            among=[drivers[0], drivers[1], drivers[3]],
+            samples=5,
+            **outcome,
+        )

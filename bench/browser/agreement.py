@@ -16,4 +16,9 @@ def run(bench):
 def report(bench, what, found):
     roles, names, present = found.shares
     shares = f"roles {roles:.1%} of {found.listed}; names {names:.1%} of {found.named}"
-    bench.report(f"Agreement with Chrome's tree, {what}", shares, "", f"{present:.1%} of its {found.expected} controls and headings")
+    bench.report(
+        f"Agreement with Chrome's tree, {what}",
+        shares,
+        "",
+        f"{present:.1%} of its {found.expected} controls and headings",
+    )

@@ -7,7 +7,6 @@ import re
 from bench import peers
 from lattices.core.browser import finding
 
-
 _CHOSEN = os.environ.get("ACTION_BROWSER_CHROME_APP", "")  # read before a sandbox clears it
 
 

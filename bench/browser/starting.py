@@ -32,4 +32,6 @@ def run(bench):
         cold = first_page(LOOKERS[0], prepare=lambda: cli("daemon", "stop", "--all"))
         options = {"within": 1, "samples": 4, "warmup": 1}
         bench.compare("First page, browser not running", ours, *map(first_page, LOOKERS[1:]), **options)
-        bench.compare("The same, with no daemon or Action either", cold, first_page(LOOKERS[1]), first_page(LOOKERS[3]), **options)
+        bench.compare(
+            "The same, with no daemon or Action either", cold, first_page(LOOKERS[1]), first_page(LOOKERS[3]), **options
+        )

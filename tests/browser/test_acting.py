@@ -9,6 +9,8 @@ LATER = {
     "after a timer": "setTimeout(done, 120)",
     "after a message": "{ const c = new MessageChannel(); c.port1.onmessage = done; c.port2.postMessage(0) }",
     "after two requests": "fetch('/slow').then(r => r.text()).then(() => fetch('/slow')).then(r => r.text()).then(done)",
+    "after an unread reply": "fetch('/slow').then(done)",
+    "after a stream": "fetch('/slow').then(r => r.body.getReader().read()).then(done)",
     "after a transition": "{ out.ontransitionend = done; out.style.opacity = 0.5 }",
 }
 

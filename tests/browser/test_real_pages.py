@@ -60,7 +60,9 @@ def test_react_hears_of_every_kind_of_field(browser, show, ask):
 
 
 def test_a_rich_text_editor_takes_text_and_shortcuts(browser, show, ask):
-    show("<div id=box><p>Old</p></div><script src=/quill/dist/quill.js></script><script>editor = new Quill(box)</script>")
+    show(
+        "<div id=box><p>Old</p></div><script src=/quill/dist/quill.js></script><script>editor = new Quill(box)</script>"
+    )
     assert browser.fill(selector=".ql-editor", value="Dear Ada,\nhello").verified
     browser.press("ctrl+b")
     browser.press(text="!")
@@ -77,4 +79,7 @@ def test_workers_run(show, site, ask):
     site.page(Reply("", headers=script), "/service.js")
     show("")
     assert ask("new Promise(done => new Worker('/worker.js').onmessage = (event) => done(event.data))") == "up"
-    assert ask("navigator.serviceWorker.register('/service.js'); (await navigator.serviceWorker.ready).scope") == site.url + "/"
+    assert (
+        ask("navigator.serviceWorker.register('/service.js'); (await navigator.serviceWorker.ready).scope")
+        == site.url + "/"
+    )

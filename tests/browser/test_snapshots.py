@@ -42,8 +42,8 @@ def test_a_page_reads_as_one_element_a_line(browser, show):
         'generic "More" clickable',
         'button "Notes" collapsed',
         "table",
-        ' row "Item | Price"',
-        ' row "Tea | 3.50"',
+        ' row "Item|Price"',
+        ' row "Tea|3.50"',
         '  button "Remove"',
     ]
 

@@ -69,14 +69,21 @@ async def _compare(urls):
 
 async def _ours(tab):
     top = await tab.top()
-    nodes = [each for each in (await elements.walk(tab, top, {"cells": True})).nodes if each.role not in ("text", "generic")]
-    return dict(zip(await asyncio.gather(*(top.backend_node(top.numbers[each.ref]) for each in nodes)), nodes, strict=True))
+    nodes = [
+        each for each in (await elements.walk(tab, top, {"cells": True})).nodes if each.role not in ("text", "generic")
+    ]
+    return dict(
+        zip(await asyncio.gather(*(top.backend_node(top.numbers[each.ref]) for each in nodes)), nodes, strict=True)
+    )
 
 
 async def _chromes(tab):
     nodes = (await tab.wire.send("Accessibility.getFullAXTree"))["nodes"]
     return {
-        each["backendDOMNodeId"]: (_OWN_WORDS.get(role := each["role"]["value"], role), " ".join(each.get("name", {}).get("value", "").split()))
+        each["backendDOMNodeId"]: (
+            _OWN_WORDS.get(role := each["role"]["value"], role),
+            " ".join(each.get("name", {}).get("value", "").split()),
+        )
         for each in nodes
         if not each["ignored"] and "backendDOMNodeId" in each
     }

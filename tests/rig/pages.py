@@ -12,6 +12,7 @@ SIGN_UP = """<title>Sign up</title><h1>Sign up</h1>
 <script>form.onsubmit = async (event) => {
   event.preventDefault();
   const reply = await fetch("/accounts", { method: "POST", body: new URLSearchParams(new FormData(form)) });
+  await reply.text();
   said.textContent = reply.ok ? `Welcome, ${form.first.value}` : "That failed";
 };</script>"""
 

@@ -19,7 +19,17 @@ def installed():
     with open(FOLDER / "installed", "a+") as record:
         fcntl.flock(record, fcntl.LOCK_EX)
         if (FOLDER / "installed").read_text() != " ".join(_PACKAGES):
-            install = ["npm", "install", "--silent", "--ignore-scripts", "--no-audit", "--prefix", ".", "--cache", "npm"]
+            install = [
+                "npm",
+                "install",
+                "--silent",
+                "--ignore-scripts",
+                "--no-audit",
+                "--prefix",
+                ".",
+                "--cache",
+                "npm",
+            ]
             subprocess.run([*install, *_PACKAGES], cwd=FOLDER, env=_INSTALLING, check=True)
             record.truncate(0)
             record.write(" ".join(_PACKAGES))
@@ -34,7 +44,9 @@ def swagger_ui(site):
     ]
     replies = {"200": {"description": "Fine", "content": {"application/json": {"schema": {"type": "object"}}}}}
     paths = {
-        f"/{name}": {"get": {"tags": ["sky"], "summary": f"Get the {name}", "parameters": parameters, "responses": replies}}
+        f"/{name}": {
+            "get": {"tags": ["sky"], "summary": f"Get the {name}", "parameters": parameters, "responses": replies}
+        }
         for name in ("weather", "wind", "rain", "tide", "sunrise")
     }
     spec = {"openapi": "3.0.0", "info": {"title": "Sky", "version": "1"}, "paths": paths}

@@ -73,12 +73,13 @@ class Act:
         self._tabs = self._context.tabs
         self._downloads = self._context.downloads.count
 
-    async def begin(self) -> None:
+    async def begin(self, *, done_in_top: bool = False) -> None:
         """Take the look that the changes are measured from."""
         if not self.begun:
             top = await self.tab.top()
             others = [asyncio.ensure_future(each.tell("begin")) for each in self.tab.frames.all()[1:]]
-            await top.do("begin")
+            if not done_in_top:
+                await top.do("begin")
             if others:
                 await asyncio.wait(others, timeout=1)
             self.begun = True
@@ -92,8 +93,9 @@ class Act:
 
     async def aim(self, element: Element, *, enabled: bool = True, guarded: bool = False) -> Point:
         """The point of the tab's viewport at which an element is on top, once it has been scrolled into view."""
-        world = element.world
-        point = await world.ask(Point, "aim", element.number, {"enabled": enabled, "guarded": guarded})
+        world, is_top = element.world, element.world.frame == self.tab.target
+        how = {"enabled": enabled, "guarded": guarded, "first": is_top and not self.begun}
+        point = await world.ask(Point, "aim", element.number, how)
         self.account.labels[world.ref(element.number)] = point.label
         while world.frame != self.tab.target:
             world, number = await self.tab.frames.owner(world)
@@ -102,7 +104,7 @@ class Act:
             # The browser routes input between processes by the last frame that was drawn.
             for _ in range(3 if point.scrolled else 1):
                 await asyncio.gather(world.do("nextFrame"), element.world.do("nextFrame"))
-        await self.begin()
+        await self.begin(done_in_top=is_top)
         return point
 
     async def finish(self, patience: Patience) -> None:

@@ -26,6 +26,8 @@ _START_SECONDS = 45
 _FEATURES_OFF = (
     "AutofillServerCommunication,BackForwardCache,DialMediaRouteProvider,HttpsUpgrades,MediaRouter,"
     "NetworkTimeServiceQuerying,OptimizationHints,Prerender2,Translate,"
+    # This builds a new frame for every document, which adds a third to the time of a local page.
+    "RenderDocument,"
     # These hold a page's tasks, or input to it, until its next frame is drawn.
     "DeferRendererTasksAfterInput,PaintHolding"
 )

@@ -31,55 +31,71 @@ class _Field(msgspec.Struct):
     number: str
     kind: Literal["text", "password", "picked", "checked", "unchecked", "file", "menu", "other"]
     line: str
+    label: str
+    #: It has the focus, with its text selected.
+    ready: bool
 
 
 @job
 async def fill(visit: Visit, entries: list[Entry], submit: bool, patience: Patience) -> Account:
+    checks: list[asyncio.Task[bool]] = []
     async with acting(visit, patience) as act:
-        verified = True
         for done, entry in enumerate(entries):
             try:
-                verified &= await _fill(act, entry)
+                element, values = await _fill(act, entry)
             except LatticesError as error:
                 before = f"Field {done + 1} of {len(entries)}, with {done} filled: " * (len(entries) > 1)
                 raise LatticesError(error.code, before + error.message, error.hint, error.candidates) from None
-        act.account.acted.verified = verified
+            checks.append(asyncio.create_task(_holds(element, values)))
         if submit:
+            await asyncio.wait(checks)
             await _strike(act, keys.of_chords("enter"))
+    if len(checks) == len(entries) and not (act.tab.dialog or act.tab.arriving):
+        act.account.acted.verified = all(await asyncio.gather(*checks))
     return act.account
 
 
-async def _fill(act: Act, entry: Entry) -> bool:
-    """Whether the field then holds the value."""
-    named = await elements.patiently(act.tab, lambda: elements.find(act.tab, entry.spot, elements.is_field))
-    field = await named.world.ask(_Field, "inspect", named.number)
-    element, line = Element(named.world, field.number), named.world.spelt(field.line)
+async def _inspect(act: Act, spot: Spot) -> tuple[Element, _Field]:
+    world, number = await elements.find(act.tab, spot, elements.is_field)
+    field = await world.ask(_Field, "inspect", number, {"isTop": world.frame == act.tab.target, "first": not act.begun})
+    act.account.labels[world.ref(number)] = field.label
+    field.line = world.spelt(field.line)
+    return Element(world, field.number), field
+
+
+async def _fill(act: Act, entry: Entry) -> tuple[Element, list[str]]:
+    """The field, and what it should now hold."""
+    element, field = await elements.patiently(act.tab, lambda: _inspect(act, entry.spot))
+    values = entry.values
     if entry.upload:
-        return await _upload(act, element, entry.values, direct=field.kind == "file")
-    if field.kind in ("file", "other"):
-        hint = (
-            "Give it `files`." if field.kind == "file" else "Name a field, a list or a checkbox, or use browser.click."
-        )
-        raise LatticesError("not_editable", f"{line} takes no value.", hint)
-    if field.kind != "picked" and len(entry.values) != 1:
-        raise LatticesError("invalid_params", f"{line} takes one value.", "Give a text, not a list.")
-    if field.kind in ("checked", "unchecked"):
-        return await _check(act, element, entry.values[0], is_checked=field.kind == "checked")
-    if field.kind == "menu":
-        return await _choose(act, element, entry.values[0])
+        await _upload(act, element, values, direct=field.kind == "file")
+    elif field.kind == "file":
+        raise LatticesError("not_editable", f"{field.line} takes no value.", "Give it `files`.")
+    elif field.kind == "other":
+        raise LatticesError("not_editable", f"{field.line} takes no value.", "Name a field, or use browser.click.")
+    elif field.kind == "picked":
+        await elements.patiently(act.tab, lambda: act.aim(element))
+        await element.world.do("pick", element.number, values)
+    elif len(values) != 1:
+        raise LatticesError("invalid_params", f"{field.line} takes one value.", "Give a text, not a list.")
+    elif field.kind in ("checked", "unchecked"):
+        values = [str(await _check(act, element, values[0], is_checked=field.kind == "checked")).lower()]
+    elif field.kind == "menu":
+        await _choose(act, element, values[0])
+    else:
+        await _replace_text(act, element, field, values[0])
+    return element, values
+
+
+async def _replace_text(act: Act, element: Element, field: _Field, text: str) -> None:
     if field.kind == "password":
         act.account.secret = True
-        act.tab.family.secrets.add(entry.values[0])
-    await elements.patiently(act.tab, lambda: act.aim(element))
-    if field.kind == "picked":
-        await element.world.do("pick", element.number, entry.values)
+        act.tab.family.secrets.add(text)
+    if field.ready:
+        await act.begin(done_in_top=True)
     else:
-        await _replace_text(act, element, entry.values[0])
-    return await _holds(element, entry.values)
-
-
-async def _replace_text(act: Act, element: Element, text: str) -> None:
-    await element.world.do("selectContent", element.number)
+        await elements.patiently(act.tab, lambda: act.aim(element))
+        await element.world.do("selectContent", element.number)
     await (act.tab.wire.send("Input.insertText", text=text) if text else _strike(act, keys.of_chords("delete")))
 
 
@@ -107,10 +123,10 @@ async def _check(act: Act, element: Element, value: str, *, is_checked: bool) ->
     await act.begin()
     if wanted != is_checked:
         await press_on(act, _spot(element), Press())
-    return await _holds(element, [str(wanted).lower()])
+    return wanted
 
 
-async def _choose(act: Act, menu: Element, option: str) -> bool:
+async def _choose(act: Act, menu: Element, option: str) -> None:
     """A list that the page draws itself: open it, and press the option."""
     await press_on(act, _spot(menu), Press())
     await act.since.rest()
@@ -118,10 +134,9 @@ async def _choose(act: Act, menu: Element, option: str) -> bool:
         act.tab, lambda: elements.find(act.tab, Spot(label=option), lambda node: node.role == "option")
     )
     await press_on(act, _spot(chosen), Press())
-    return await _holds(menu, [option])
 
 
-async def _upload(act: Act, element: Element, paths: list[str], *, direct: bool) -> bool:
+async def _upload(act: Act, element: Element, paths: list[str], *, direct: bool) -> None:
     """A file input gets the files at once. Anything else is pressed, and must open a file chooser."""
     tab, wire = act.tab, element.world.wire
     await act.begin()
@@ -140,7 +155,6 @@ async def _upload(act: Act, element: Element, paths: list[str], *, direct: bool)
             raise LatticesError("not_editable", "Pressing that opened no file chooser.", "Name the file input.")
         wire, node = tab.chooser
     await wire.send("DOM.setFileInputFiles", files=paths, backendNodeId=node)
-    return True
 
 
 async def _strike(act: Act, events: Iterable[Json]) -> None:

@@ -98,12 +98,11 @@ class Request:
     status: int | None = None
     failure: str | None = None
     ms: int | None = None
-    flowing: bool = False
 
     @property
     def is_awaited(self) -> bool:
-        """A fetched body moves only while the page reads it, which it may never do."""
-        return self.kind in _AWAITED and (self.kind != "Fetch" or self.status is None or self.flowing)
+        """A fetch may never finish unless the page reads its body, so hooks.js waits for that part."""
+        return self.kind in _AWAITED and (self.kind != "Fetch" or self.status is None)
 
 
 def _without_secrets(headers: dict[str, str]) -> dict[str, str]:
@@ -130,8 +129,6 @@ class Network:
             )
             if params["response"]["mimeType"] == "text/event-stream":
                 request.kind = "EventSource"
-        elif request and method == "Network.dataReceived":
-            request.flowing = True
         elif request and method in ("Network.loadingFinished", "Network.loadingFailed"):
             request.failure = params.get("errorText")
             self._end(request, params)

@@ -46,7 +46,8 @@ function probe(node, element) {
   return { cover };
 }
 
-function aim(number, { enabled, guarded }) {
+/** `first` also takes the look from which the act's changes are measured, once the page has been scrolled. */
+function aim(number, { enabled, guarded, first }) {
   forgetLabels();
   const [node, element] = [nodeOf(number), elementOf(number)];
   if (enabled && isDisabled(element)) throw new Refusal("element_disabled", `${described(node)} is disabled.`);
@@ -59,6 +60,7 @@ function aim(number, { enabled, guarded }) {
       const found = probe(face, element);
       if ("x" in found) {
         if (guarded) guard(element);
+        if (first) begin();
         return { ...found, scrolled: block !== null, label: itemOf(node).name };
       }
       cover ??= found.cover;

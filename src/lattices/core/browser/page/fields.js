@@ -19,9 +19,20 @@ function kindOf(field) {
   return role === "combobox" || role === "listbox" || field.ariaHasPopup === "listbox" ? "menu" : "other";
 }
 
-function inspect(number) {
-  const field = fieldOf(number);
-  return { number: numberOf(field), kind: kindOf(field), line: described(field) };
+/**
+ * What kind of field a number means. A text field of the top frame is made ready for its text in the same call,
+ * since the browser draws a frame between any two.
+ */
+function inspect(given, { isTop, first }) {
+  forgetLabels();
+  const field = fieldOf(given);
+  const [number, kind] = [numberOf(field), kindOf(field)];
+  const ready = isTop && (kind === "text" || kind === "password");
+  if (ready) {
+    aim(number, { enabled: true, first });
+    selectContent(number);
+  }
+  return { number, kind, ready, line: described(field), label: itemOf(field).name };
 }
 
 /** Focuses a text field and selects what it holds, so that the next text replaces it. */
@@ -75,6 +86,7 @@ function chooseOptions(select, values) {
 
 function setPicked(input, value) {
   if (input.readOnly) throw new Refusal("element_disabled", `${described(input)} is read-only.`);
+  if (value === undefined) throw new Refusal("invalid_params", `${described(input)} takes one value.`);
   const was = input.value;
   input.value = value;
   if (hasValue(input, [value])) return;
@@ -93,6 +105,9 @@ async function holdsValue(number, values) {
 
 function hasValue(field, values) {
   if (CHECKABLE.has(roleOf(field))) return String(isChecked(field)) === values[0];
+  // What a button's file chooser filled may be an input that is not even in the page.
+  if (kindOf(field) === "other") return true;
+  if (field.type === "file") return values.every((path, at) => path.endsWith(`/${field.files[at]?.name}`));
   if (kindOf(field) === "menu") return tidy(field.innerText).toLowerCase().includes(tidy(values[0]).toLowerCase());
   if (field.localName === "select") return optionsFor(field, values).every((option) => option.selected);
   if (field.type === "range") return field.valueAsNumber === Number(values[0]);

@@ -44,12 +44,13 @@
   follow("requestAnimationFrame", "cancelAnimationFrame", "frame", () => true);
 
   // A response whose body nobody reads may never finish, so the driver waits for its headers and we for its reading.
-  for (const reader of ["arrayBuffer", "blob", "json", "text"]) {
-    wrap(Response.prototype, reader, (real, response, given) => {
-      scheduled.add(response);
-      return Reflect.apply(real, response, given).finally(() => over(response));
-    });
+  function reading(real, source, given) {
+    const key = Symbol();
+    scheduled.add(key);
+    return Reflect.apply(real, source, given).finally(() => over(key));
   }
+  for (const whole of ["arrayBuffer", "blob", "json", "text"]) wrap(Response.prototype, whole, reading);
+  wrap(ReadableStreamDefaultReader.prototype, "read", (...call) => (armed ? reading(...call) : Reflect.apply(...call)));
 
   addEventListener("lattices:arm", () => {
     armed = true;

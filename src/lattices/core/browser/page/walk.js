@@ -152,7 +152,7 @@ class Walk {
     }
   }
 
-  /** A row's plain cells become its name, `a | b | c`. What the other cells hold follows it. */
+  /** A row's plain cells become its name, `a|b|c`. What the other cells hold follows it. */
   #row(row, item, within) {
     const columns = [];
     this.#inRows++;
@@ -174,7 +174,7 @@ class Walk {
     }
     this.#inRows--;
     while (columns.at(-1) === "") columns.pop();
-    item.name = columns.join(" | ") || item.name;
+    item.name = columns.join("|") || item.name;
   }
 
   #options(select, item, depth) {

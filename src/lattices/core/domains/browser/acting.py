@@ -17,7 +17,7 @@ from lattices.core.browser.forms import Entry
 from lattices.core.browser.loading import Settle
 from lattices.core.browser.pointer import Button, Direction, Place, Press
 from lattices.core.domains.browser.access import REF, Element, Milliseconds, Page, Words, unclear
-from lattices.core.domains.browser.users import UsersBrowser
+from lattices.core.domains.browser.users import EitherPage
 
 Value = str | bool | int | float | list[str]
 MOST_FIELDS = 200
@@ -59,8 +59,7 @@ def _spot_named(name: str) -> Spot:
 
 @verb("browser.click", changes=True, backend="action", positional=("ref|label",))
 async def click(
-    page: Page,
-    users: UsersBrowser,
+    page: EitherPage,
     on: Element,
     x: float | None = None,
     y: float | None = None,
@@ -77,8 +76,8 @@ async def click(
     $ lattices browser click "Sign in"
     """
     place, press = _place(on.spot, x, y), Press(button or "left", count, keys.modifier_bits(modifiers or []))
-    if page.is_users:
-        return await users.click(place, press, modifiers or [])
+    if page.users:
+        return await page.users.click(place, press, modifiers or [])
     patience = Patience(wait_ms, settle, wait_for_selector)
     params = {"x": x, "y": y, "button": button, "count": count if count > 1 else None, "modifiers": modifiers}
     return await _traced(page, on.spot, params, lambda: page.run(pointer.click, place, press, patience))
@@ -86,8 +85,7 @@ async def click(
 
 @verb("browser.fill", changes=True, backend="action", positional=("ref|label", "value"))
 async def fill(
-    page: Page,
-    users: UsersBrowser,
+    page: EitherPage,
     on: Element,
     value: Value | None = None,
     fields: Annotated[dict[str, Any], msgspec.Meta(min_length=1, max_length=MOST_FIELDS)] | None = None,
@@ -113,8 +111,8 @@ async def fill(
     else:
         named = [(_spot_named(name), each) for name, each in fields.items()] if fields else [(on.spot, value)]
         entries = [Entry(spot, _texts(each)) for spot, each in named]
-    if page.is_users:
-        return await users.fill(entries, submit=submit)
+    if page.users:
+        return await page.users.fill(entries, submit=submit)
     patience = Patience(wait_ms, settle, wait_for_selector)
     params = {"value": value, "fields": fields, "files": files, "submit": submit or None}
     return await _traced(page, on.spot, params, lambda: page.run(forms.fill, entries, submit, patience))
@@ -128,9 +126,7 @@ def _texts(value: object) -> list[str]:
 
 
 @verb("browser.press", changes=True, backend="action", positional=("keys",))
-async def press(
-    page: Page, users: UsersBrowser, on: Element, keys: Words | None = None, text: Words | None = None
-) -> PageActed:
+async def press(page: EitherPage, on: Element, keys: Words | None = None, text: Words | None = None) -> PageActed:
     """Type text key by key, then press keys such as "ctrl+a enter", at the focus or an element.
 
     $ lattices browser press escape
@@ -138,8 +134,8 @@ async def press(
     """
     if not (keys or text):
         raise unclear("Give keys or text.")
-    if page.is_users:
-        return await users.press(on.spot, text, keys)
+    if page.users:
+        return await page.users.press(on.spot, text, keys)
     return await _traced(
         page, on.spot, {"keys": keys, "text": text}, lambda: page.run(forms.press, on.spot, text or "", keys or "")
     )
@@ -196,12 +192,12 @@ async def dialog(page: Page, accept: bool = False, text: str | None = None) -> P
 
 
 @verb("browser.play", changes=True, backend="action", positional=("steps",))
-async def play(page: Page, users: UsersBrowser, router: Router, steps: Steps) -> Played:
+async def play(page: EitherPage, router: Router, steps: Steps) -> Played:
     """Run steps until one fails. Each is {do: "click", ...its parameters, expect?: text to wait for}.
 
     $ lattices browser play '[{"do": "press", "text": "Ada"}, {"do": "click", "label": "Save", "expect": "Saved"}]'
     """
     verbs = {name: f"browser.{name}" for name in _STEPS.split()} | {"until": "browser.wait"}
-    shared = [{"tab": page.caller.tab}, {"target": "user" if page.is_users else None}]
-    shared += [{"desktop": users.desktop}, {"lease": users.lease}] * page.is_users
+    shared = [{"tab": page.caller.tab}, {"target": "user" if page.users else None}]
+    shared += [{"desktop": page.desktop}, {"lease": page.users.lease}] if page.users else []
     return await Batch(router, page.call, verbs, "browser.wait", shared).play(steps)

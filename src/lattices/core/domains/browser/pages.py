@@ -12,7 +12,7 @@ from lattices.core.browser.callers import ProfileName, Screen
 from lattices.core.browser.opening import BrowserStatus, Go, Opening, OpenTabs, PageOpened
 from lattices.core.desktop.hidden.registry import HiddenDesktops
 from lattices.core.domains.browser.access import Browser, Milliseconds, Page, unclear
-from lattices.core.domains.browser.users import UsersBrowser
+from lattices.core.domains.browser.users import EitherPage
 from lattices.core.domains.desktop.desks import chosen_desktop
 
 Address = Annotated[str, msgspec.Meta(min_length=1, max_length=2_000_000)]
@@ -26,8 +26,7 @@ class Viewport(Model):
 
 @verb("browser.open", changes=True, backend="action", positional=("url",))
 async def open_page(
-    page: Page,
-    users: UsersBrowser,
+    page: EitherPage,
     router: Router,
     hidden: HiddenDesktops,
     url: Address | None = None,
@@ -36,7 +35,6 @@ async def open_page(
     profile: ProfileName | None = None,
     seed: ProfileName | None = None,
     background: bool | None = None,
-    desktop: str | None = None,
     wait_ms: Milliseconds = 15_000,
 ) -> PageOpened:
     """Open a URL in your own browser, with its own cookies; or go back, forward or reload.
@@ -53,15 +51,15 @@ async def open_page(
     """
     if (url is None) == (go is None) or (profile and seed):
         raise unclear("Give a url or go, and at most one of profile and seed.")
-    if go and (new_tab or profile or seed or desktop or background is not None) and not page.is_users:
+    if go and (new_tab or profile or seed or page.desktop or background is not None) and not page.users:
         raise unclear("go moves through a tab's history. Give a url to change its profile or show it.")
     url = url and addresses.completed(url)
     if url and not page.caller.local_pages:
         addresses.require_web(url)
-    if page.is_users:
-        return await users.open(url, go, wait_ms / 1000)
-    headed = True if desktop else None if background is None else not background
-    screen = await _screen(page.call, router, hidden, desktop) if headed else None
+    if page.users:
+        return await page.users.open(url, go, wait_ms / 1000)
+    headed = True if page.desktop else None if background is None else not background
+    screen = await _screen(page.call, router, hidden, page.desktop) if headed else None
     page.caller.folder = str(page.folder())
     page.connections.browsing.add(page.call.agent)
     async with page.runs.step(page.call, {"go": go}) as step:
@@ -93,13 +91,13 @@ async def _screen(call: Call, router: Router, hidden: HiddenDesktops, desktop: s
 
 
 @verb("browser.tabs", backend="action", positional=("tab",))
-async def tabs(page: Page, users: UsersBrowser) -> OpenTabs:
+async def tabs(page: EitherPage) -> OpenTabs:
     """List your tabs. Giving `tab` makes it the current one, which other verbs use.
 
     $ lattices browser tabs
     $ lattices browser tabs t2
     """
-    return await (users.tabs() if page.is_users else page.run(opening.tabs))
+    return await (page.users.tabs() if page.users else page.run(opening.tabs))
 
 
 @verb("browser.close", changes=True, backend="action", positional=("tab",))

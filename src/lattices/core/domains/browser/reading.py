@@ -14,7 +14,7 @@ from lattices.core.browser.looking import Evaluated, PageText
 from lattices.core.browser.records import Console, NetworkLog
 from lattices.core.browser.waiting import Condition
 from lattices.core.domains.browser.access import Element, Milliseconds, Page, Ref, Words, unclear
-from lattices.core.domains.browser.users import UsersBrowser
+from lattices.core.domains.browser.users import EitherPage
 
 Natural = Annotated[int, msgspec.Meta(ge=0, le=1 << 40)]
 Script = Annotated[str, msgspec.Meta(min_length=1, max_length=1 << 20)]
@@ -36,8 +36,7 @@ class PagePrinted(Model):
 
 @verb("browser.snapshot", backend="action", positional=("find",))
 async def snapshot(
-    page: Page,
-    users: UsersBrowser,
+    page: EitherPage,
     find: str | None = None,
     ref: Ref | None = None,
     selector: Words | None = None,
@@ -53,21 +52,21 @@ async def snapshot(
     $ lattices browser snapshot
     $ lattices browser snapshot "sign in"
     """
-    if page.is_users:
-        return await users.snapshot(Spot(ref, None, selector), max_bytes, offset, find)
+    if page.users:
+        return await page.users.snapshot(Spot(ref, None, selector), max_bytes, offset, find)
     return await page.run(looking.snapshot, Spot(ref, None, selector), max_bytes, offset, find, urls)
 
 
 @verb("browser.read", backend="action")
 async def read(
-    page: Page, users: UsersBrowser, selector: Words | None = None, max_bytes: Natural = PAGE_BYTES, offset: Natural = 0
+    page: EitherPage, selector: Words | None = None, max_bytes: Natural = PAGE_BYTES, offset: Natural = 0
 ) -> PageText:
     """Read the page's main text as Markdown.
 
     $ lattices browser read --max-bytes 0
     """
-    if page.is_users:
-        return await users.read(Spot(selector=selector), max_bytes, offset)
+    if page.users:
+        return await page.users.read(Spot(selector=selector), max_bytes, offset)
     return await page.run(looking.read, Spot(selector=selector), max_bytes, offset)
 
 
@@ -83,8 +82,7 @@ async def evaluate(page: Page, expression: Script, ref: Ref | None = None, wait_
 
 @verb("browser.wait", backend="action", positional=("contains",))
 async def wait(
-    page: Page,
-    users: UsersBrowser,
+    page: EitherPage,
     contains: Words | None = None,
     not_contains: Words | None = None,
     url: Words | None = None,
@@ -98,13 +96,14 @@ async def wait(
     $ lattices browser wait --url /dashboard --timeout 120
     """
     until = Condition(contains, not_contains, url, selector, expression)
-    return Waited(True, await (users.wait(until, timeout) if page.is_users else page.run(looking.wait, until, timeout)))
+    return Waited(
+        True, await (page.users.wait(until, timeout) if page.users else page.run(looking.wait, until, timeout))
+    )
 
 
 @verb("browser.screenshot", changes=True, backend="action", positional=("path",))
 async def screenshot(
-    page: Page,
-    users: UsersBrowser,
+    page: EitherPage,
     of: Element,
     full_page: bool = False,
     clip: Annotated[Box, RARE] | None = None,
@@ -114,10 +113,10 @@ async def screenshot(
 
     $ lattices browser screenshot page.png --full-page
     """
-    if bool(of.spot) + full_page + bool(clip) > (not page.is_users) or (clip and min(clip.width, clip.height) < 1):
+    if bool(of.spot) + full_page + bool(clip) > (not page.users) or (clip and min(clip.width, clip.height) < 1):
         raise unclear("Give at most one of an element, fullPage and a clip with a size; and none with target user.")
-    if page.is_users:
-        return await users.screenshot(path)
+    if page.users:
+        return await page.users.screenshot(path)
     return await page.run(looking.screenshot, of.spot, clip, full_page, _output(page, path, ".png"))
 
 

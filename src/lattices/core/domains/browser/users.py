@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 import msgspec
 
 from lattices.core import outline
-from lattices.core.api import Derived, LatticesError, Picture, job, verb
+from lattices.core.api import LatticesError, Picture, job, verb
 from lattices.core.api.models import RARE
 from lattices.core.api.router import Router
 from lattices.core.browser.act import PageActed
@@ -93,26 +93,13 @@ async def shown(operator: Operator, load_seconds: float = 0, leaving: str = "") 
 
 
 @dataclass
-class UsersBrowser(Derived):
+class UsersBrowser:
+    """The front browser window of a desktop."""
+
     page: Page
     router: Router
     desktop: str | None
     lease: str | None
-
-    @classmethod
-    async def provide(
-        cls,
-        page: Page,
-        router: Router,
-        desktop: Annotated[str, RARE] | None = None,
-        lease: Annotated[str, RARE] | None = None,
-    ) -> Self:
-        """The front browser window of a desktop.
-
-        desktop: A hidden desktop's name.
-        lease: With target user, a lease's token.
-        """
-        return cls(page, router, desktop, lease)
 
     async def tabs(self) -> OpenTabs:
         seen = await self._look()
@@ -224,6 +211,31 @@ class UsersBrowser(Derived):
         given = {"wid": wid, "desktop": self.desktop, "lease": self.lease} | params
         return await self.router.run(
             method, {name: each for name, each in given.items() if each is not None}, self.page.call
+        )
+
+
+@dataclass
+class EitherPage(Page):
+    """For the verbs that also work the person's browser, which is `users` when that is the target."""
+
+    users: UsersBrowser | None
+    desktop: str | None
+
+    @classmethod
+    async def provide(  # type: ignore[override]
+        cls,
+        page: Page,
+        router: Router,
+        desktop: Annotated[str, RARE] | None = None,
+        lease: Annotated[str, RARE] | None = None,
+    ) -> Self:
+        """The page that a call means.
+
+        desktop: A hidden desktop's name.
+        lease: With target user, a lease's token.
+        """
+        return cls(
+            **vars(page), users=UsersBrowser(page, router, desktop, lease) if page.is_users else None, desktop=desktop
         )
 
 
