@@ -57,5 +57,5 @@ def swagger_ui(site):
         SwaggerUIBundle({url: "/openapi.json", dom_id: "#app", validatorUrl: null, filter: true,
                          docExpansion: location.search.slice(1) || "list"})
         ready = new Promise((done) => setInterval(() =>
-          document.querySelectorAll(location.search ? ".responses-table" : ".opblock").length == 5 && done(), 20))</script>"""
+          document.querySelectorAll(".responses-table").length == 5 && done(), 20))</script>"""
     )

@@ -22,6 +22,8 @@ class Model(msgspec.Struct, rename="camel", omit_defaults=True):
     columns: ClassVar[str] = ""
     #: What the CLI prints when the result's only list is empty.
     when_none: ClassVar[str] = "None."
+    #: MCP's text content is `str(result)`, not its JSON.
+    is_prose: ClassVar[bool] = False
 
 
 # Unpacked, because mypy holds structs to the dataclass rule that a frozen class has only frozen bases.
@@ -31,6 +33,8 @@ class FrozenModel(Model, **{"frozen": True}):
 
 class Text(Model):
     """A result that is read rather than parsed: the CLI and MCP show its text as it is."""
+
+    is_prose = True
 
     text: str
 

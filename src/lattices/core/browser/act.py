@@ -25,6 +25,8 @@ _OUTCOMES = ("dialog_open", "tab_closed", "page_loading")
 class PageActed(Model):
     """`changed` tells all that happened. `tab`, `url` and `title` are given when they are new."""
 
+    is_prose = True
+
     changed: str
     verified: bool | None = None
     tab: str | None = None
@@ -34,7 +36,9 @@ class PageActed(Model):
     downloads: list[Download] = []
 
     def __str__(self) -> str:
-        return self.changed or "Nothing changed."
+        return (self.changed or "Nothing changed.") + "\nA field does not hold what it was given." * (
+            self.verified is False
+        )
 
 
 class Account(msgspec.Struct):

@@ -69,7 +69,7 @@ class Since:
             await tab.until(lambda: self.navigated or tab.url != self.url)
         for _ in range(_MOST_ROUNDS):
             await self._arrive()
-            counts = tab.network.count, tab.loads, tab.wishes
+            counts = tab.network.weighty, tab.loads, tab.wishes
             how = {"frames": frames, "patient": settle != "none", "compare": compare and not self.navigated}
             looks, frames = await _look(tab, how), 0
             if settle == "none":
@@ -78,7 +78,7 @@ class Since:
                 left = patience and patience - time.monotonic()
                 if not await tab.until(lambda: tab.arriving or not tab.network.awaited(self.requests), left):
                     break
-            if not awaited and looks and counts == (tab.network.count, tab.loads, tab.wishes):
+            if not awaited and looks and counts == (tab.network.weighty, tab.loads, tab.wishes):
                 break
         return looks
 

@@ -24,6 +24,8 @@ Go = Literal["back", "forward", "reload"]
 class PageOpened(Model):
     """`status` is HTTP's. `desktop` is the hidden one that shows the page. `loading` means that time ran out first."""
 
+    is_prose = True
+
     tab: str
     url: str
     title: str

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from lattices.core.api import Call, LatticesError, Picture, Text, suggest, verb
+from lattices.core.api import Call, LatticesError, Picture, suggest, verb
 from lattices.core.api.aliases import aliases
 from lattices.core.api.router import Router
 from lattices.core.api.spelling import tool_name
@@ -82,7 +82,7 @@ def _unwrap(arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
 async def _shaped(result: object) -> dict[str, Any]:
     structured = msgspec.json.encode(result)
     content: list[dict[str, object]] = [
-        {"type": "text", "text": str(result) if isinstance(result, Text) else structured.decode()}
+        {"type": "text", "text": str(result) if getattr(result, "is_prose", False) else structured.decode()}
     ]
     if picture := result if isinstance(result, Picture) else getattr(result, "picture", None):
         file = Path(picture.path)

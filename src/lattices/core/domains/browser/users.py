@@ -77,7 +77,9 @@ async def look_at(views: Views, site: Site, load_seconds: float, leaving: str) -
 
 
 def _shown_in(look: "Look", site: Site) -> Shown:
-    inside = [each for each in look.nodes if look.behind[each.ref].web]
+    web = [each for each in look.nodes if look.behind[each.ref].web]
+    # The browser keeps nameless documents of its own, for its popups.
+    inside = [each for at, each in enumerate(web) if not at or each.name or each.role != "document"]
     top = min((each.depth for each in inside), default=0)
     page = [msgspec.structs.replace(each, depth=each.depth - top) for each in inside]
     title = next((each.name for each in page if each.role == "document"), site.window.title)
@@ -136,17 +138,23 @@ class UsersBrowser:
 
     async def open(self, url: str | None, go: Go | None, seconds: float) -> PageOpened:
         """In a new tab, so that the person loses no page, unless the call names one."""
-        wid = await self._window()
+        wid, leaving, keys = await self._window(), "", _HISTORY_KEYS[go or "reload"]
         if url:
-            if re.search(r"[\x00-\x1f]", url):
-                raise LatticesError("invalid_params", "The address holds a control character.", "Remove it.")
-            await self._call("computer.press", wid, keys="ctrl+l" if self.page.caller.tab else "ctrl+t")
-            await self._call("computer.type", wid, text=url, asKeys=True)
-        leaving = (await self._call("browser.shown", wid, loadSeconds=1)).document if url else ""
-        # Delete drops whatever the address bar has suggested.
-        await self._call("computer.press", wid, keys="delete enter" if url else _HISTORY_KEYS[go or "reload"])
+            leaving = (await self._call("browser.shown", wid)).document
+            await self._type_address(wid, url)
+            # Delete drops whatever the address bar has suggested.
+            keys = "delete enter" if self.page.caller.tab else "delete alt+enter"
+        await self._call("computer.press", wid, keys=keys)
         seen = await self._call("browser.shown", wid, loadSeconds=seconds, leaving=leaving)
         return PageOpened(seen.tab, seen.url, seen.title, loading=seen.loading)
+
+    async def _type_address(self, wid: int, url: str) -> None:
+        if re.search(r"[\x00-\x1f]", url):
+            raise LatticesError("invalid_params", "The address holds a control character.", "Remove it.")
+        await self._call("computer.press", wid, keys="ctrl+l")
+        await self._call("computer.type", wid, text=url, asKeys=True)
+        if not (await self._call("browser.shown", wid)).url.startswith(url):
+            raise LatticesError("not_typed", "The address bar did not take the address.", "Look at the browser.")
 
     async def click(self, place: Place, press: Press, modifiers: list[str]) -> PageActed:
         if not isinstance(place, Spot):
