@@ -1,6 +1,8 @@
+import asyncio
 import json
 import shutil
 import socket
+import threading
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,7 @@ from PIL import Image
 from rig.clients import fails_with
 from rig.site import Reply
 
+import lattices.aio
 from lattices.core.browser import addresses
 
 
@@ -91,7 +94,6 @@ def test_a_script_without_end_is_stopped_and_a_stuck_tab_can_be_left(browser, sh
     assert ask("1 + 1") == 2
     with fails_with("timeout", "did not answer"):
         browser.click(label="Hang", wait_ms=1)
-    browser.close()
     assert show("<title>Fresh</title>").title == "Fresh"
 
 
@@ -225,3 +227,52 @@ def test_an_agent_cannot_use_the_page_where_it_is_approved(browser, show, site):
     ):
         with fails_with("person_only"):
             call()
+
+
+def test_a_look_follows_a_page_that_moves_on_by_itself(browser, show, site, ask):
+    asked = threading.Event()
+    there = site.page(lambda _: asked.set() or site.closing.wait(0.2) or "<h1>There</h1>")
+    show("<h1>Here</h1>")
+    ask(f"location = '{there}'")
+    assert "There" in browser.snapshot().text
+    asked.clear()
+    show("<h1>Here</h1>")
+    ask(f"setTimeout(() => location = '{there}', 50)")
+    asked.wait()
+    assert browser.wait("There").verified
+
+
+@pytest.mark.parametrize(
+    ("kind", "body", "seen"),
+    [
+        ("application/json", '{"a": 1}', r"{\"a\": 1}"),
+        ("text/plain", "Plain words", "Plain words"),
+        ("image/svg+xml", '<svg xmlns="http://www.w3.org/2000/svg"><text y="20">Drawn</text></svg>', "Drawn"),
+        ("application/xml", "<feed><entry>Entry</entry></feed>", "Entry"),
+        ("text/html", "<frameset><frame src='data:text/html,Framed'></frameset>", "Framed"),
+        (
+            "text/html",
+            "<form><input name=id><input name=children><input name=hidden><input name=inert>Clobbered</form>",
+            "Clobbered",
+        ),
+    ],
+)
+def test_pages_that_are_not_plain_html(browser, site, kind, body, seen):
+    browser.open(site.page(Reply(body, headers={"Content-Type": kind})))
+    assert seen in browser.snapshot().text
+
+
+def test_a_page_or_frame_that_may_run_no_script_can_still_be_worked(browser, show, site):
+    html = "<label><input type=checkbox>Tick</label>"
+    browser.open(site.page(Reply(html, headers={"Content-Security-Policy": "sandbox; default-src 'none'"})))
+    assert "checked" in browser.click(label="Tick").changed
+    show(f"<iframe sandbox srcdoc='{html}'></iframe>")
+    assert "checked" in browser.click(label="Tick").changed
+
+
+@pytest.mark.anyio
+async def test_a_wait_does_not_hold_up_the_click_that_ends_it(shared_home, site):
+    async with lattices.aio.connect(agent="two-handed") as client:
+        await client.browser.open(site.page("<button onclick='this.append(` done`)'>Go</button>"))
+        waited, _ = await asyncio.gather(client.browser.wait("Go done"), client.browser.click(label="Go"))
+    assert waited.verified

@@ -147,6 +147,9 @@ async def patiently(tab: Tab, attempt: Callable[[], Awaitable[T]]) -> T:
         except LatticesError as error:
             if error.code not in _PASSING or time.monotonic() > deadline:
                 raise
+        except ProtocolError:  # one document gave way to another
+            if time.monotonic() > deadline:
+                raise
         await next_change(tab)
 
 

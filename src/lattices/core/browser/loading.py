@@ -68,7 +68,7 @@ class Since:
         if settle == "navigation":
             await tab.until(lambda: self.navigated or tab.url != self.url)
         for _ in range(_MOST_ROUNDS):
-            await self._arrive()
+            await self.arrive()
             counts = tab.network.weighty, tab.loads, tab.wishes
             how = {"frames": frames, "patient": settle != "none", "compare": compare and not self.navigated}
             looks, frames = await _look(tab, how), 0
@@ -82,7 +82,7 @@ class Since:
                 break
         return looks
 
-    async def _arrive(self) -> None:
+    async def arrive(self) -> None:
         tab = self.tab
         if tab.wishes > self.wishes:
             await tab.until(lambda: tab.loads > self.loads or tab.arriving, ANNOUNCED_SECONDS)

@@ -74,21 +74,24 @@ async def evaluate(visit: Visit, expression: str, on: Spot, wait_ms: int) -> Eva
         tab = await visit.tab()
         async with tab.attending(wait_ms / 1000 + 1):
             element = await elements.find(tab, on) if on else None
+            since = Since(tab)
             value = await scripting.evaluate(tab, expression, element, wait_ms / 1000)
+            await since.arrive()
             return Evaluated(value, tab.take_dialog())
 
 
 @job
 async def wait(visit: Visit, condition: waiting.Condition, seconds: float) -> str:
-    async with visit.turn(changing=True):
+    """Other calls go on meanwhile, since one of them may be what it waits for."""
+    async with visit.turn():
         tab = await visit.tab()
-        async with tab.attending(seconds + 5):
-            since = Since(tab)
-            await waiting.until(tab, condition, seconds)
-            if tab.arriving or condition == waiting.Condition():
-                await tab.until(lambda: not tab.arriving)
-                await since.rest()
-            return tab.shown_url
+    async with visit.turn(changing=True, exclusive=False), tab.attending(seconds + 5):
+        since = Since(tab)
+        await waiting.until(tab, condition, seconds)
+        if tab.arriving or condition == waiting.Condition():
+            await tab.until(lambda: not tab.arriving)
+            await since.rest()
+        return tab.shown_url
 
 
 @job

@@ -110,6 +110,9 @@ async def _tab_for(visit: Visit, opening: Opening) -> Tab:
         screen = Screen(setup.desktop, dict(setup.launch.seat))
     context = await visit.start(screen, _profile_of(visit))
     tab = None if opening.new_tab else visit.chosen()
+    if tab and tab.stuck:
+        await context.close_tab(tab)
+        return await context.new_tab()
     if tab and tab.dialog and tab.dialog.type != "beforeunload":
         tab.dialog = None
         tab.wire.send("Page.handleJavaScriptDialog", accept=False)

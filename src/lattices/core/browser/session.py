@@ -49,6 +49,7 @@ class Session:
         self.caller = caller
         #: Calls on its pages take turns.
         self.turn = asyncio.Lock()
+        self.calls = 0
         who = hashlib.sha256(repr(caller.key).encode()).hexdigest()[:16]
         self.family = Family(bool(caller.agent), Refs(f"refs-{who}"), itertools.count(1))
         self.profile: Profile | None = None
@@ -196,5 +197,5 @@ class Session:
                 await self._stop()
 
     def _fell_idle(self) -> None:
-        if not self.turn.locked():
+        if not self.calls:
             self.in_background(self.stop())

@@ -86,9 +86,10 @@ class Visit(Derived):
         return self.session.context
 
     @contextlib.asynccontextmanager
-    async def turn(self, *, changing: bool = False) -> AsyncIterator[None]:
+    async def turn(self, *, changing: bool = False, exclusive: bool = True) -> AsyncIterator[None]:
         session = self.session
-        async with session.turn:
+        async with session.turn if exclusive else contextlib.nullcontext():
+            session.calls += 1
             try:
                 yield
                 if changing:
@@ -98,6 +99,7 @@ class Visit(Derived):
                     session.mourned = session.current
                 raise
             finally:
+                session.calls -= 1
                 session.used()
 
     @contextlib.asynccontextmanager

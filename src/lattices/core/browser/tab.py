@@ -63,6 +63,8 @@ class Tab:
         #: How many documents it has shown, loads it has begun, navigations its pages asked for and windows they opened.
         self.commits = self.loads = self.wishes = self.popups = 0
         self.loading = self._fetching = self._parsing = False
+        #: It did not answer the latest call.
+        self.stuck = False
         self.dialog: PageDialog | None = None
         self.alerts: list[PageDialog] = []
         self.chooser: tuple[Wire, int] | None = None
@@ -114,6 +116,7 @@ class Tab:
                 self._attended.add(limit)
                 try:
                     yield
+                    self.stuck = False
                 finally:
                     self._attended.discard(limit)
         except TimeoutError:
@@ -130,8 +133,9 @@ class Tab:
         if self.arriving:
             message = f"The page is still loading after {seconds:g} seconds."
             return LatticesError("page_loading", message, "Wait with browser.wait, or open another page.")
+        self.stuck = True
         message = f"The page did not answer within {seconds:g} seconds."
-        return LatticesError("timeout", message, "If it is stuck, browser.close ends the tab.")
+        return LatticesError("timeout", message, "If it is stuck, browser.open replaces the tab.")
 
     def finish(self, cause: LatticesError) -> None:
         self.end = self.end or cause

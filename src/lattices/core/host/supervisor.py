@@ -116,5 +116,5 @@ class Helper(Service):
 
 class Action(Helper):
     name = "action"
-    serves = "screenshots"
+    serves = "screenshots, computer use and the browser"
     needs = ("numpy", "isal", "PIL")

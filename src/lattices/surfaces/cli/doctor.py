@@ -105,6 +105,12 @@ def _recording() -> Finding:
     return needs("recording", "videos of windows and displays", "ffmpeg")
 
 
+def _browser() -> Finding:
+    if found := call("browser.status", {}).get("executable"):
+        return Finding("browser", True, found)
+    return _lacking("browser", "no Chromium or Chrome was found, on PATH or in browser.executable", "chromium")
+
+
 def _helpers() -> Finding:
     helpers = call("helpers.list", {})["helpers"]
     if absent := [each["name"] for each in helpers if not each["installed"]]:
@@ -132,6 +138,7 @@ _CHECKS: list[Callable[[], Finding]] = [
     _terminal,
     _hidden_desktops,
     _computer_use,
+    _browser,
     _watching,
     _recording,
     _helpers,

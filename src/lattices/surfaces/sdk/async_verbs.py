@@ -689,7 +689,7 @@ class Browser(AsyncDomain):
         Args:
             target:
             tab:
-            desktop:
+            desktop: A hidden desktop's name.
             lease: With target user, a lease's token.
             url:
             go:

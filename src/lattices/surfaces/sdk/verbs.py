@@ -687,7 +687,7 @@ class Browser(Domain):
         Args:
             target:
             tab:
-            desktop:
+            desktop: A hidden desktop's name.
             lease: With target user, a lease's token.
             url:
             go:

@@ -5,7 +5,8 @@ const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click
 
 function described(node) {
   const { role, name } = itemOf(node);
-  return `[#${numberOf(node)}] ${role}${node.id ? `#${node.id.slice(0, 40)}` : ""} ${JSON.stringify(name.slice(0, 80))}`;
+  const id = node.getAttribute?.("id");
+  return `[#${numberOf(node)}] ${role}${id ? `#${id.slice(0, 40)}` : ""} ${JSON.stringify(name.slice(0, 80))}`;
 }
 
 function elementAt(x, y) {

@@ -76,7 +76,7 @@ class Walk {
     if (UNRENDERED.has(tag) || outer.nesting > DEEPEST || this.enters?.(element) === false) return;
     const style = getComputedStyle(element);
     const { display } = style;
-    if (display === "none" || element.ariaHidden === "true" || element.inert || element.hidden === "until-found") return;
+    if (display === "none" || element.ariaHidden === "true" || element.inert === true || element.hidden === "until-found") return;
     const shown = style.visibility === "visible";
     const pointer = outer.pointer || style.cursor === "pointer";
     const within = { depth: outer.depth, mute: outer.mute, pointer, shown, nesting: outer.nesting + 1 };

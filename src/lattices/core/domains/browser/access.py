@@ -26,6 +26,7 @@ Words = Annotated[str, msgspec.Meta(min_length=1, max_length=10_000)]
 REF = r"^\[?e[0-9]{1,20}\]?$"
 Ref = Annotated[str, msgspec.Meta(pattern=REF)]
 Milliseconds = Annotated[int, msgspec.Meta(ge=1, le=600_000), RARE]
+_MOST_REDIRECTS = 3
 
 EXECUTABLE = Setting[str]("browser.executable", str, "", "The Chromium or Chrome to run; by default one on PATH.")
 ALLOWED_ORIGINS = Setting[list[str]](
@@ -111,6 +112,16 @@ class Browser(Derived):
             )
             raise LatticesError("unsupported", message, hint)
         return await self.action.run(cast(Job[Any, R], job), self.caller, *args, **kwargs)
+
+    async def look(self, job: Job[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
+        """Run a job that changes nothing, again if the page gave way to another meanwhile."""
+        for _ in range(_MOST_REDIRECTS):
+            try:
+                return await self.run(job, *args, **kwargs)
+            except LatticesError as error:
+                if error.code != "page_changed":
+                    raise
+        return await self.run(job, *args, **kwargs)
 
     def folder(self) -> Path:
         """Where this caller's downloads, pictures and PDFs go."""

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import msgspec
 
-from lattices.core.api import Count, LatticesError, Model, PathText, Picture, verb
+from lattices.core.api import Count, Model, PathText, Picture, verb
 from lattices.core.api.models import RARE
 from lattices.core.browser import looking, records
 from lattices.core.browser.elements import Box, Spot
@@ -15,6 +15,7 @@ from lattices.core.browser.records import Console, NetworkLog
 from lattices.core.browser.waiting import Condition
 from lattices.core.domains.browser.access import Element, Milliseconds, Page, Ref, Words, unclear
 from lattices.core.domains.browser.users import EitherPage
+from lattices.core.host.files import output_path
 
 Natural = Annotated[int, msgspec.Meta(ge=0, le=1 << 40)]
 Script = Annotated[str, msgspec.Meta(min_length=1, max_length=1 << 20)]
@@ -54,7 +55,7 @@ async def snapshot(
     """
     if page.users:
         return await page.users.snapshot(Spot(ref, None, selector), max_bytes, offset, find)
-    return await page.run(looking.snapshot, Spot(ref, None, selector), max_bytes, offset, find, urls)
+    return await page.look(looking.snapshot, Spot(ref, None, selector), max_bytes, offset, find, urls)
 
 
 @verb("browser.read", backend="action")
@@ -67,7 +68,7 @@ async def read(
     """
     if page.users:
         return await page.users.read(Spot(selector=selector), max_bytes, offset)
-    return await page.run(looking.read, Spot(selector=selector), max_bytes, offset)
+    return await page.look(looking.read, Spot(selector=selector), max_bytes, offset)
 
 
 @verb("browser.evaluate", changes=True, backend="action", positional=("expression",))
@@ -117,7 +118,7 @@ async def screenshot(
         raise unclear("Give at most one of an element, fullPage and a clip with a size; and none with target user.")
     if page.users:
         return await page.users.screenshot(path)
-    return await page.run(looking.screenshot, of.spot, clip, full_page, _output(page, path, ".png"))
+    return await page.look(looking.screenshot, of.spot, clip, full_page, _output(page, path, ".png"))
 
 
 @verb("browser.pdf", changes=True, backend="action", positional=("path",), listing="rare")
@@ -127,15 +128,12 @@ async def pdf(page: Page, path: PathText | None = None, landscape: bool = False)
     $ lattices browser pdf invoice.pdf
     """
     file = _output(page, path, ".pdf")
-    return PagePrinted(file, await page.run(looking.pdf, file, landscape))
+    return PagePrinted(file, await page.look(looking.pdf, file, landscape))
 
 
 def _output(page: Page, given: str | None, suffix: str) -> str:
     path = page.call.path(given) if given else page.folder() / f"page-{datetime.now():%Y%m%d-%H%M%S-%f}{suffix}"
-    if {path.suffix.lower(), path.resolve().suffix.lower()} != {suffix}:
-        raise LatticesError("invalid_params", f"{path} is not a {suffix} file.", "Name one so.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return str(path)
+    return str(output_path(path, suffix))
 
 
 @verb("browser.console", backend="action")
