@@ -129,7 +129,10 @@ def test_chromium_and_gtk4_take_real_clicks_and_any_text(desktop, lattices, home
         eventually(lambda: "page" in desktop.windows())
         lattices.windows.place(title="page", placement="center")
         lattices.computer.verify(title="page", contains="Tiny", timeout=20)
-        assert lattices.computer.type("Éa ż 日本語 Ok", title="page", label="Name", as_keys=True).verified
+        lattices.computer.clipboard("kept")
+        for text in ("Éa ż 日本語 Ok", "and 😀!"):
+            assert lattices.computer.type(text, title="page", label="Name").verified
+        assert lattices.computer.clipboard().text == "kept"
         lattices.computer.click(title="page", label="Tiny", button="right")
         eventually(lambda: "hit" in desktop.windows())
 

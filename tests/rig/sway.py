@@ -13,6 +13,7 @@ _CONFIG = """
 font pango:monospace 8
 focus_follows_mouse no
 swaybg_command -
+xwayland force
 exec sh $HOME/announce
 """
 
@@ -69,7 +70,7 @@ class Sway(Compositor):
 
     def set_scale(self, scale):
         self.command(f"output {self._second} scale {scale}")
-        eventually(lambda: self.ask("outputs")[1]["scale"] == scale)
+        eventually(lambda: max(each["scale"] for each in self.ask("outputs")) == scale)
 
     def unplug(self):
         self.run("swaymsg", "--socket", self._host["SWAYSOCK"], "[title=.] kill")

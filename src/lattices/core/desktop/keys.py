@@ -1,6 +1,7 @@
 """Key names as people write them, and the keysyms that X11 and Wayland share."""
 
 import re
+from collections.abc import Sequence
 
 from lattices.core.api import LatticesError, suggest
 
@@ -64,6 +65,10 @@ def keysym_of(character: str) -> int:
 def character_of(keysym: int) -> str:
     """Empty for a key that types nothing."""
     return chr(keysym) if keysym < 0x100 else chr(keysym - _UNICODE) if keysym >= _UNICODE else ""
+
+
+def is_character(chord: Sequence[int]) -> bool:
+    return len(chord) == 1 and chord[0] not in (RETURN, TAB) and bool(character_of(chord[0]))
 
 
 def chords(keys: str) -> list[list[int]]:

@@ -11,27 +11,25 @@ from abc import abstractmethod
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AbstractAsyncContextManager
 
-from lattices.core.desktop import keys
-from lattices.core.desktop.hands import LONGEST_CLIPBOARD, SECRET_HINT, Button, Point, focus_lost
-from lattices.core.desktop.keys import RETURN, TAB, character_of
-from lattices.core.desktop.port import PATIENCE, unsupported
+from lattices.core.desktop.hands import Button, Point, focus_lost
+from lattices.core.desktop.keys import character_of, is_character
+from lattices.core.desktop.port import unsupported
 from lattices.core.desktop.pulse import Pulse
-from lattices.core.desktop.scene import Window, is_terminal
+from lattices.core.desktop.scene import Window
 from lattices.core.desktop.scripted import Scripted
 from lattices.core.desktop.wayland.client import Connection
 from lattices.core.desktop.wayland.informed import InformedHands
 from lattices.core.desktop.wayland.layout import Layout
+from lattices.core.desktop.wayland.pasting import paste
 from lattices.core.desktop.wayland.protocols import BUTTONS, HAS_KEYBOARD, HAS_POINTER, SEAT
-from lattices.core.desktop.wayland.selections import TEXTS, Store
+from lattices.core.desktop.wayland.selections import Store
 
 #: Linux's number of a key or button, and whether it goes down.
 Stroke = tuple[int, bool]
 
-(_SHIFT_INSERT, _CTRL_V) = keys.chords("shift+insert ctrl+v")
 # A compositor drops an app whose socket fills up, so the app gets to catch up after this many keys.
 _AT_ONCE = 64
-_CATCHING_UP, _STILL = 0.25, 0.04
-_MOST_SAVED = 16 * LONGEST_CLIPBOARD
+_CATCHING_UP = 0.25
 
 
 class ScriptedHands(InformedHands):
@@ -118,55 +116,13 @@ class ScriptedHands(InformedHands):
         await self._selections.set_text(text)
 
     async def _insert(self, text: str, window: Window, layout: Layout, drawn: Pulse) -> None:
-        """Paste, and put back what was on the clipboard."""
-        # Terminals agree only on Shift+Insert, for which most read the primary selection. Other apps must not lose
-        # that, since they then drop what is selected, which the text is to replace.
-        terminal = is_terminal(window)
-        saved = {primary: await self._saved(primary) for primary in ((False, True) if terminal else (False,))}
-        # The mark keeps it out of clipboard histories.
-        contents, taken = dict.fromkeys(TEXTS, text.encode()) | {SECRET_HINT: b"secret"}, Pulse()
-        try:
-            for primary in saved:
-                await self._selections.offer(contents, primary, taken.beat)
-            # The desktop's own clipboard keeper reads a new offer at once, and must not be taken for the app.
-            await taken.after(taken.count, time.monotonic() + _STILL)
-            await taken.still(_STILL, time.monotonic() + _CATCHING_UP)
-            reads, drawings = taken.count, drawn.count
-            await self._send(_struck(_codes(layout, _SHIFT_INSERT if terminal else _CTRL_V)))
-            if terminal and not self._selections.tells_of_primary_reads:
-                read = await taken.after(reads, time.monotonic() + 2 * _CATCHING_UP)
-                pasted = read or await drawn.after(drawings, time.monotonic() + PATIENCE)
-            else:
-                pasted = await taken.after(reads, time.monotonic() + PATIENCE)
-                drawings = drawn.count
-            if not pasted:
-                reason = "its keyboard layout lacks some of the characters, and the app did not take them as a paste"
-                raise unsupported("type that here", reason, "Put the focus in a text field, or use a hidden desktop.")
-            await drawn.after(drawings, time.monotonic() + _CATCHING_UP)
-            await taken.still(_STILL, time.monotonic() + _CATCHING_UP)
-        finally:
-            if self.alive:
-                await asyncio.shield(asyncio.gather(*(self._selections.offer(saved[each], each) for each in saved)))
-
-    async def _saved(self, primary: bool) -> dict[str, bytes]:
-        saved: dict[str, bytes] = {}
-        room = _MOST_SAVED
-        for mime_type in await self._selections.types(primary):
-            # X11's bookkeeping targets, such as TARGETS, are no content.
-            if "/" in mime_type or mime_type in (*TEXTS, SECRET_HINT):
-                saved[mime_type] = await self._selections.read(mime_type, room, primary)
-                room -= len(saved[mime_type])
-            if room < 0:
-                reason = "those characters have to be pasted, and the clipboard holds too much to be put back"
-                raise unsupported("type that now", reason, "Copy something smaller first.")
-        # With nothing in its place, the desktop's clipboard keeper would bring our text back.
-        return saved or dict.fromkeys(TEXTS, b"")
+        await paste(self._selections, text, window, lambda chord: self._send(_struck(_codes(layout, chord))), drawn)
 
 
 def _parts(chords: Sequence[Sequence[int]], layout: Layout) -> list[tuple[Sequence[Sequence[int]], bool]]:
     """What can be sent without looking at the focus in between, and whether it has to go as text."""
     parts: list[tuple[Sequence[Sequence[int]], bool]] = []
-    for plain, group in itertools.groupby(chords, _is_character):
+    for plain, group in itertools.groupby(chords, is_character):
         run = list(group)
         if plain and not all(layout.types(chord[0]) for chord in run):
             parts.append((run, True))
@@ -176,10 +132,6 @@ def _parts(chords: Sequence[Sequence[int]], layout: Layout) -> list[tuple[Sequen
         step = _AT_ONCE if plain else 1
         parts += [(run[start : start + step], False) for start in range(0, len(run), step)]
     return parts
-
-
-def _is_character(chord: Sequence[int]) -> bool:
-    return len(chord) == 1 and chord[0] not in (RETURN, TAB) and bool(character_of(chord[0]))
 
 
 def _codes(layout: Layout, chord: Sequence[int]) -> list[int]:

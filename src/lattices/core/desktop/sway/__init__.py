@@ -5,10 +5,10 @@ from lattices.core.desktop.backends import Backend
 BACKEND = Backend(
     "sway",
     marks=("sway",),
-    tested="sway 1.7",
+    tested="sway 1.7, 1.10",
     limits={
-        "events": "sway sends none when a window only moves or changes size, so that is told with the next call",
+        "events": "none comes when a window only moves or changes size, so that is told with the next call",
     },
-    lacks={"covered": "sway shares only what is on the screen"},
+    lacks={"covered": "it shares only what is on the screen"},
     borrows={"camera": "wayland.camera", "hands": "wayland.hands"},
 )

@@ -2,13 +2,16 @@
 
 import contextlib
 import functools
+import itertools
 import operator
+import os
 import time
 from collections.abc import AsyncIterator, Sequence
 
 from lattices.core.api import LatticesError
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.hands import Button, Direction, Point
+from lattices.core.desktop.keys import character_of, is_character
 from lattices.core.desktop.port import PATIENCE, Seat, WindowSystem, open_window_system
 from lattices.core.desktop.pulse import Pulse
 from lattices.core.desktop.scene import Window
@@ -16,6 +19,7 @@ from lattices.core.desktop.wayland.client import Connection, Proxy
 from lattices.core.desktop.wayland.damage import Damage
 from lattices.core.desktop.wayland.informed import InformedHands
 from lattices.core.desktop.wayland.keyboard import AT_ONCE, Chords, VirtualKeyboard, now, playable
+from lattices.core.desktop.wayland.pasting import paste
 from lattices.core.desktop.wayland.protocols import BUTTONS, HAS_KEYBOARD, HAS_POINTER, SEAT
 from lattices.core.desktop.wayland.selections import Selections
 from lattices.core.desktop.wayland.wire import Interface
@@ -101,7 +105,10 @@ class VirtualHands(InformedHands):
 
     async def press(self, window: Window, chords: Chords) -> None:
         await self._plug_in()
-        if len(playable(chords)) == len(chords):
+        if any(map(_is_astral, chords)) and _is_chromium(window):
+            async with self.drawing(window) as drawn:
+                await self._send_or_paste(window, chords, drawn)
+        elif len(playable(chords)) == len(chords):
             await self._send(window, chords, 0, len(chords))
         else:
             async with self.drawing(window) as drawn:
@@ -121,6 +128,15 @@ class VirtualHands(InformedHands):
         for chord in part:
             keyboard.strike(chord)
         await self._wayland.roundtrip()
+
+    async def _send_or_paste(self, window: Window, chords: Chords, drawn: Pulse) -> None:
+        """Chromium keeps only 16 bits of a key's character, so a line with an emoji is pasted."""
+        for _, group in itertools.groupby(chords, is_character):
+            if any(map(_is_astral, run := list(group))):
+                text = "".join(character_of(each[0]) for each in run)
+                await paste(self._selections, text, window, lambda chord: self._send(window, [chord], 0, 1), drawn)
+            else:
+                await self._send_paced(window, run, drawn)
 
     async def _send_paced(self, window: Window, chords: Chords, drawn: Pulse) -> None:
         """Keep in step with the app, whose drawing is the only sign that it has taken its keys."""
@@ -170,6 +186,15 @@ class VirtualHands(InformedHands):
         return functools.reduce(
             operator.or_, [each.frame for each in await self._damage.outputs.now()] or [Rect(0, 0, 1, 1)]
         )
+
+
+def _is_astral(chord: Sequence[int]) -> bool:
+    return is_character(chord) and character_of(chord[0]) > "\uffff"
+
+
+def _is_chromium(window: Window) -> bool:
+    """Or an Electron app, which ships the same files."""
+    return os.path.exists(os.path.join(os.path.dirname(os.path.realpath(f"/proc/{window.pid}/exe")), "resources.pak"))
 
 
 def _button(pointer: Proxy, button: Button | None, pressed: int) -> None:
