@@ -63,6 +63,7 @@ def test_two_requests_of_one_agent_are_answered_each_on_its_own_and_once(lattice
 
     cli("daemon", "stop")
     assert decision_of(other) is None
+    assert [each.outcome for each in lattices.agents.history("claude:s2").decisions] == ["withdrawn"]
     history = [
         (each.request, each.outcome, each.by, each.reason) for each in lattices.agents.history("claude:s1").decisions
     ]
@@ -103,6 +104,8 @@ def test_a_background_subagents_request_outlives_its_parents_turn(lattices):
     tell("Stop")
     lattices.agents.approve(request.id)
     assert decision_of(hook) == ALLOW
+    tell("PostToolUse", agent_id="helper")
+    assert only_agent(lattices).unread == "success"
 
 
 def test_a_hook_decides_nothing_when_the_daemon_dies_or_hangs(lattices):

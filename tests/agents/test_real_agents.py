@@ -83,6 +83,16 @@ def test_an_agent_in_tmux_is_stopped_retried_and_replied_to(harness, lattices):
         lattices.agents.reply(agent.id, "hello")
 
 
+def test_a_new_conversation_takes_the_place_of_the_old(harness, lattices):
+    harness.open("--label", "api")
+    harness.type("one")
+    old = only_agent(lattices, unread="success", can_reply=True)
+    lattices.agents.reply("api", {"codex": "/new", "claude": "/clear"}[harness.name])
+    eventually(lambda: "done" not in harness.screen() and harness.ready in harness.screen())
+    harness.type("two")
+    eventually(lambda: only_agent(lattices, label="api", unread="success", leased=True).id != old.id)
+
+
 def test_a_failed_turn_is_unread_until_it_is_retried(harness, lattices):
     harness.model.steps = [FAIL] * 100
     harness.open()
@@ -140,7 +150,7 @@ def test_claudes_questions_plans_and_edits(claude, lattices):
     options = [{"label": "Postgres", "description": "A server"}, {"label": "SQLite", "description": "A file"}]
     question = {"question": "Which database?", "header": "Store", "multiSelect": False, "options": options}
     claude.model.steps = [Use("AskUserQuestion", {"questions": [question]})]
-    claude.open("plan")
+    claude.open(mode="plan")
     claude.type("go")
     asked = next_request(lattices)
     assert [each.label for each in asked.questions[0].options] == ["Postgres", "SQLite"]

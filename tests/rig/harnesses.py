@@ -109,8 +109,8 @@ class Codex(Harness):
     def run_once(self, *words):
         return self.start("codex", "exec", "--skip-git-repo-check", self.TRUSTING, *words, "go")
 
-    def open(self):
-        self.open_in_tmux(self.TRUSTING)
+    def open(self, *words):
+        self.open_in_tmux(*words, self.TRUSTING)
 
 
 class Claude(Harness):
@@ -132,5 +132,5 @@ class Claude(Harness):
     def run_once(self, *words):
         return self.start("claude", "-p", "go", "--permission-mode", "manual", *words)
 
-    def open(self, mode="manual"):
-        self.open_in_tmux("--permission-mode", mode)
+    def open(self, *words, mode="manual"):
+        self.open_in_tmux(*words, "--permission-mode", mode)

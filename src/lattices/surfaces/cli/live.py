@@ -195,7 +195,7 @@ class LiveView:
         self._put(row, 1, name, style=curses.A_BOLD if agent.selected else 0)
         self._put(row, 26, "●○"[not agent.unread and not agent.requests], _COLOURS.get(agent.shown, _PLAIN))
         self._put(row, 28, STATE_WORDS[agent.shown], _COLOURS.get(agent.shown, _PLAIN))
-        self._put(row, 44, one_line(f"{agent.backend}  {(agent.message or '')[:200]}"), style=curses.A_DIM)
+        self._put(row, 44, one_line(f"{agent.backend:6}  {(agent.message or '')[:200]}"), style=curses.A_DIM)
 
     def _draw_request(self, shown: AgentRequest, top: int, room: int, width: int) -> None:
         place = f"── {self._roll.queue.index(shown.id) + 1} of {len(self._roll.queue)} "

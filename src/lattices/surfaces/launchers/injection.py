@@ -59,9 +59,7 @@ def for_codex(words: list[str]) -> list[str]:
         except (ValueError, TypeError) as error:
             raise LatticesError("invalid_params", f"hooks.{event} cannot be read: {error}.", "Mend it.") from None
         overrides += ["-c", f"hooks.{event}={_toml(groups)}"]
-    # A -c after a subcommand makes Codex forget those before it, so ours go beside the user's.
-    at = next((index for index, word in enumerate(words) if word in ("-c", "--config")), int(words[:1] == ["exec"]))
-    return [*words[:at], "--enable", "hooks", *overrides, *words[at:]]
+    return ["--enable", "hooks", *overrides, *words]
 
 
 def for_claude(words: list[str]) -> list[str]:

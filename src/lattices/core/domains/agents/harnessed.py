@@ -71,12 +71,12 @@ class Harnessed:
             self._withdraw([key for key, each in self._hooks.items() if each.subagent == event.agent_id])
         elif event.hook_event_name.startswith("PostToolUse") and (self._hooks or self._allowed):
             self._ran(_subject(card_for(event.tool_name, event.arguments)))
-        if event.prompt is not None:
+        if event.prompt is not None and not event.agent_id:
             self._last_prompt = event.prompt
             self._prompted.set()
         self.transcript = self.transcript or event.transcript_path
         if state := event.state:
-            self.report(state, event.last_assistant_message)
+            self._report_for(event, state)
 
     def report(self, state: State, message: str | None = None) -> None:
         if state in OUTCOMES:
@@ -97,14 +97,14 @@ class Harnessed:
                 decision = await ended
         except asyncio.CancelledError:
             if len(self._hooks) == 1:  # the harness ended its hook
-                self.report("running" if self._status == "busy" else "cancelled")
+                self._report_for(event, "running" if self._status == "busy" else "cancelled")
             raise
         finally:
             del self._hooks[request.id]
         if decision.outcome not in ("approved", "rejected"):
             return None
         self._allowed[_subject(card)] += decision.outcome == "approved"
-        self.report("running")
+        self._report_for(event, "running")
         return verdict(event, card, decision.outcome == "approved", decision.reason, decision.answers)
 
     def hand_back(self) -> None:
@@ -130,6 +130,11 @@ class Harnessed:
                 await terminal.submit(text or RETRY_PROMPT)
             if not (text or "").startswith(("/", "!")):  # the harness's own commands start no turn
                 await _obeyed(prompted, "The text was typed, but the agent has not started on it.")
+
+    def _report_for(self, event: HookEvent, state: State) -> None:
+        """A subagent that works on after its parent's turn must not reopen that turn: nothing would close it."""
+        if not event.agent_id or self.state in ("running", "waiting_for_approval"):
+            self.report(state, event.last_assistant_message)
 
     def _idle_terminal(self) -> AgentTerminal:
         if self._hooks or self.state == "waiting_for_approval":

@@ -81,6 +81,10 @@ class Harnesses(Service):
         except ProcessLookupError:
             return
         agent.process, agent.terminal = process, AgentTerminal.of(process, call, self._desks)
+        # A terminal shows one session, so keys meant for an earlier one would reach this one.
+        for other in list(self.sessions.values()) if agent.terminal else ():
+            if other is not agent and other.process and other.process.pid == process.pid:
+                self.end(other.identity)
         self._board.plane.sessions[agent.identity].terminal = process.pid if agent.terminal else None
         loop = asyncio.get_running_loop()
         loop.add_reader(ending, self.end, agent.identity)

@@ -106,7 +106,7 @@ async def ask(
         card.kind = "edit" if diff else "plan"
     elif tool.lower() in ("bash", "shell"):
         card.kind, card.command = "command", summary
-    caller.report("running")
+    caller.report(None)
     request, ended = board.ask(caller.identity, card)
     if timeout:
         timer = asyncio.get_running_loop().call_later(timeout, board.withdraw, request.id)

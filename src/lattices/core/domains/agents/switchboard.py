@@ -83,6 +83,8 @@ class Switchboard(Resident):
         return bool(self.plane.waiting)
 
     async def close(self) -> None:
+        for request in list(self.plane.waiting.keys() & self._queued.keys()):
+            self.withdraw(request)
         self._store()
         await asyncio.gather(*self._chores)
 

@@ -5,7 +5,6 @@ import contextlib
 import os
 import socket
 import stat
-from collections.abc import Callable
 from typing import Any, cast
 
 import msgspec
@@ -32,8 +31,6 @@ class WireServer(Resident):
         self.clients: set[_Client] = set()
         #: Who shows a preview, and its id.
         self.previewer: tuple[_Client, str] | None = None
-        #: Each surface adds what it is to the `status` message.
-        self.status_editors: list[Callable[[Message], None]] = []
         self._address = os.environ.get("PAD_LATTICE_SOCKET") or home.path("run", "pad.sock")
         self._bound: os.stat_result | None = None
 
@@ -55,7 +52,7 @@ class WireServer(Resident):
     def status(self) -> Message:
         plane, surface = self.board.plane, _WEB | {"visual_protocol": VISUAL_PROTOCOL}
         agents = self.board.agents()
-        status = {key: value for key, value in surface.items() if key != "kind"} | {
+        return {key: value for key, value in surface.items() if key != "kind"} | {
             "surfaces": [surface],
             "selected": plane.selected.identity._asdict() if plane.selected else None,
             "overflow_count": sum(each.slot is None for each in agents),
@@ -66,9 +63,6 @@ class WireServer(Resident):
             "session_ttl": plane.ttl,
             "sessions": [wire.standing(each) | {"metadata": each.metadata} for each in agents],
         }
-        for edit in self.status_editors:
-            edit(status)
-        return status
 
     def _clear_stale(self) -> None:
         if not os.path.lexists(self._address):
