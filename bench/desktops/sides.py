@@ -44,6 +44,12 @@ class Side:
 
         return Contender(self.name, place, placed, lambda _: self.moved.report)
 
+    def pressing(self):
+        def press(_):
+            return self.server.call("computer_click", wid=self.wid, label="Press me")
+
+        return Contender(self.name, press, lambda sample, _: self.moved.report["presses"] == sample + 1)
+
 
 @contextlib.contextmanager
 def beside_x11(bench, rig):
@@ -74,3 +80,4 @@ def windows(bench, title, ours, x11, cua):
     bench.compare(f"{title}: list {WINDOWS} windows (MCP)", ours.listing(), peer, faster=2, samples=20)
     for what, frame_of in _SIZES.items():
         bench.compare(f"{title}: place a window, {what} (MCP)", ours.placing(frame_of), x11.placing(frame_of), within=2)
+    bench.compare(f"{title}: press by label (MCP)", ours.pressing(), x11.pressing(), samples=20)

@@ -15,13 +15,15 @@ def run(bench):
     with sides.beside_x11(bench, Sway) as (ours, x11, cua):
         sides.windows(bench, "sway", ours, x11, cua)
         tree = ours.listing("`swaymsg -t get_tree`", lambda _: ours.desktop.run("swaymsg", "-t", "get_tree"))
-        bench.compare(f"sway: list {sides.WINDOWS} windows (MCP)", ours.listing(), tree, faster=2, samples=60)
+        for count in (sides.WINDOWS, 50):
+            ours.windows += [ours.desktop.open_window(f"Mail {each}") for each in range(len(ours.windows), count)]
+            bench.compare(f"sway: list {count} windows (MCP)", ours.listing(), tree, faster=2, samples=60)
         screenshots(bench, ours, cua)
 
 
 def screenshots(bench, side, cua):
     desktop, marker = side.desktop, side.moved
-    for window in side.windows[:-1]:
+    for window in {*side.windows} - {marker}:
         window.close()
     desktop.command("output HEADLESS-2 position 1920 0; output HEADLESS-1 mode 1920x1080")
     for _ in range(3):

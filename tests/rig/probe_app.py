@@ -28,7 +28,7 @@ class Probe(Gtk.Window):
         self.style = Gtk.CssProvider()
         self.canvas.get_style_context().add_provider(self.style, Gtk.STYLE_PROVIDER_PRIORITY_USER)
         self.paint(colour)
-        button.connect("clicked", lambda _: setattr(self, "presses", self.presses + 1))
+        button.connect("clicked", self.note_press)
         self.canvas.connect("button-press-event", self.note_button)
         self.canvas.connect("button-release-event", self.note_button)
         self.canvas.connect("scroll-event", self.note_scroll)
@@ -38,6 +38,10 @@ class Probe(Gtk.Window):
             column.pack_start(widget, widget is self.canvas, True, 0)
         self.add(column)
         self.show_all()
+
+    def note_press(self, button):
+        self.presses += 1
+        button.set_label(f"Press me ({self.presses})")
 
     def note_button(self, _, event):
         self.clicks.append([event.type.value_nick, event.button, round(event.x), round(event.y)])

@@ -2,13 +2,14 @@
 
 import asyncio
 import contextlib
+import os
 
 import psutil
 
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.port import LockWatch, Seat
 
-_LOCKERS = ("swaylock", "hyprlock", "gtklock", "waylock")
+_LOCKERS = (b"swaylock", b"hyprlock", b"gtklock", b"waylock")
 
 
 async def connect(seat: Seat) -> "LockerProcesses":
@@ -27,9 +28,18 @@ class LockerProcesses(LockWatch):
         pass
 
     async def locked(self, monitors: list[Rect]) -> bool:
-        return await asyncio.to_thread(lambda: any(map(self._locks, psutil.process_iter())))
+        return await asyncio.to_thread(lambda: any(self._locks(pid) for pid in os.listdir("/proc") if pid.isdecimal()))
 
-    def _locks(self, process: psutil.Process) -> bool:
-        with contextlib.suppress(psutil.Error):
-            return process.name() in _LOCKERS and self._session.items() <= process.environ().items()
+    def _locks(self, pid: str) -> bool:
+        with contextlib.suppress(OSError, psutil.Error):
+            return _name_of(pid) in _LOCKERS and self._session.items() <= psutil.Process(int(pid)).environ().items()
         return False
+
+
+def _name_of(pid: str) -> bytes:
+    """Every guarded call asks this of every process, and psutil takes several times as long."""
+    descriptor = os.open(f"/proc/{pid}/comm", os.O_RDONLY)
+    try:
+        return os.read(descriptor, 16).rstrip()
+    finally:
+        os.close(descriptor)
