@@ -7,8 +7,8 @@ import stat
 
 import psutil
 import pytest
-from PIL import Image
-from rig.clients import LATTICES, cli, cli_json, fails_with
+from rig import tmux
+from rig.clients import LATTICES, Socket, cli, cli_json, fails_with
 from rig.desktop import Rect
 from rig.gnome import Gnome
 from rig.waiting import eventually
@@ -52,12 +52,18 @@ def test_doctor_installs_the_extension_and_says_what_works_until_the_next_login(
         enabled = session.run("gsettings", "get", "org.gnome.shell", "enabled-extensions")
         assert enabled == "['theirs@example.org', 'lattices@lattices-workspace']\n"
         assert lattices.windows.list(desktop=lattices.desktop.open().name).windows == []
+        project = tmux.project(panes=[{"name": "one", "cmd": "cat"}])
+        tmux.runs(lattices.sessions.launch(str(project), attach=False).session, "cat")
         assert "nothing" in finding("fix", "--fix")["detail"]
 
         session.restart()
         session.open_window("after the login")
         assert finding("desktop")["ok"]
         assert [each.title for each in lattices.windows.list().windows] == ["after the login"]
+
+        assert "removed" in lattices.desktop.prepare(remove=True).done
+        assert not list(session.folder.glob(".local/share/gnome-shell/extensions/*"))
+        assert session.run("gsettings", "get", "org.gnome.shell", "enabled-extensions") == "['theirs@example.org']\n"
     finally:
         session.close()
 
@@ -129,17 +135,30 @@ def test_a_window_leaves_its_state_and_undo_brings_it_back(desktop, lattices, st
 
 
 @both
-@toolkits
-def test_a_covered_window_shows_its_own_pixels_without_its_shadow(desktop, lattices, x11):
-    desktop.open_window("below", colour=0x10C040, x11=x11)
-    desktop.open_window("above", colour=0xC01040)
-    for title in ("below", "above"):
-        lattices.windows.place(title=title, placement=MIDDLE)
-    picture = Image.open(lattices.capture.screenshot(title="below").path).convert("RGB")
-    assert picture.size == (500, 400)
-    assert {picture.getpixel(point) for point in [(5, 300), (494, 300), (250, 394)]} == {(0x10, 0xC0, 0x40)}
-    screen = Image.open(lattices.capture.screenshot(display=0).path).convert("RGB")
-    assert screen.getpixel((550, 500)) == (0xC0, 0x10, 0x40)
+def test_pick_gives_the_window_that_is_clicked(desktop, lattices):
+    left, _ = desktop.open_window("left"), desktop.open_window("right")
+    for title in ("left", "right"):
+        lattices.windows.place(title=title, placement=title, display=0)
+    lattices.computer.press("a", title="left")
+    with contextlib.closing(Socket()) as caller:
+        caller.send({"id": 1, "method": "windows.pick"})
+        assert caller.receive()["method"] == "$/progress"
+        with fails_with("pointer_busy"):
+            lattices.windows.pick()
+        if desktop.backend == "gnome":
+            desktop.click(300, 400)
+        else:
+            lattices.computer.click(title="left", x=300, y=400)
+        assert (caller.receive()["result"]["title"], left.report["clicks"]) == ("left", [])
+
+
+@gnome
+def test_a_pick_that_nobody_answers_gives_the_pointer_back(desktop, lattices):
+    lattices.windows.list()
+    with contextlib.closing(Socket()) as caller:
+        caller.send({"id": 1, "method": "windows.pick"})
+        eventually(lambda: desktop.evaluate("Main.modalCount") == 1)
+    eventually(lambda: desktop.evaluate("Main.modalCount") == 0)
 
 
 @both

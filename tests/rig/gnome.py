@@ -130,6 +130,9 @@ class Gnome(Compositor):
             monitors.append(f"({output.x}, 0, {nearest}, 0, {primary}, [('Meta-{index}', '{mode}', {{}})])")
         self.call("org.gnome.Mutter.DisplayConfig", "ApplyMonitorsConfig", serial, 1, f"[{', '.join(monitors)}]", "{}")
 
+    def click(self, x, y):
+        self.evaluate(f"mouse.notify_absolute_motion(0, {x}, {y}); [1, 0].forEach(s => mouse.notify_button(0, 1, s))")
+
     def use_layout(self, index):
         self.evaluate(f"Main.panel.statusArea.keyboard._inputSourceManager.inputSources[{index}].activate()")
 

@@ -19,6 +19,8 @@ slideEnabled=false
 library=org.kde.breeze
 """
 _LAYOUTS = "[Layout]\nUse=true\nLayoutList=us,fr,ru\n"
+# KWin knows desktop entries only through the menu, which comes with the rest of Plasma.
+_MENU = "<Menu><Name>Applications</Name><DefaultAppDirs/><Include><All/></Include></Menu>"
 _PRELUDE = """
 const six = Boolean(workspace.windowList), all = Array.from(six ? workspace.windowList() : workspace.clientList());
 const box = area => [area.x, area.y, area.width, area.height].map(Math.round);
@@ -42,7 +44,8 @@ class Kde(Compositor):
 
     def launch(self):
         settings = self.folder / ".config"
-        settings.mkdir(exist_ok=True)
+        (settings / "menus").mkdir(parents=True, exist_ok=True)
+        (settings / "menus/applications.menu").write_text(_MENU)
         (settings / "kwinrc").write_text(_KWINRC)
         (settings / "kxkbrc").write_text(_LAYOUTS)
         (settings / "kdeglobals").write_text("[KDE]\nAnimationDurationFactor=0\n")

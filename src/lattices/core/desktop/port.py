@@ -8,6 +8,7 @@ import asyncio
 import importlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, cast
 
@@ -181,3 +182,9 @@ async def prepare(seat: Seat) -> str:
     if not backends.backend_for(seat.env).installs:
         return ""
     return cast(str, await (await asyncio.to_thread(_backend, seat, "setup")).prepare(seat))
+
+
+async def uninstall(env: Mapping[str, str]) -> list[Path]:
+    """Remove what any backend has put in the user's folders, and return the paths."""
+    names = [name for name, backend in backends.known().items() if backend.installs]
+    return [path for name in names for path in await importlib.import_module(f"{__package__}.{name}.setup").remove(env)]

@@ -1917,9 +1917,13 @@ class Desktop(Domain):
         """
         return self._call("desktop.close", {"name": name}, types.DesktopClosed)
 
-    def prepare(self) -> types.Prepared:
-        """Install what the person's desktop needs, such as GNOME's extension. `lattices doctor --fix` calls this."""
-        return self._call("desktop.prepare", {}, types.Prepared)
+    def prepare(self, *, remove: bool = False) -> types.Prepared:
+        """Install what the person's desktop needs, such as GNOME's extension. `lattices doctor --fix` calls this.
+
+        Args:
+            remove: Take away instead all that was installed for any desktop.
+        """
+        return self._call("desktop.prepare", {"remove": remove}, types.Prepared)
 
     def snapshot(self, *, desktop: str | None = None) -> types.Snapshot:
         """Get your bearings in one call: the front window, layer, displays, windows and sessions. No pixels.

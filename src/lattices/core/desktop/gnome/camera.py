@@ -44,6 +44,10 @@ class GnomeCamera(Camera):
             raise LatticesError("window_not_found", "The window closed.", "windows.list shows the open ones.")
         return await asyncio.to_thread(_decode, png, frame)
 
+    async def pointer(self) -> tuple[int, int]:
+        x, y = await self._shell.ask("camera.pointer")
+        return x, y
+
 
 def _decode(png: bytes, frame: Rect) -> "Pixels":
     picture = Image.open(io.BytesIO(png), formats=["PNG"]).convert("RGB")

@@ -74,7 +74,7 @@ class KdeCamera(Camera):
         raise AssertionError
 
     async def _ask(self, request: tuple[object, ...]) -> "Pixels":
-        self._requests.write(json.dumps(request).encode() + b"\n")
+        self._requests.write(json.dumps([self.filming, *request]).encode() + b"\n")
         if not (line := await self._answers.readline()):
             raise backends.gone()
         picture = json.loads(line)

@@ -1,6 +1,7 @@
 """Asks KWin for pictures, which it grants by who asks. The pixels go straight to Action's socket.
 
-A request is a JSON line, `[method, signature, ...arguments]`. The answer is KWin's, or `{"refused": name}`.
+A request is a JSON line, `[with pointer, method, signature, ...arguments]`.
+The answer is KWin's, or `{"refused": name}`.
 """
 
 import asyncio
@@ -18,13 +19,13 @@ _OPTIONS = {"include-decoration": Variant("b", True), "include-shadow": Variant(
 async def serve(address: str, pixels: int) -> None:
     bus = await MessageBus(address, negotiate_unix_fd=True).connect()
     while line := await asyncio.to_thread(sys.stdin.readline):
-        method, signature, *arguments = json.loads(line)
+        with_pointer, method, signature, *arguments = json.loads(line)
         request = Message(
             *_WHERE,
             method,
             flags=MessageFlag.NO_AUTOSTART,
             signature=f"{signature}a{{sv}}h",
-            body=[*arguments, _OPTIONS, 0],
+            body=[*arguments, _OPTIONS | {"include-cursor": Variant("b", with_pointer)}, 0],
             unix_fds=[pixels],
         )
         reply = await bus.call(request)

@@ -37,7 +37,8 @@ class KdeWindows(Scripted):
         self.kwin, self._folder = kwin, folder
         self._version = self._script = ""
         self._ordering = asyncio.Lock()
-        self._obeying = False
+        self._obeying = self._picking = False
+        self._click: asyncio.Task[str | None] | None = None
         #: The script's unanswered request for an order.
         self._request: Message | None = None
         self._requested = asyncio.Event()
@@ -62,20 +63,27 @@ class KdeWindows(Scripted):
         self.kwin.close()
 
     async def pick(self, on_ready: Callable[[], None]) -> int | None:
-        clicked = asyncio.ensure_future(self.kwin.call("/KWin", "org.kde.KWin", "queryWindowInfo", patience=None))
+        if self._picking:
+            raise LatticesError("pointer_busy", "KWin is already waiting for a click.", "Click, or press Escape.")
+        # KWin cannot be told to stop waiting, and would send the answer to a second request astray.
+        if not self._click or self._click.done():
+            self._click = asyncio.create_task(self._next_click())
+        self._picking = True
         try:
+            await asyncio.sleep(0)  # so that the request leaves before the order
             await self._order("watch")
-            # While one selection is under way, KWin cancels any other at once.
-            if clicked.done():
-                clicked.exception()
-                raise LatticesError("pointer_busy", "KWin is already waiting for a click.", "Click, or press Escape.")
             on_ready()
-            (info,) = await clicked
-        except peer.Refusal:
-            return None
+            clicked = await asyncio.shield(self._click)
         finally:
-            clicked.cancel()
-        return next((wid for wid, key in self._latest.keys.items() if key == info["uuid"].value), None)
+            self._picking = False
+        return next((wid for wid, key in self._latest.keys.items() if key == clicked), None)
+
+    async def _next_click(self) -> str | None:
+        try:
+            (info,) = await self.kwin.call("/KWin", "org.kde.KWin", "queryWindowInfo", patience=None)
+        except LatticesError:
+            return None
+        return str(info["uuid"].value)
 
     async def _order(self, action: str, **arguments: Any) -> Any:
         async with self._ordering:

@@ -26,6 +26,10 @@ export class Camera {
             outcome => shooter.screenshot_area_finish(outcome));
     }
 
+    pointer() {
+        return global.get_pointer().slice(0, 2);
+    }
+
     // Null when the window has closed.
     window({wid}) {
         const window = windowOf(wid);
