@@ -30,6 +30,9 @@ def test_a_tree_is_one_element_a_line_with_a_ref_that_lasts(apps, lattices):
     assert 'menu "File"' in text and r'textbox = "first\nsecond"' in text
     assert "Save As" not in text
     assert cli("computer", "observe", "mousepad").stdout.strip() == text
+    assert 'menuitem "Save As..."' in lattices.computer.click("File", wid=wid).changed
+    assert re.search(r'^- \S+ menuitem "Save As..."', lattices.computer.press("escape", wid=wid).changed, re.MULTILINE)
+    assert 'menuitem "Select All"' in lattices.computer.click(role="textbox", button="right", wid=wid).changed
 
 
 def test_changes_are_those_since_this_caller_last_looked(apps, lattices, agent):

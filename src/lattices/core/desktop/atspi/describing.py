@@ -34,7 +34,8 @@ def describe(mirror: Mirror, tops: Sequence[Element], mint: Callable[[], str]) -
             behind[element.ref] = element
             nodes.append(Node(element.ref, element.role, name, value, v.words(element.role, element.states), depth))
             depth, said = depth + 1, "" if element.role in ("window", "document") else name
-        left += [(child, depth, said) for child in reversed(element.children)]
+        if mirror.shows_inside(element):
+            left += [(child, depth, said) for child in reversed(element.children)]
     return nodes, behind
 
 

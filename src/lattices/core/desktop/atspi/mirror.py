@@ -84,6 +84,11 @@ class Mirror:
         wanted = v.VISIBLE | (v.SHOWING if self.toolkit.says_showing and not element.web else 0)
         return element.states & wanted == wanted
 
+    def shows_inside(self, element: Element) -> bool:
+        """A closed menu's items are most of a small app's elements, and need not be asked whether they show."""
+        in_bar = element.role == "menu" and element.parent and element.parent.role == "menubar"
+        return self.shows(element) and not (in_bar and self.toolkit.selects_menus and not element.states & v.SELECTED)
+
     def doubt(self, elements: Iterable[Element] | None = None) -> None:
         for element in self._elements.values() if elements is None else elements:
             element.fresh = False
@@ -108,7 +113,7 @@ class Mirror:
             visited += batch
             await self.fetch([each for each in batch if not each.fresh or (hidden and not each.opened)], hidden=hidden)
             for each in batch if queue is near else reversed(batch):
-                if each.children and (hidden or self.shows(each) or (each.web and each.role == "menu")):
+                if each.children and (hidden or self.shows_inside(each) or (each.web and each.role == "menu")):
                     below = [child for child in each.children if child not in seen]
                     seen.update(below)
                     if queue is far:

@@ -19,6 +19,8 @@ class Toolkit(NamedTuple):
     counts_utf16: bool = False
     #: Whether a table's headers are new objects whenever they are asked for.
     renews_headers: bool = False
+    #: Whether a menu bar's open menu is its selected one.
+    selects_menus: bool = False
     shows_pages: bool = False
     #: Seconds of silence after which the app counts as settled. A web page gets a frame more.
     quiet: float = 0.002
@@ -26,7 +28,7 @@ class Toolkit(NamedTuple):
 
 def toolkit(name: str, version: str) -> Toolkit:
     if name.lower() == "gtk" and version.startswith(("2.", "3.")):
-        return Toolkit("GTK 3", blocks_connection=True)
+        return Toolkit("GTK 3", blocks_connection=True, selects_menus=True)
     if name.lower() == "gtk":
         return Toolkit("GTK 4", says_showing=False, reads_in_bulk=True, garbles_names=True, press_lag=0.25)
     if name == "Qt":

@@ -127,7 +127,8 @@ class X11Hands(Hands):
                 if number and self._x.alive:
                     self._fake(_BUTTON_UP, number)
                     self._x.flush()
-        await self._x.barrier()
+        if number:
+            await self._x.barrier()
 
     async def press(self, window: Window, chords: Sequence[Sequence[int]]) -> None:
         self._x.check()

@@ -70,10 +70,11 @@ class Manner(Derived):
             return
 
         async def by_hand() -> None:
-            if window.is_on_screen:
-                await self.services.get(Action).run(
-                    handle, desk.seat, window, desk.scene.contents.get(window.wid), goal
-                )
+            if not window.is_on_screen:
+                await desk.system.focus(window.wid)
+            scene = await desk.system.until(lambda now: (seen := now.window(window.wid)) and seen.is_on_screen, 2)
+            if (shown := scene.window(window.wid)) and shown.is_on_screen:
+                await self.services.get(Action).run(handle, desk.seat, shown, scene.contents.get(shown.wid), goal)
 
         async with self.guard(desk).acting(window, attention=True):
             desk.by_hand = by_hand
