@@ -27,7 +27,7 @@ def run(bench):
         compare(bench, apps, everyone, "Chromium, 100 rows", wid, faster=10, samples=6)
 
 
-def compare(bench, apps, everyone, name, wid, faster, samples=12):
+def compare(bench, apps, everyone, name, wid, faster, samples=8):
     (ours, cua, xa11y), pid = everyone, apps.process.pid
     numbers, typed, sizes = itertools.count(731_000), [], {}
 
