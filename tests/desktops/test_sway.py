@@ -1,5 +1,7 @@
 """What is particular to sway, and to the protocols that it shares with Hyprland."""
 
+import shutil
+
 import pytest
 from rig.clients import Socket, fails_with
 from rig.desktop import Rect
@@ -146,3 +148,12 @@ def test_chromium_and_gtk4_take_real_clicks_and_any_text(desktop, lattices, home
     finally:
         for app in apps:
             app.terminate()
+
+
+def test_without_xwayland_a_terminal_that_needs_it_is_passed_over(desktop, lattices, home, monkeypatch):
+    (folder := home.parent / "bin").mkdir()
+    (folder / "x-terminal-emulator").symlink_to(shutil.which("xterm"))
+    (home.parent / ".profile").write_text(f"PATH={folder}:$PATH")
+    monkeypatch.delenv("DISPLAY")
+    monkeypatch.setenv("XDG_CURRENT_DESKTOP", "wlroots")
+    assert lattices.terminals.status().emulator[0] not in ("x-terminal-emulator", "xterm")

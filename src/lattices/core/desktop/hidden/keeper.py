@@ -58,6 +58,8 @@ class Keeper:
             "XDG_CURRENT_DESKTOP": "Lattices",
             "GDK_BACKEND": "x11",
             "QT_QPA_PLATFORM": "xcb",
+            # People set these to Wayland in their profile, and an app would then find no display here.
+            **dict.fromkeys(("MOZ_ENABLE_WAYLAND", "ELECTRON_OZONE_PLATFORM_HINT", "SDL_VIDEODRIVER"), ""),
             "GSK_RENDERER": "cairo",
             # The session bus starts an accessibility bus of this desktop's own, when the first app asks for it.
             "AT_SPI_BUS_ADDRESS": "",

@@ -52,7 +52,8 @@ class SwayWindows(Mirror):
 
     def __init__(self, seat: Seat, path: Path, wayland: Connection) -> None:
         super().__init__()
-        self.variables = {"SWAYSOCK": str(path)}
+        # Older versions do not name themselves.
+        self.variables = {"SWAYSOCK": str(path), "XDG_CURRENT_DESKTOP": seat.env.get("XDG_CURRENT_DESKTOP", "sway")}
         self._seat = seat
         self._wayland = wayland
         self._damage = Damage(wayland)

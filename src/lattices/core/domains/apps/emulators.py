@@ -39,6 +39,8 @@ _RUN_FLAGS = {
 _OF_DESKTOP = {
     "GNOME": ("ptyxis", "kgx", "gnome-terminal"),
     "KDE": ("konsole",),
+    "sway": ("foot",),
+    "Hyprland": ("kitty",),
     "XFCE": ("xfce4-terminal",),
     "MATE": ("mate-terminal",),
 }
@@ -65,6 +67,13 @@ def _default(env: Environment) -> str:
         name for desktop in env.get("XDG_CURRENT_DESKTOP", "").split(":") for name in _OF_DESKTOP.get(desktop, ())
     ]
     for name in ("xdg-terminal-exec", *native, *_RUN_FLAGS):
-        if programs.which(name, env) and (name != "foot" or "WAYLAND_DISPLAY" in env):
+        if (found := programs.which(name, env)) and _can_show(Path(found).resolve().name, env):
             return name
     raise packages.missing("xterm")
+
+
+def _can_show(name: str, env: Environment) -> bool:
+    """foot needs Wayland, and some need X11, which a Wayland session may be without."""
+    if "WAYLAND_DISPLAY" not in env:
+        return name != "foot"
+    return "DISPLAY" in env or (not name.endswith(("xterm", "rxvt")) and name != "st")
