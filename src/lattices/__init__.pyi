@@ -27,10 +27,12 @@ __all__ = [
     "layers",
     "layout",
     "listen",
+    "ocr",
     "pad",
     "processes",
     "projects",
     "runs",
+    "search",
     "sessions",
     "settings",
     "solo",
@@ -58,10 +60,12 @@ helpers: verbs.Helpers
 history: verbs.History
 layers: verbs.Layers
 layout: verbs.Layout
+ocr: verbs.Ocr
 pad: verbs.Pad
 processes: verbs.Processes
 projects: verbs.Projects
 runs: verbs.Runs
+search: verbs.Search
 sessions: verbs.Sessions
 settings: verbs.Settings
 solo: verbs.Solo

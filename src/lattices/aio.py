@@ -26,10 +26,12 @@ __all__ = [
     "layers",
     "layout",
     "listen",
+    "ocr",
     "pad",
     "processes",
     "projects",
     "runs",
+    "search",
     "sessions",
     "settings",
     "solo",
@@ -55,10 +57,12 @@ helpers = DOMAINS.helpers
 history = DOMAINS.history
 layers = DOMAINS.layers
 layout = DOMAINS.layout
+ocr = DOMAINS.ocr
 pad = DOMAINS.pad
 processes = DOMAINS.processes
 projects = DOMAINS.projects
 runs = DOMAINS.runs
+search = DOMAINS.search
 sessions = DOMAINS.sessions
 settings = DOMAINS.settings
 solo = DOMAINS.solo

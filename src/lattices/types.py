@@ -439,6 +439,10 @@ class Evaluated(Struct, kw_only=True, rename="camel"):
     dialog: PageDialog | None = None
 
 
+class Forgotten(Struct, kw_only=True, rename="camel"):
+    forgotten: int
+
+
 class GroupInfo(Struct, kw_only=True, rename="camel"):
     """`running` lists those of its sessions that are."""
 
@@ -485,6 +489,34 @@ class HiddenDesktop(Struct, kw_only=True, rename="camel"):
 
 class History(Struct, kw_only=True, rename="camel"):
     receipts: list[Receipt]
+
+
+class Hit(Struct, kw_only=True, rename="camel"):
+    """`kind` is window, project, session, terminal, process or screen. `snippet` marks what matched «so», and
+    `matchSources` names the fields that did.
+    """
+
+    kind: str
+    title: str
+    snippet: str | None = None
+    wid: int | None = None
+    app: str | None = None
+    session: str | None = None
+    pane_id: str | None = None
+    path: str | None = None
+    pid: int | None = None
+    last_interaction: str | None = None
+    score: float = 0
+    match_sources: list[str] = []
+    action: NextCall
+
+
+class Hits(Struct, kw_only=True, rename="camel"):
+    """`more` says that the limit left some out. `skipped` names each source that did not answer, and why."""
+
+    results: list[Hit]
+    more: bool | None = None
+    skipped: list[str] | None = None
 
 
 class Initialised(Struct, kw_only=True, rename="camel"):
@@ -642,6 +674,19 @@ class MappedWindow(Struct, kw_only=True, rename="camel"):
     window: Window
 
 
+class MemoryStatus(Struct, kw_only=True, rename="camel"):
+    """`skipped` lists the windows on show that are not read. `problem` says why none is."""
+
+    enabled: bool
+    entries: int
+    bytes: int
+    max_bytes: int
+    retention_days: float
+    oldest: str | None
+    skipped: list[Skipped]
+    problem: str | None = None
+
+
 class Method(Struct, kw_only=True, rename="camel"):
     """One verb. `params` and `result` are JSON Schemas; a `$ref` points into the catalogue's `types`."""
 
@@ -671,6 +716,13 @@ class Mutation(Struct, kw_only=True, rename="camel"):
 class NetworkLog(Struct, kw_only=True, rename="camel"):
     text: str
     requests: list[PageRequest]
+
+
+class NextCall(Struct, kw_only=True, rename="camel"):
+    """The call that goes to a hit, or reads it where no window shows it."""
+
+    method: str
+    params: dict[str, Any]
 
 
 class Observed(Struct, kw_only=True, rename="camel"):
@@ -1075,6 +1127,46 @@ class SavedWindow(Struct, kw_only=True, rename="camel"):
     opens: str | None
 
 
+class ScanComplete(Event, kw_only=True, rename="camel"):
+    """Windows were read into screen memory. `totalBlocks` counts the lines that were new."""
+
+    event: ClassVar[str] = "ocr.scanComplete"
+    window_count: int
+    total_blocks: int
+
+
+class Scanned(Struct, kw_only=True, rename="camel"):
+    """`windowCount` were read, and `changed` of them showed `totalBlocks` new lines."""
+
+    window_count: int
+    changed: int
+    total_blocks: int
+    skipped: list[Skipped]
+
+
+class ScreenText(Struct, kw_only=True, rename="camel"):
+    """The lines that were new in a window at one moment. `source` is tmux, accessibility or ocr. `isOpen` says
+    that `wid` is still that window.
+    """
+
+    id: int | None
+    wid: int
+    app: str
+    title: str
+    frame: Rect
+    timestamp: str
+    source: str
+    is_open: bool
+    snippet: str | None = None
+    full_text: str | None = None
+    desktop: str | None = None
+
+
+class ScreenTexts(Struct, kw_only=True, rename="camel"):
+    results: list[ScreenText]
+    note: str | None = None
+
+
 class Screenshot(Struct, kw_only=True, rename="camel"):
     """`frame` is the part of the desktop that the picture shows."""
 
@@ -1149,6 +1241,12 @@ class SettingsChanged(Event, kw_only=True, rename="camel"):
 
     event: ClassVar[str] = "settings.changed"
     name: str
+
+
+class Skipped(Struct, kw_only=True, rename="camel"):
+    wid: int
+    app: str
+    reason: str
 
 
 class Snapshot(Struct, kw_only=True, rename="camel"):
@@ -1407,7 +1505,7 @@ class WindowList(Struct, kw_only=True, rename="camel"):
 
 
 class WindowMatch(Struct, kw_only=True, rename="camel"):
-    """A window, and whether its `title`, `app` or `session` matched."""
+    """A window, and whether its `title`, `app` or `session` matched, or with `ocr` text that it has shown."""
 
     wid: int
     app: str
@@ -1420,6 +1518,7 @@ class WindowMatch(Struct, kw_only=True, rename="camel"):
     state: Literal["fullscreen", "maximized", "minimized", "normal", "tiled"] = "normal"
     lattices_session: str | None = None
     match_source: str
+    ocr_snippet: str | None = None
 
 
 class WindowMatches(Struct, kw_only=True, rename="camel"):
@@ -1482,6 +1581,7 @@ EVENTS: dict[str, type[Event]] = {
     "computer.leaseChanged": LeaseChanged,
     "desktop.changed": DesktopChanged,
     "layer.switched": LayerSwitched,
+    "ocr.scanComplete": ScanComplete,
     "pad.changed": PadChanged,
     "runs.changed": RunChanged,
     "settings.changed": SettingsChanged,

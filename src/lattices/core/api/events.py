@@ -1,6 +1,7 @@
 """Events, sent to the connections that subscribed to them."""
 
-from typing import ClassVar
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 from lattices.core.api.calls import Peer
 from lattices.core.api.models import Model
@@ -28,6 +29,10 @@ class Events(Service):
             self._subscribers[peer] = set()
             peer.on_close.append(lambda: self._subscribers.pop(peer))
         return self._subscribers[peer]
+
+    def listen(self, hear: Callable[[str, Any], None], *names: str) -> None:
+        """Have a service of this process hear these events, for as long as it runs."""
+        self.subscriptions(Peer(hear)).update(names)
 
     def emit(self, event: Event) -> None:
         self.relay(event.event, event)

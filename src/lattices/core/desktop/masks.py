@@ -2,14 +2,24 @@
 
 import fnmatch
 import functools
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from lattices.core.api import FrozenModel
 from lattices.core.desktop.geometry import Rect
-from lattices.core.desktop.scene import Scene, Window
+from lattices.core.desktop.scene import Scene
 
 if TYPE_CHECKING:
     from lattices.core.desktop.port import Pixels
+
+
+class Titled(Protocol):
+    """A window, or what is remembered of one."""
+
+    @property
+    def app(self) -> str: ...
+
+    @property
+    def title(self) -> str: ...
 
 
 class Denial(FrozenModel):
@@ -18,8 +28,11 @@ class Denial(FrozenModel):
     apps: tuple[str, ...] = ()
     titles: tuple[str, ...] = ()
 
-    def covers(self, window: Window) -> bool:
-        return _matches(window.app, self.apps) or _matches(window.title, self.titles)
+    def covers(self, window: Titled) -> bool:
+        return self.covers_app(window.app) or _matches(window.title, self.titles)
+
+    def covers_app(self, app: str) -> bool:
+        return _matches(app, self.apps)
 
     def masks(self, scene: Scene, area: Rect) -> list[Rect]:
         """The parts of an area where such a window can be seen."""

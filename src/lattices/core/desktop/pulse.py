@@ -16,12 +16,12 @@ class Pulse:
         self._last = time.monotonic()
         self._beaten.set()
 
-    async def after(self, count: int, deadline: float) -> bool:
+    async def after(self, count: int, deadline: float | None) -> bool:
         """Wait until there have been more beats than `count`. False when the deadline came first."""
         if self.count <= count:
             self._beaten.clear()
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(deadline - time.monotonic()):
+                async with asyncio.timeout(None if deadline is None else deadline - time.monotonic()):
                     await self._beaten.wait()
         return self.count > count
 

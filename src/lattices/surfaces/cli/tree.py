@@ -86,6 +86,7 @@ class VerbCommand(click.Command):
         for slot in slots[: len(words)]:
             wire = next((each for each in slot[:-1] if self._values[each].fits(words[0])), slot[-1])
             value = self._values[wire]
+            words = [" ".join(words)] if value.is_words else words
             taken, words = (words, []) if value.is_list else (words[:1], words[1:])
             parts = [value.convert(word, None, ctx) for word in taken]
             params[wire] = value.joined(parts) if value.is_list else parts[0]

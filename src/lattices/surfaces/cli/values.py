@@ -28,6 +28,11 @@ class Value(click.ParamType):  # type: ignore[type-arg]
             return ",".join(numbers).upper()
         return _METAVARS.get(self._schema.get("type", ""), "TEXT")
 
+    @property
+    def is_words(self) -> bool:
+        """Whether it takes the rest of the command line, so that it needs no quotes."""
+        return self._schema.get("format") == "words"
+
     def suggests(self, words: list[str]) -> bool:
         """Whether one of the words is among the parameter's examples, as `left` is for a placement."""
         return any(word in self._schema.get("examples", ()) for word in words)

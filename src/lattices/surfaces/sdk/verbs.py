@@ -2298,6 +2298,149 @@ class Layout(Domain):
         )
 
 
+class Ocr(Domain):
+    def status(self, *, desktop: str | None = None) -> types.MemoryStatus:
+        """Learn whether screen memory is on, how much it holds, and which windows it skips.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return self._call("ocr.status", {"desktop": desktop}, types.MemoryStatus)
+
+    def enable(self, *, desktop: str | None = None) -> types.MemoryStatus:
+        """Start remembering the text of your windows, on this machine only, so that you and your agents can search
+        it.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return self._call("ocr.enable", {"desktop": desktop}, types.MemoryStatus)
+
+    def disable(self, *, desktop: str | None = None) -> types.MemoryStatus:
+        """Stop remembering screen text. What is remembered stays until it expires or ocr.forget erases it.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return self._call("ocr.disable", {"desktop": desktop}, types.MemoryStatus)
+
+    def scan(self, wid: int | None = None, *, desktop: str | None = None) -> types.Scanned:
+        """Read the windows into screen memory now, instead of a moment after they change.
+
+        Args:
+            desktop: A hidden desktop's name.
+            wid: Only this window.
+        """
+        return self._call("ocr.scan", {"desktop": desktop, "wid": wid}, types.Scanned)
+
+    def forget(
+        self,
+        query: str | None = None,
+        *,
+        after: str | float | None = None,
+        before: str | float | None = None,
+        app: str | None = None,
+        wid: int | None = None,
+        id: int | None = None,
+        all: bool = False,
+        dry_run: bool = False,
+    ) -> types.Forgotten:
+        """Erase remembered screen text from the disk. A text must fit everything that is given. It cannot be
+        undone.
+
+        Args:
+            after: Such as 2h, or an ISO time.
+            before: The same. A number is seconds since 1970.
+            query: Words that it holds, or the starts of words. Nothing is taken for a misspelling.
+            app: Part of its app's name.
+            wid: Its window.
+            id: Its id.
+            all: Everything.
+            dry_run: Only count.
+        """
+        return self._call(
+            "ocr.forget",
+            {
+                "after": after,
+                "before": before,
+                "query": query,
+                "app": app,
+                "wid": wid,
+                "id": id,
+                "all": all,
+                "dryRun": dry_run,
+            },
+            types.Forgotten,
+        )
+
+    def search(
+        self,
+        query: str,
+        *,
+        desktop: str | None = None,
+        after: str | float | None = None,
+        before: str | float | None = None,
+        app: str | None = None,
+        limit: int = 50,
+        live: bool = False,
+        full_text: bool | None = None,
+    ) -> types.ScreenTexts:
+        """Find text that has been on screen before, in any window.
+
+        Args:
+            desktop: A hidden desktop's name.
+            after: Such as 2h, or an ISO time.
+            before: The same. A number is seconds since 1970.
+            query: Words or a "phrase".
+            app: Part of an app's name.
+            limit: The most hits.
+            live: Read the windows now, and search only what they show.
+            full_text: Give each whole text beside its snippet. Over MCP, only when asked.
+        """
+        return self._call(
+            "ocr.search",
+            {
+                "desktop": desktop,
+                "after": after,
+                "before": before,
+                "query": query,
+                "app": app,
+                "limit": limit,
+                "live": live,
+                "fullText": full_text,
+            },
+            types.ScreenTexts,
+        )
+
+    def history(
+        self,
+        wid: int | None = None,
+        *,
+        desktop: str | None = None,
+        after: str | float | None = None,
+        before: str | float | None = None,
+        app: str | None = None,
+        id: int | None = None,
+        limit: int = 50,
+    ) -> types.ScreenTexts:
+        """Read the timeline of the text that one window has shown, or that all have, newest first.
+
+        Args:
+            desktop: A hidden desktop's name.
+            after: Such as 2h, or an ISO time.
+            before: The same. A number is seconds since 1970.
+            wid: The window.
+            app: Part of an app's name.
+            id: Only the text with this id, as a search gave it.
+            limit: The most hits.
+        """
+        return self._call(
+            "ocr.history",
+            {"desktop": desktop, "after": after, "before": before, "wid": wid, "app": app, "id": id, "limit": limit},
+            types.ScreenTexts,
+        )
+
+
 class Pad(Domain):
     def pair(self) -> types.Pairing:
         """Pair a phone with the web page, by a QR code or a PIN that works once, for five minutes."""
@@ -2448,6 +2591,51 @@ class Runs(Domain):
             limit: How many of its last steps.
         """
         return self._call("runs.get", {"id": id, "limit": limit}, types.RunDetails)
+
+
+class Search(Domain):
+    def query(
+        self,
+        query: str,
+        *,
+        desktop: str | None = None,
+        after: str | float | None = None,
+        before: str | float | None = None,
+        sources: Sequence[str] | None = None,
+        limit: int = 20,
+        recency: bool = True,
+        wid: bool = False,
+        deep: bool = False,
+    ) -> types.Hits:
+        """Find a window, project, session, process, or text in a terminal or once on screen. Ranked and typo-
+        tolerant; each hit's action goes to it.
+
+        Args:
+            desktop: A hidden desktop's name.
+            after: Such as 2h, or an ISO time.
+            before: The same. A number is seconds since 1970.
+            query: Words or a "phrase".
+            sources: Of windows, projects, sessions, terminals, processes, ocr.
+            limit: The most hits.
+            recency: Of hits that fit alike, put the one used last first.
+            wid: Only the best hit that has a window. The CLI prints its id alone.
+            deep: Search every source, whatever `sources` says.
+        """
+        return self._call(
+            "search.query",
+            {
+                "desktop": desktop,
+                "after": after,
+                "before": before,
+                "query": query,
+                "sources": sources,
+                "limit": limit,
+                "recency": recency,
+                "wid": wid,
+                "deep": deep,
+            },
+            types.Hits,
+        )
 
 
 class Sessions(Domain):
@@ -3238,15 +3426,20 @@ class Windows(Domain):
             types.Window,
         )
 
-    def search(self, query: str, *, desktop: str | None = None, limit: int = 50) -> types.WindowMatches:
+    def search(
+        self, query: str, *, desktop: str | None = None, limit: int = 50, ocr: bool = True
+    ) -> types.WindowMatches:
         """Find a window by name or project when you do not know its wid.
 
         Args:
             desktop: A hidden desktop's name.
             query: Words that must all appear in its title, app or session, in any letter case.
             limit: How many at most.
+            ocr: Then also the windows that screen memory has seen these words in.
         """
-        return self._call("windows.search", {"desktop": desktop, "query": query, "limit": limit}, types.WindowMatches)
+        return self._call(
+            "windows.search", {"desktop": desktop, "query": query, "limit": limit, "ocr": ocr}, types.WindowMatches
+        )
 
     def pick(
         self, prompt: str = "Click a window, or press Escape.", *, desktop: str | None = None, timeout_ms: int = 120000
@@ -3279,10 +3472,12 @@ class Domains:
         self.history = History(call)
         self.layers = Layers(call)
         self.layout = Layout(call)
+        self.ocr = Ocr(call)
         self.pad = Pad(call)
         self.processes = Processes(call)
         self.projects = Projects(call)
         self.runs = Runs(call)
+        self.search = Search(call)
         self.sessions = Sessions(call)
         self.settings = Settings(call)
         self.solo = Solo(call)

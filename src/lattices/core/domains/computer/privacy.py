@@ -38,6 +38,10 @@ def bar(check: Bar) -> Bar:
     return check
 
 
+def private_windows(settings: Settings) -> Denial:
+    return Denial(tuple(settings.get(DENIED_APPS)), _OWN_UI.titles)
+
+
 @dataclass
 class Privacy(Derived):
     desk: Desk
@@ -51,7 +55,7 @@ class Privacy(Derived):
     @property
     def private(self) -> Denial:
         """The windows that are kept from agents."""
-        return Denial(tuple(self.services.get(Settings).get(DENIED_APPS)), _OWN_UI.titles)
+        return private_windows(self.services.get(Settings))
 
     @property
     def denial(self) -> Denial:

@@ -1,6 +1,7 @@
 """Listing projects."""
 
 import asyncio
+import functools
 import os
 from pathlib import Path
 
@@ -33,13 +34,17 @@ class Projects(Service):
         self._scanner = Scanner()
         self._turn = asyncio.Lock()
 
-    async def scan(self, tmux: Tmux, more_roots: list[str]) -> list[ProjectInfo]:
+    @property
+    def roots(self) -> list[str]:
+        return list(map(_absolute, self._settings.get(ROOTS)))
+
+    async def scan(self, tmux: Tmux, more_roots: list[str], inventory: Inventory | None = None) -> list[ProjectInfo]:
         """Those under the roots, and those that have a session wherever they are."""
         # A caller that goes away must not free the scanner while its thread still has it.
-        return await asyncio.shield(self._scan(tmux, [*map(_absolute, self._settings.get(ROOTS)), *more_roots]))
+        return await asyncio.shield(self._scan(tmux, [*self.roots, *more_roots], inventory))
 
-    async def _scan(self, tmux: Tmux, roots: list[str]) -> list[ProjectInfo]:
-        found, inventory = await asyncio.gather(self._under(roots), _inventory(tmux))
+    async def _scan(self, tmux: Tmux, roots: list[str], known: Inventory | None) -> list[ProjectInfo]:
+        found, inventory = await asyncio.gather(self._under(roots), _inventory(tmux, known))
         elsewhere = {each.project for each in inventory.panes if each.project} - {each.path for each in found}
         if elsewhere:
             found += await asyncio.to_thread(lambda: [describe(Path(each))[0] for each in elsewhere])
@@ -54,10 +59,13 @@ class Projects(Service):
             return await asyncio.to_thread(self._scanner.scan, dict.fromkeys(roots))
 
 
-async def _inventory(tmux: Tmux) -> Inventory:
+async def _inventory(tmux: Tmux, known: Inventory | None) -> Inventory:
+    if known:
+        return known
     return await tmux.inventory() if programs.which("tmux", tmux.env) else Inventory([], [])
 
 
+@functools.lru_cache(64)
 def _absolute(root: str) -> str:
     return os.path.normpath(os.path.join(Path.home(), os.path.expanduser(root.replace("\0", ""))))
 

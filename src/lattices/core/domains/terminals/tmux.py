@@ -1,5 +1,6 @@
 """Talking to tmux. Any number of commands go in one invocation, and every argument stays text."""
 
+import itertools
 import re
 import secrets
 from collections.abc import Sequence
@@ -136,6 +137,17 @@ class Tmux(Derived):
         if done.code and not _NO_SERVER.search(done.errors):
             raise failure(done)
         return inventory_in(done.output)
+
+    async def texts(self, panes: Sequence[Pane], history: int = 0) -> dict[str, str]:
+        """Each pane's text by its id, with so many lines of scrollback. A pane that has closed is left out."""
+        texts: dict[str, str] = {}
+        while panes:
+            end = ("display-message", "-p", _RECORD)
+            reads = ((("capture-pane", "-p", "-J", "-t", each.id, "-S", f"-{history}"), end) for each in panes)
+            read = (await self.attempt(*itertools.chain(*reads))).output.split(_RECORD)[:-1]
+            texts |= {pane.id: text.strip() for pane, text in zip(panes, read, strict=False)}
+            panes = panes[len(read) + 1 :]
+        return texts
 
 
 def inventory_in(output: str) -> Inventory:

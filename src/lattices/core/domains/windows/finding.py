@@ -1,13 +1,20 @@
 """The verbs that read the window table."""
 
 import asyncio
+import contextlib
 from typing import Annotated
 
 import msgspec
 
 from lattices.core.api import Call, Count, LatticesError, Model, verb
+from lattices.core.api.models import RARE
+from lattices.core.api.services import Services
 from lattices.core.desktop.scene import Window
 from lattices.core.domains.desktop.desk import Desk
+from lattices.core.domains.ocr.finding import Past
+from lattices.core.domains.search.queries import Query, QueryText
+from lattices.core.domains.search.scope import Scope
+from lattices.core.domains.search.times import Period
 from lattices.core.domains.windows.targets import Target
 
 
@@ -18,11 +25,12 @@ class WindowList(Model):
 
 
 class WindowMatch(Window, kw_only=True):
-    """A window, and whether its `title`, `app` or `session` matched."""
+    """A window, and whether its `title`, `app` or `session` matched, or with `ocr` text that it has shown."""
 
-    columns = "wid app title match_source"
+    columns = "wid app title match_source ocr_snippet"
 
     match_source: str
+    ocr_snippet: str | None = None
 
 
 class WindowMatches(Model):
@@ -50,20 +58,35 @@ async def get(desk: Desk, target: Target) -> Window:
 
 
 @verb("windows.search", positional=("query",))
-async def search(desk: Desk, query: str, limit: Count = 50) -> WindowMatches:
+async def search(
+    call: Call, services: Services, desk: Desk, query: QueryText, limit: Count = 50, ocr: Annotated[bool, RARE] = True
+) -> WindowMatches:
     """Find a window by name or project when you do not know its wid.
 
     query: Words that must all appear in its title, app or session, in any letter case.
     limit: How many at most.
+    ocr: Then also the windows that screen memory has seen these words in.
 
     $ lattices windows search "pull request"
     """
-    words, found = query.casefold().split(), []
+    words, found, others = query.casefold().split(), [], []
     for window in desk.scene.windows:
         fields = {"session": window.lattices_session or "", "title": window.title, "app": window.app}
         sources = [next((name for name, text in fields.items() if word in text.casefold()), None) for word in words]
         if sources and sources[0] and all(sources):
             found.append(WindowMatch(*msgspec.structs.astuple(window), match_source=sources[0]))
+        else:
+            others.append(window)
+    if ocr and words and len(found) < limit:
+        snippets = {}
+        with contextlib.suppress(LatticesError):  # such as a locked screen, which hides no title
+            past = Past(Scope(call, services, desk, desk.seat.name or None), Period())
+            snippets = await past.in_windows(Query.parse(query), others)
+        found += [
+            WindowMatch(*msgspec.structs.astuple(each), match_source="ocr", ocr_snippet=snippets[each.wid])
+            for each in others
+            if each.wid in snippets
+        ]
     return WindowMatches(found[:limit])
 
 

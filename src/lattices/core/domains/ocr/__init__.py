@@ -1,0 +1,1 @@
+"""Screen memory: an index of the text that windows have shown."""

@@ -1,0 +1,1 @@
+"""One search over windows, projects, sessions, terminals, processes and screen text."""
