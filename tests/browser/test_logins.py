@@ -102,6 +102,8 @@ def test_the_person_imports_cookies_from_a_file(agent, site, tmp_path, kind):
     refused = cli_json("browser", "cookies", "import", file, status=1)
     assert "cookies:2" in refused["message"]
     assert "s3cret" not in refused["message"]
+    file.write_text("")
+    assert "no cookies" in cli_json("browser", "cookies", "import", file, status=1)["message"]
 
 
 def test_an_allow_list_holds_for_every_way_out(agent, lattices, site):
@@ -166,3 +168,11 @@ def test_the_person_signs_in_by_hand_on_a_hidden_desktop_and_keeps_their_focus(o
         == openbox.numbers(openbox.root, "_NET_ACTIVE_WINDOW")
         == [mine.wid]
     )
+
+
+def test_an_agent_only_waits_while_the_person_has_its_browser(agent, lattices, site):
+    desktop = agent.browser.open(site.page("<button>Go</button>"), background=False).desktop
+    lattices.desktop.take_over(desktop)
+    with fails_with("taken_over"):
+        agent.browser.click(label="Go")
+    assert agent.browser.wait("Go").verified

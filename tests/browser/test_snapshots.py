@@ -5,7 +5,7 @@ from rig.clients import fails_with
 from rig.pages import table
 
 SHOP = """<title>Shop</title>
-<nav aria-label="Main"><ul><li><a href="/a">Home</a><li><a href="/b"><img alt="Cart" width=9 height=9> (2)</a></ul></nav>
+<nav aria-label="Main"><ul><li><a href="/a">Home</a> | <li><a href="/b"><img alt="Cart" width=9 height=9> (2)</a></ul></nav>
 <h1>Check <em>out</em></h1><p>Read the <a href="/t">terms</a> first.</p>
 <label>Name <input required value="Ada"></label>
 <label for=c>Country</label><select id=c><option>Chile<option selected>Peru</select>

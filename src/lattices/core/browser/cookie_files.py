@@ -39,6 +39,13 @@ class _State(msgspec.Struct):
 
 
 def read(path: Path) -> list[Cookie]:
+    cookies = _parsed(path)
+    if not cookies or not all(each.domain.strip(". ") for each in cookies):
+        raise configs.broken(path, 1, "a cookie has no domain" if cookies else "the file holds no cookies")
+    return cookies
+
+
+def _parsed(path: Path) -> list[Cookie]:
     if (content := configs.read_bytes(path)) is None:
         raise LatticesError(
             "file_not_found", f"There is no file {path}.", "Export the cookies from your browser first."

@@ -8,6 +8,8 @@ const OPAQUE = words("audio canvas frame iframe img input meter progress textare
 const WRAPPERS = words("generic group list listitem");
 /** Containers that are worth a line even when they are empty. */
 const KEPT_EMPTY = words("alertdialog application audio canvas combobox dialog gridcell iframe listbox meter progressbar video");
+/** A run of text that is only separators, as between a menu's links, is worth no line. */
+const SAYS_SOMETHING = /[^\s|»›·,;]/;
 const MAY_HOST = words("article aside blockquote div footer header main nav p section span");
 
 class Walk {
@@ -45,7 +47,7 @@ class Walk {
         if (this.maxBytes && this.#hasPage()) return;
       } else if (child.nodeType === Node.TEXT_NODE && within.shown && !within.mute && !closed) {
         this.#text += child.data;
-        if (!this.#textNode && child.data.trim()) this.#textNode = child;
+        if (!this.#textNode && (within.pointer ? /\S/ : SAYS_SOMETHING).test(child.data)) this.#textNode = child;
       }
     }
   }

@@ -14,6 +14,7 @@ from lattices.core.api.models import RARE
 from lattices.core.browser import addresses, sessions
 from lattices.core.browser.callers import Caller, Options
 from lattices.core.browser.elements import Spot
+from lattices.core.domains.computer.floor import Floors
 from lattices.core.domains.runs.store import Runs
 from lattices.core.host.settings import Setting, Settings
 from lattices.core.host.supervisor import Action
@@ -44,13 +45,14 @@ UPLOAD_FOLDERS = Setting[list[str]](
 class Connections(Service):
     """Numbers the connections that use the browser, and tells Action when one ends."""
 
-    def __init__(self, action: Action) -> None:
+    def __init__(self, action: Action, floors: Floors) -> None:
         self._action = action
+        self._floors = floors
         self._numbers: dict[Peer, int] = {}
         self._counter = itertools.count(1)
         self._releases: set[asyncio.Task[None]] = set()
-        #: Who has a browser open, by agent, as of their latest open or close.
-        self.browsing: set[str | None] = set()
+        #: Who has a browser open, as of their latest open or close, and the hidden desktop that shows it.
+        self.browsing: dict[str | None, str | None] = {}
 
     def number(self, peer: Peer) -> int:
         if peer.surface == "cli":
@@ -59,6 +61,11 @@ class Connections(Service):
             self._numbers[peer] = next(self._counter)
             peer.on_close.append(lambda: self._ended(peer))
         return self._numbers[peer]
+
+    def admit(self, call: Call) -> None:
+        """While the person has taken over the desktop that shows its browser, an agent may only wait."""
+        if (desktop := self.browsing.get(call.agent)) and call.method != "browser.wait":
+            self._floors.of(desktop).admit(call)
 
     def busy(self) -> bool:
         return any(peer.agent in self.browsing for peer in self._numbers)
@@ -111,6 +118,7 @@ class Browser(Derived):
                 "There, use open, tabs, snapshot, read, click, fill, press, wait and screenshot; or leave out `target`."
             )
             raise LatticesError("unsupported", message, hint)
+        self.connections.admit(self.call)
         return await self.action.run(cast(Job[Any, R], job), self.caller, *args, **kwargs)
 
     async def look(self, job: Job[P, R], *args: P.args, **kwargs: P.kwargs) -> R:

@@ -61,12 +61,12 @@ async def open_page(
     headed = True if page.desktop else None if background is None else not background
     screen = await _screen(page.call, router, hidden, page.desktop) if headed else None
     page.caller.folder = str(page.folder())
-    page.connections.browsing.add(page.call.agent)
     async with page.runs.step(page.call, {"go": go}) as step:
         opened = await page.run(
             opening.open_page, Opening(url, go, new_tab, wait_ms, _profile(page, profile, seed), headed, screen)
         )
         step.params["url"], step.summary = url and opened.url[:2000], opened.title
+        page.connections.browsing[page.call.agent] = opened.desktop
         return opened
 
 
@@ -109,7 +109,7 @@ async def close(page: Page, scope: Literal["tab", "browser"] = "tab") -> OpenTab
     """
     left = await page.run(opening.close, scope == "browser")
     if not left.tabs:
-        page.connections.browsing.discard(page.call.agent)
+        page.connections.browsing.pop(page.call.agent, None)
     return left
 
 
