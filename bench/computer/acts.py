@@ -89,7 +89,8 @@ def chromium(bench, apps, everyone):
         counts.append(apps.told(wid).get("presses", 0))
 
     def pressed(_, result):
-        shown = "changed" not in said(result) or f"Pressed {counts[-1] + 1}" in said(result)
+        ours = result.get("structuredContent", {}).get("via") == "accessibility"
+        shown = not ours or f"Pressed {counts[-1] + 1}" in said(result)
         return shown and happens(lambda: apps.told(wid).get("presses") == counts[-1] + 1)
 
     contenders = pressers(everyone, apps.process.pid, wid, "Add one", "Add one", pressed, note)

@@ -62,6 +62,7 @@ def test_a_long_page_is_bounded_paged_searched_and_acted_on(apps, lattices):
     wid = apps.chromium(ROWS)
     first = lattices.computer.observe(wid)
     assert len(first.text.encode()) <= 16_000 and "Order 0." in first.text
+    assert first.text.count("] row") - first.text.count('button "Refund"') <= 1
     second = lattices.computer.observe(wid, offset=first.next_offset)
     assert not set(re.findall(r"\[e\d+]", first.text)) & set(re.findall(r"\[e\d+]", second.text))
     found = lattices.computer.observe(wid, find="order 1999.").text

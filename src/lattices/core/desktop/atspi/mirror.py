@@ -100,17 +100,18 @@ class Mirror:
             self._take_bulk(items or ())
 
     async def read(self, tops: Sequence[Element], most: int, *, hidden: bool = False) -> tuple[list[Element], bool]:
-        """Make these and what they hold fresh: all that is on the screen, then the rest until there are `most`.
+        """Make these and what they hold fresh: all that is on the screen, then up to `most` of the rest.
 
         Returns the elements read, and whether that was everything.
         """
         near, far = deque(tops), deque[Element]()
         seen: set[Element] = set(tops)
         visited: list[Element] = []
-        while (near and len(visited) < MOST_ELEMENTS) or (far and len(visited) < most):
+        while (near and len(visited) < MOST_ELEMENTS) or (far and most > 0):
             queue = near or far
             batch = [queue.popleft() for _ in range(min(len(queue), _AT_ONCE))]
             visited += batch
+            most -= len(batch) if queue is far else 0
             await self.fetch([each for each in batch if not each.fresh or (hidden and not each.opened)], hidden=hidden)
             for each in batch if queue is near else reversed(batch):
                 if each.children and (hidden or self.shows_inside(each) or (each.web and each.role == "menu")):
@@ -150,7 +151,7 @@ class Mirror:
         for each, number in zip(new, replies, strict=False):
             each.number, each.role = number or 0, v.ROLES.get(number, "group")
             each.web = each.web or number == v.WEB_DOCUMENT
-            if not each.web:
+            if not each.web or number == v.WEB_DOCUMENT:
                 self._native.add(each)
         for each, halves in zip(elements, replies[len(new) :], strict=True):
             states = v.states_of(halves) if halves else 0

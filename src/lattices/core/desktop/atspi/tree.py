@@ -16,7 +16,7 @@ from lattices.core.desktop.geometry import Rect
 from lattices.core.outline import Node
 
 #: A larger page is read to its end only when something is sought in it.
-_USUALLY_READ = 3000
+_USUALLY_READ = 2500
 _CONTENT_SECONDS = 3
 _SCREEN, _WINDOW = 0, 1
 _SCROLL_ANYWHERE = 6
