@@ -1,0 +1,58 @@
+"""A whole phrase: its clauses, and last perhaps a search or a new name, whose words are the speaker's own."""
+
+import re
+
+from lattices.core.phrases import names
+from lattices.core.phrases.clauses import clauses_of
+from lattices.core.phrases.meanings import Meaning
+from lattices.core.phrases.tokens import tokens_of, words_of
+from lattices.core.phrases.world import Step, UnsureError, World
+
+_SCREEN = r"(?:my |the )?(?:screens?|windows|history|terminals|everything|everywhere|desktop)"
+_SEARCH = (
+    rf"(?:(?:search|look|hunt|grep)(?: (?:in |through |on )?{_SCREEN})? for|search|look up|find"
+    r"|where (?:did|have) i (?:see|seen|read)"
+    r"|(?:which|what) (?:window|terminal) (?:mentions|has|says|shows|contains|had))"
+)
+_LAYER = r"(?:layer|layout|arrangement|setup|desk|windows)"
+_SAVE = (
+    rf"(?:(?:save|remember|store|snapshot|record)(?: (?:this|these|the|my|it|that|current|everything))*(?: {_LAYER})?"
+    rf" as(?: an?)?(?: new)?(?: {_LAYER})?(?: called| named)?"
+    rf"|(?:create|make|save|add|new)(?: an?| this)?(?: new)? {_LAYER}(?: from (?:this|these windows))? (?:called|named)"
+    r"|(?:create|new)(?: an?)?(?: new)? layer|(?:call|name) this (?:layer|layout))"
+)
+_OWN_WORDS = re.compile(
+    rf"(?:^|(?<=[\s,;]))(?:(?P<search>{_SEARCH})|{_SAVE}):?\s+(?P<rest>\S.*?)(?:,? please)?[.!?]*$", re.IGNORECASE
+)
+
+
+def parse(text: str, world: World) -> list[Step]:
+    """The steps that a phrase asks for. Raises UnsureError rather than guess, and then none of them is meant."""
+    text = re.sub(r"[^\S\n]+", " ", text).strip()
+    head, last = _own_words(text, world)
+    steps = [step for each in clauses_of(tokens_of(head, world)) for step in Meaning(each, world).steps()]
+    if not (steps or last):
+        raise UnsureError("What should be done?")
+    return steps + last
+
+
+def _own_words(text: str, world: World) -> tuple[str, list[Step]]:
+    found = _OWN_WORDS.search(text)
+    if not found:
+        return text, []
+    head, rest = text[: found.start()], found["rest"].strip("\"'“”‘’ ")
+    if not found["search"]:
+        if {"and", "then"} & set(words_of(rest)):
+            raise UnsureError(f"Is “{rest[:100]}” all the layer's name? Save it last, or by itself.")
+        return head, [Step("create_layer", {"name": rest})]
+    if found["search"].casefold() == "find" and _is_on_the_desk(rest, world):
+        return text, []
+    return head, [Step("search", {"query": rest})]
+
+
+def _is_on_the_desk(text: str, world: World) -> bool:
+    """To find the pointer or an app's window is to have it pointed out."""
+    tokens = [each for each in tokens_of(text, world) if each.kind != "filler" and each.meaning != "window"]
+    if tokens and all(each.meaning == "mouse" for each in tokens):
+        return True
+    return names.best(words_of(" ".join(each.text for each in tokens)), world.windows)[0] > names.TITLE

@@ -1,0 +1,114 @@
+"""The words that mean something whatever is open. Each is a regular expression, and the longest match wins."""
+
+from typing import Literal
+
+Kind = Literal["word", "filler", "break", "act", "manner", "place", "display", "space", "noun", "mark", "relation"]
+
+_CARDINALS = "zero one two three four five six seven eight nine ten".split()
+_ORDINALS = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth".split()
+NUMBERS = {word: number for words in (_CARDINALS, _ORDINALS) for number, word in enumerate(words)}
+#: What a transcript has for a number.
+NUMBERS |= {"won": 1, "to": 2, "too": 2, "for": 4, "twice": 2}
+
+_NUMBER = rf"(?:\d{{1,3}}|{'|'.join(_CARDINALS)}|(?:won|too?|for)(?= ,|$))"
+_NTH = rf"(?:\d{{1,2}}(?:st|nd|rd|th)|{'|'.join(_ORDINALS)})"
+_SCREEN = "(?:monitor|screen|display)"
+_SPACE = "(?:work ?space|desktop|space)"
+_NOT_A_SCREEN = rf"(?! (?:\w+ ){{0,2}}(?:{_SCREEN}|{_SPACE}))"
+
+#: By kind and meaning. An act leads its clause; a manner is an act that may also follow what it is about.
+VOCABULARY: dict[Kind, dict[str, str]] = {
+    "break": {
+        "and": ",|and|plus|as well as",
+        "then": "then|after that|afterwards|while|but",
+        "with": "with",
+        "correction": "no(?: ,)? wait|wait(?: ,)? no|no|wait|i meant?|actually|sorry|or rather|never ?mind|make that",
+    },
+    "act": {
+        "put": "put|move|place|snap|send|throw|stick|dock|push|shove|drag|position|make|set|shift|toss|slide|pop|pin"
+        "|give|have|get|bring|park|resize|keep|chuck|drop",
+        "focus": "focus|raise|activate|show|see|view|look at|select|(?:bring|pull) up|take me|get me"
+        "|(?:go|jump|head|change|flip|get|move|hop|return|come)(?: back| over)? to|back to|time for|enter",
+        "switch": "switch|flip",
+        "open": "open|launch|start|run|boot|load|resume|(?:fire|spin) up|work(?:ing)? on|attach",
+        "kill": "kill|stop|end|terminate|shut ?down|shut|tear down",
+        "close": "close|quit|exit|leave|turn off|get out of",
+        "hide": "hide|minimi[sz]e|iconify|stash|tuck",
+        "swap": "swap|exchange",
+        "tile": "tile",
+        "arrange": "arrange|rearrange|distribute|organi[sz]e|tidy|clean|spread|lay out|line up|sort out|balance"
+        "|even out|declutter",
+        "highlight": "highlight|flash|point (?:to|at|out)|where(?:s| is)|locate|find|(?:i )?lost|cant find",
+        "summon": "summon|fetch|recenter",
+        "list": "list|what(?:s| is| are)?|which",
+        "scan": "scan|rescan|ocr|read",
+        "undo": "undo|revert|roll back|(?:put|take|move|change) (?:it|that|them|those|everything) back|scratch that",
+    },
+    "manner": {
+        "arrange": "grid|evenly",
+        "pair": "side by side|next to each other|split(?: screen| view)?",
+        "pile": "on top of each other|one above the other",
+        "hide": "out of (?:the way|my way|sight)|away",
+        "swap": "(?:trade|swap|switch|change) (?:places|sides|positions)",
+        "focus": "(?:to the |in )?(?:front|foreground)|forward",
+        "running": "running|going",
+        "solo": "solo|zen|focus mode",
+    },
+    "place": {
+        "left": "left|leftmost",
+        "right": "right|write|rite|rightmost",
+        "top": "top|upper|up top",
+        "bottom": "bottom|lower",
+        "center": "cent(?:er|re)(?:e?d)?|middle",
+        "maximize": "maximi[sz]ed?|max|full ?screen|full size|(?:whole|entire) screen|fill (?:up )?(?:the|my) screen",
+        "half": "half",
+        "third": "third",
+        "two-thirds": "(?:two|2) thirds?",
+        "quarter": "quarter|fourth|quadrant",
+    },
+    "display": {
+        "": rf"{_SCREEN} (?:number )?{_NUMBER}|(?:{_NTH}|other|next|main|primary|secondary|left|right)(?: hand)? {_SCREEN}"
+    },
+    "space": {"": rf"{_SPACE} (?:number )?{_NUMBER}|(?:{_NTH}|next|previous) {_SPACE}"},
+    "relation": {
+        "left": rf"next to|beside|alongside|left of{_NOT_A_SCREEN}",
+        "right": rf"right of{_NOT_A_SCREEN}",
+        "top": "above",
+        "bottom": "below|under|underneath|beneath",
+    },
+    "noun": {
+        "layer": "layers?|layout|arrangement|mode|setup",
+        "project": "project|repo|repository",
+        "session": "session",
+        "sessions": "sessions",
+        "window": "window|app|application",
+        "windows": "windows|apps|everything|mess|things",
+        "mouse": "mouse|cursor|pointer",
+    },
+    "mark": {
+        "it": "it|them",
+        "this": "this(?: one)?|that(?: one)?|current|active|focused",
+        "all": "all|every|both|these",
+        "other": "other",
+        "new": "new|another|fresh",
+        "doubt": "dont|do not|not|never|or|except|unless|if|without|instead of|is|was|why|how|when|did|does|later",
+    },
+    "filler": {
+        "": "the|a|an|my|me|i|id|you|please|thanks|thank you|can|could|would|will|should|like|want|wanna|need|to|on"
+        "|onto|in|into|at|of|for|over|up|out|down|back|um+|uh+|er+|hm+|oh|ok|okay|so|hey|now|just|also|too|lets|let"
+        "|go|goes|go ahead and|take|takes|taking|fill|be|side|hand|corner|edge|part|far|screen|desktop|desk|between"
+        "|around|oops|whoops|right (?:now|away)|all ?right|lattices|there|here|are|do|currently|quickly|again|across"
+        "|kindly|yeah|well|real quick|tell me"
+    },
+}
+
+#: What people call each kind of app.
+KINDS = {
+    "terminal": "terminal term shell console",
+    "editor": "editor ide text code",
+    "browser": "browser web",
+    "chat": "chat messenger",
+    "mail": "mail email inbox client",
+    "media": "music media video player",
+    "files": "file manager explorer",
+}
