@@ -12,6 +12,7 @@ __all__ = [
     "api",
     "apps",
     "artifacts",
+    "assistant",
     "browser",
     "call",
     "capture",
@@ -24,9 +25,11 @@ __all__ = [
     "groups",
     "helpers",
     "history",
+    "intents",
     "layers",
     "layout",
     "listen",
+    "mouse",
     "ocr",
     "pad",
     "processes",
@@ -48,6 +51,7 @@ agents: verbs.Agents
 api: verbs.Api
 apps: verbs.Apps
 artifacts: verbs.Artifacts
+assistant: verbs.Assistant
 browser: verbs.Browser
 capture: verbs.Capture
 computer: verbs.Computer
@@ -58,8 +62,10 @@ events: verbs.Events
 groups: verbs.Groups
 helpers: verbs.Helpers
 history: verbs.History
+intents: verbs.Intents
 layers: verbs.Layers
 layout: verbs.Layout
+mouse: verbs.Mouse
 ocr: verbs.Ocr
 pad: verbs.Pad
 processes: verbs.Processes

@@ -11,6 +11,7 @@ __all__ = [
     "api",
     "apps",
     "artifacts",
+    "assistant",
     "browser",
     "call",
     "capture",
@@ -23,9 +24,11 @@ __all__ = [
     "groups",
     "helpers",
     "history",
+    "intents",
     "layers",
     "layout",
     "listen",
+    "mouse",
     "ocr",
     "pad",
     "processes",
@@ -45,6 +48,7 @@ agents = DOMAINS.agents
 api = DOMAINS.api
 apps = DOMAINS.apps
 artifacts = DOMAINS.artifacts
+assistant = DOMAINS.assistant
 browser = DOMAINS.browser
 capture = DOMAINS.capture
 computer = DOMAINS.computer
@@ -55,8 +59,10 @@ events = DOMAINS.events
 groups = DOMAINS.groups
 helpers = DOMAINS.helpers
 history = DOMAINS.history
+intents = DOMAINS.intents
 layers = DOMAINS.layers
 layout = DOMAINS.layout
+mouse = DOMAINS.mouse
 ocr = DOMAINS.ocr
 pad = DOMAINS.pad
 processes = DOMAINS.processes

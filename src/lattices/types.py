@@ -320,6 +320,12 @@ class CookiesImported(Struct, kw_only=True, rename="camel"):
     profile: str | None = None
 
 
+class CursorAppearance(Struct, kw_only=True, rename="camel"):
+    shape: Literal["chevron", "facet", "notch", "prism", "shard", "wedge"]
+    size: Literal["large", "regular", "small"]
+    angle_deg: int
+
+
 class DaemonStatus(Struct, kw_only=True, rename="camel"):
     """The daemon. `agent` names the caller, unless it is the person."""
 
@@ -487,6 +493,15 @@ class HiddenDesktop(Struct, kw_only=True, rename="camel"):
     agent: str | None = None
 
 
+class Highlighted(Event, kw_only=True, rename="camel"):
+    """A window is to be pointed out to the person, by whatever draws on their screen."""
+
+    event: ClassVar[str] = "windows.highlighted"
+    wid: int
+    frame: Rect
+    desktop: str | None = None
+
+
 class History(Struct, kw_only=True, rename="camel"):
     receipts: list[Receipt]
 
@@ -526,6 +541,54 @@ class Initialised(Struct, kw_only=True, rename="camel"):
     panes: list[PaneSpec]
     source: str | None = None
     not_carried_over: list[str] = []
+
+
+class Intent(Struct, kw_only=True, rename="camel"):
+    intent: str
+    slots: dict[str, Any]
+
+
+class IntentCall(Struct, kw_only=True, rename="camel"):
+    """One call that an intent came to. A dry run has a `result` only from verbs that can plan."""
+
+    intent: str
+    slots: dict[str, Any]
+    method: str
+    params: dict[str, Any]
+    status: Literal["failed", "ok", "planned", "skipped"]
+    result: Any = None
+    error: dict[str, Any] | None = None
+
+
+class IntentInfo(Struct, kw_only=True, rename="camel"):
+    intent: str
+    description: str
+    examples: list[str]
+    slots: list[IntentSlot]
+
+
+class IntentList(Struct, kw_only=True, rename="camel"):
+    intents: list[IntentInfo]
+
+
+class IntentSlot(Struct, kw_only=True, rename="camel"):
+    name: str
+    type: str
+    required: bool
+    description: str
+
+
+class IntentsRan(Struct, kw_only=True, rename="camel"):
+    """A batch stops at its first failure, and is then `partial`. `receipt` is the last of `receipts`."""
+
+    ok: bool
+    status: Literal["ok", "partial", "planned"]
+    request_id: str
+    verified: bool
+    steps: list[IntentCall]
+    receipts: list[Receipt]
+    receipt: Receipt | None = None
+    planner: Literal["model", "offline"] | None = None
 
 
 class Launched(Struct, kw_only=True, rename="camel"):
@@ -702,6 +765,19 @@ class Method(Struct, kw_only=True, rename="camel"):
     positional: list[str]
     details: list[str]
     examples: list[str]
+
+
+class MouseShortcuts(Struct, kw_only=True, rename="camel"):
+    """`enabled` is the person's switch, and `active` says that the buttons are held. `config` is the file's
+    content.
+    """
+
+    enabled: bool
+    active: bool
+    path: str
+    config: dict[str, Any]
+    rules: list[RuleState]
+    warning: str | None = None
 
 
 class Mutation(Struct, kw_only=True, rename="camel"):
@@ -919,11 +995,28 @@ class Placed(Struct, kw_only=True, rename="camel"):
     note: str | None = None
 
 
+class Planned(Struct, kw_only=True, rename="camel"):
+    """`actions` is a batch for intents.run. `spoken` is a sentence to say back."""
+
+    actions: list[Intent]
+    spoken: str
+
+
 class Played(Struct, kw_only=True, rename="camel"):
     """`text` tells what each step changed or read."""
 
     text: str
     steps: list[Done]
+
+
+class Pointer(Struct, kw_only=True, rename="camel"):
+    """`wid` is the window under it. `verified` says that the desktop itself told where it is."""
+
+    x: int
+    y: int
+    display: int
+    wid: int | None
+    verified: bool
 
 
 class Prepared(Struct, kw_only=True, rename="camel"):
@@ -936,6 +1029,20 @@ class Pressed(Struct, kw_only=True, rename="camel"):
     """What the person pressed; null when the time ran out."""
 
     action: Literal["retry", "stop"] | None
+
+
+class Preview(Struct, kw_only=True, rename="camel"):
+    """With a `question` there are no actions."""
+
+    ok: bool
+    dry_run: bool
+    transcript: str
+    snapshot_source: Literal["live", "supplied"]
+    planner: Literal["model", "offline"]
+    data: Planned
+    preview: list[str]
+    question: str | None = None
+    choices: list[str] = []
 
 
 class ProcessInfo(Struct, kw_only=True, rename="camel"):
@@ -978,6 +1085,15 @@ class ProjectPanes(Struct, kw_only=True, rename="camel"):
     panes: list[PaneSpec]
 
 
+class Pulsed(Event, kw_only=True, rename="camel"):
+    """The pointer is to be pointed out here, by whatever draws on the person's screen."""
+
+    event: ClassVar[str] = "mouse.pulsed"
+    x: int
+    y: int
+    desktop: str | None = None
+
+
 class Question(Struct, kw_only=True, rename="camel"):
     """One of an agent's questions. Its answer is an option's label, several joined by commas, or free text."""
 
@@ -1007,6 +1123,7 @@ class Receipt(Struct, kw_only=True, rename="camel"):
     agent: str | None = None
     desktop: str | None = None
     session: str | None = None
+    request_id: str | None = None
 
 
 class Recording(Struct, kw_only=True, rename="camel"):
@@ -1062,6 +1179,23 @@ class Resolved(Struct, kw_only=True, rename="camel"):
 
 class Revoked(Struct, kw_only=True, rename="camel"):
     devices: list[Device]
+
+
+class RuleRan(Event, kw_only=True, rename="camel"):
+    """A mouse shortcut has finished."""
+
+    event: ClassVar[str] = "mouse.shortcutRan"
+    rule: str
+    ok: bool
+    error: dict[str, Any] | None = None
+
+
+class RuleState(Struct, kw_only=True, rename="camel"):
+    id: str
+    trigger: str
+    action: str
+    author: str | None
+    state: str
 
 
 class Run(Struct, kw_only=True, rename="camel"):
@@ -1297,6 +1431,12 @@ class SpaceList(Struct, kw_only=True, rename="camel"):
     displays: list[Display]
 
 
+class SpaceShown(Struct, kw_only=True, rename="camel"):
+    space_id: int
+    verified: bool
+    receipt: Receipt
+
+
 class Stack(Struct, kw_only=True, rename="camel"):
     """In the mode `tabs` its members lie on top of each other; in `grid` they share the place out."""
 
@@ -1364,10 +1504,25 @@ class Stopped(Struct, kw_only=True, rename="camel"):
     pid: int
 
 
+class Stroked(Event, kw_only=True, rename="camel"):
+    """The button came up. `rule` is the one that now runs; with none, the app gets the stroke."""
+
+    event: ClassVar[str] = "mouse.stroked"
+    button: int
+    gesture: str | None
+    rule: str | None
+    visual: dict[str, Any] | None = None
+
+
 class Subscription(Struct, kw_only=True, rename="camel"):
     """The events that this connection now gets."""
 
     events: list[str]
+
+
+class Swapped(Struct, kw_only=True, rename="camel"):
+    verified: bool
+    receipt: Receipt
 
 
 class Tab(Struct, kw_only=True, rename="camel"):
@@ -1429,6 +1584,15 @@ class TmuxChanged(Event, kw_only=True, rename="camel"):
 class TmuxList(Struct, kw_only=True, rename="camel"):
     sessions: list[Session]
     orphans: list[Session] | None = None
+
+
+class Traced(Event, kw_only=True, rename="camel"):
+    """The pointer is here, with a gesture's button down: a point of the trail to draw."""
+
+    event: ClassVar[str] = "mouse.traced"
+    button: int
+    x: int
+    y: int
 
 
 class Typed(Struct, kw_only=True, rename="camel"):
@@ -1581,6 +1745,10 @@ EVENTS: dict[str, type[Event]] = {
     "computer.leaseChanged": LeaseChanged,
     "desktop.changed": DesktopChanged,
     "layer.switched": LayerSwitched,
+    "mouse.pulsed": Pulsed,
+    "mouse.shortcutRan": RuleRan,
+    "mouse.stroked": Stroked,
+    "mouse.traced": Traced,
     "ocr.scanComplete": ScanComplete,
     "pad.changed": PadChanged,
     "runs.changed": RunChanged,
@@ -1589,4 +1757,5 @@ EVENTS: dict[str, type[Event]] = {
     "tabs.changed": TabsChanged,
     "tmux.changed": TmuxChanged,
     "windows.changed": WindowsChanged,
+    "windows.highlighted": Highlighted,
 }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from lattices.core.phrases import Step, UnsureError, World, parse
+from lattices.core.phrases import Intent, UnsureError, World, parse
 
 FOLDER = Path(__file__).parents[1] / "intents" / "phrases"
 DESK = msgspec.json.decode((FOLDER / "desk.json").read_bytes(), type=World)
@@ -31,4 +31,6 @@ def understood(phrase, world=DESK):
 
 def _step(intent, *slots):
     pairs = (each.split("=", 1) for each in slots)
-    return Step(intent, {name: json.loads(text) if text.isdigit() or text[0] == "[" else text for name, text in pairs})
+    return Intent(
+        intent, {name: json.loads(text) if text.isdigit() or text[0] == "[" else text for name, text in pairs}
+    )

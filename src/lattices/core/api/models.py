@@ -22,6 +22,15 @@ class Model(msgspec.Struct, rename="camel", omit_defaults=True):
     columns: ClassVar[str] = ""
     #: What the CLI prints when the result's only list is empty.
     when_none: ClassVar[str] = "None."
+
+    def parts(self) -> "list[Model]":
+        """For a result that gathers those of other verbs: they are what the CLI prints."""
+        return []
+
+    def fell_short(self) -> bool:
+        """Whether the call did only some of what was asked. The CLI then exits with 1, unless it prints JSON."""
+        return False
+
     #: MCP's text content is `str(result)`, not its JSON.
     is_prose: ClassVar[bool] = False
 

@@ -3,6 +3,8 @@
 import logging
 from typing import Any
 
+import msgspec
+
 from lattices.core.api.aliases import aliases
 from lattices.core.api.calls import Call
 from lattices.core.api.services import Service, Services
@@ -29,13 +31,18 @@ class Router(Service):
         hint = f"Did you mean {matches[0]}?" if matches else "api.schema lists every verb."
         raise LatticesError("unknown_method", f"There is no verb {name[:100]!r}.", hint, matches)
 
-    async def run(self, name: str, params: dict[str, Any], caller: Call) -> Any:
-        """Run a verb with the caller's rights. Whatever goes wrong is raised as a LatticesError."""
+    def admit(self, name: str, params: dict[str, Any], caller: Call) -> tuple[Verb, msgspec.Struct]:
+        """Check a call without running it."""
         found, params = self.resolve(name, params)
         valid = found.validate(params)
-        call = Call(caller.peer, caller.progress, found.name)
         if found.who == "person":
-            call.require_person(f"call {found.name}")
+            caller.require_person(f"call {found.name}")
+        return found, valid
+
+    async def run(self, name: str, params: dict[str, Any], caller: Call) -> Any:
+        """Run a verb with the caller's rights. Whatever goes wrong is raised as a LatticesError."""
+        found, valid = self.admit(name, params, caller)
+        call = Call(caller.peer, caller.progress, found.name)
         try:
             return await found.signature.invoke(valid, call, self.services)
         except LatticesError as error:

@@ -31,6 +31,7 @@ ABILITIES = {
     "pointer": "Pointer",
     "keyboard": "Keys and any text",
     "clipboard": "Clipboard",
+    "shortcuts": "Mouse shortcuts",
 }
 _OF_WINDOWS = ("list", "place", "spaces", "focus", "pick")
 

@@ -48,6 +48,8 @@ class Ipc:
     def __init__(self, path: str, events: Sequence[str], on_change: Callable[[], None]) -> None:
         self._path = path
         self._idle: list[Stream] = []
+        #: The event that `on_change` is called for.
+        self.event = b"{}"
         #: Ends when the window manager does.
         self.listening = asyncio.create_task(self._listen(events, on_change))
 
@@ -87,7 +89,7 @@ class Ipc:
                 await _exchange(stream, _SUBSCRIBE, msgspec.json.encode(events))
                 while True:
                     on_change()
-                    await _read(stream[0])
+                    self.event = await _read(stream[0])
             finally:
                 stream[1].close()
         except (OSError, EOFError):

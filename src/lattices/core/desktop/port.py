@@ -15,13 +15,14 @@ from typing import TYPE_CHECKING, cast
 from lattices.core.api import FrozenModel, LatticesError
 from lattices.core.desktop import backends
 from lattices.core.desktop.geometry import Rect
-from lattices.core.desktop.scene import Pose, Scene
+from lattices.core.desktop.scene import Pose, Scene, Space
 from lattices.core.host import packages
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from lattices.core.desktop.buttons import Buttons
     from lattices.core.desktop.hands import Hands
 
     #: Rows of blue, green, red and one unused byte.
@@ -91,6 +92,14 @@ class WindowSystem(Link):
         """Raise windows in this order, front to back, and focus the first. A backend may know a quicker way."""
         for wid in reversed(wids):
             await self.focus(wid)
+
+    async def show_space(self, space: Space) -> None:
+        """Switch to a space. Where a backend knows no other way, that is by focusing a window of it."""
+        scene = await self.scene()
+        there = [each for each in scene.windows if each.space_ids == (space.id,) and each.state != "minimized"]
+        if not there:
+            raise unsupported("switch to an empty space", "it is reached only through a window", "Use its own keys.")
+        await self.focus(there[0].wid)
 
     @abstractmethod
     async def pick(self, on_ready: Callable[[], None]) -> int | None:
@@ -171,6 +180,12 @@ async def open_lock_watch(seat: Seat) -> LockWatch:
 
 async def open_camera(seat: Seat) -> Camera:
     return cast(Camera, await (await asyncio.to_thread(_backend, seat, "camera")).connect(seat))
+
+
+async def open_buttons(seat: Seat) -> "Buttons":
+    if reason := (await asyncio.to_thread(backends.backend_for, seat.env)).lacks.get("shortcuts"):
+        raise unsupported("bind mouse buttons", reason, "Bind a `lattices` command in the desktop's own settings.")
+    return cast("Buttons", await (await asyncio.to_thread(_backend, seat, "buttons")).connect(seat))
 
 
 async def open_hands(seat: Seat) -> "Hands":

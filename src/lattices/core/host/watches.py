@@ -21,14 +21,14 @@ class Watches(Service):
         self._typists: list[Callable[[], None]] = []
 
     @contextlib.contextmanager
-    def writes(self, path: str, changed: Callable[[], None]) -> Iterator[None]:
-        """Call back whenever a file is written in place."""
+    def writes(self, path: str, changed: Callable[[], None], *, folder: bool = False) -> Iterator[None]:
+        """Call back whenever a file is written in place or, for a folder, one of its files is saved or removed."""
         from asyncinotify import Inotify, Mask
 
         if not self._inotify:
             self._inotify = Inotify()
             self._reading = asyncio.create_task(self._read(self._inotify))
-        watch = self._inotify.add_watch(path, Mask.MODIFY)
+        watch = self._inotify.add_watch(path, Mask.CLOSE_WRITE | Mask.MOVED_TO | Mask.DELETE if folder else Mask.MODIFY)
         self._readers.setdefault(watch, []).append(changed)
         try:
             yield

@@ -4,6 +4,6 @@ Every word must be accounted for, by the vocabulary or by a name that exists. Th
 """
 
 from lattices.core.phrases.parser import parse
-from lattices.core.phrases.world import Named, OpenWindow, Step, UnsureError, World
+from lattices.core.phrases.world import Intent, Named, OpenWindow, UnsureError, World
 
-__all__ = ["Named", "OpenWindow", "Step", "UnsureError", "World", "parse"]
+__all__ = ["Intent", "Named", "OpenWindow", "UnsureError", "World", "parse"]

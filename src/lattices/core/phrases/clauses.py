@@ -34,6 +34,7 @@ class Clause:
     display: str = ""
     space: str = ""
     relation: str = ""
+    verbs: list[str] = field(default_factory=list)
     fillers: list[str] = field(default_factory=list)
     #: Whether the place was said before the subject, as in "on the left put the editor".
     place_first: bool = False
@@ -62,6 +63,7 @@ class Clause:
         match token.kind:
             case "act":
                 self._take_act(token.meaning)
+                self.verbs.append(token.text)
             case "manner":
                 self.manner = token.meaning
             case "place":
@@ -157,6 +159,16 @@ def _lists_more(last: Clause, piece: Clause) -> bool:
 
 
 def _inherit(last: Clause, piece: Clause) -> None:
+    """Fill in what a later clause leaves unsaid. It never falls back on the front window."""
+    unnamed = not piece.subjects and piece.place and not piece.act
+    if unnamed and last.place and len(last.subjects) == 2:
+        piece.subjects = [last.subjects.pop()]  # "firefox and slack left and right"
+    elif (unnamed and last.place) or (piece.relation and not all(each.words for each in piece.subjects)):
+        raise UnsureError("Which window goes where?")
+    elif not piece.subjects and piece.place:
+        piece.subjects = last.subjects
+    if last.place == ["maximize"] and last.place_first and not (piece.act or piece.manner or piece.has_destination):
+        piece.place = last.place
     if not (piece.act or piece.manner):
         piece.act = "open" if last.act == "open" else "put"
     if [each.marks for each in piece.subjects if not each.words] == [{"it"}] and not piece.named:

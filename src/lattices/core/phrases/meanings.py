@@ -7,7 +7,7 @@ from lattices.core.phrases import names, places, subjects
 from lattices.core.phrases.clauses import Clause, Subject
 from lattices.core.phrases.subjects import Sort
 from lattices.core.phrases.tokens import number_in
-from lattices.core.phrases.world import OpenWindow, Step, UnsureError, World
+from lattices.core.phrases.world import Intent, OpenWindow, UnsureError, World
 
 _OPPOSITE = {"left": "right", "right": "left", "top": "bottom", "bottom": "top"}
 #: Where one name fits several things equally, the act says which is meant.
@@ -33,7 +33,7 @@ class Meaning:
             called = [each for each in clause.fillers if names.best([each], things)[0] >= names.WHOLE_NAME]
             self._subjects[0].words = self._words = called[-1:]
 
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[Intent]:
         clause = self._clause
         if "mouse" in self._marks and not self._words:
             return self._mouse()
@@ -42,7 +42,7 @@ class Meaning:
         act = self._act()
         if act in ("", "put", "tile", "arrange", "open", "focus", "switch") and clause.has_destination:
             return self._go_to(act) if act == "open" or (clause.space and not clause.subjects) else self._put()
-        plain: dict[str, Callable[[], list[Step]]] = {
+        plain: dict[str, Callable[[], list[Intent]]] = {
             "arrange": self._arrange,
             "tile": self._arrange,
             "swap": self._swap,
@@ -51,8 +51,8 @@ class Meaning:
             "undo": self._undo,
             "solo": self._solo,
             "scan": self._scan,
-            "hide": lambda: [Step("hide", {"wid": each.wid}) for each in self._windows()],
-            "highlight": lambda: [Step("highlight", {"wid": each.wid}) for each in self._windows()],
+            "hide": lambda: [Intent("hide", {"wid": each.wid}) for each in self._windows()],
+            "highlight": lambda: [Intent("highlight", {"wid": each.wid}) for each in self._windows()],
         }
         if clause.has_destination:
             raise UnsureError(f"Do you want to {act} it or to move it?")
@@ -72,9 +72,15 @@ class Meaning:
             raise UnsureError(f"Do you want to {act} or to {manner}?")
         if manner:
             return manner
-        if act == "put" and not self._clause.has_destination and "up" in self._clause.fillers[-1:] and self._words:
+        if {"bring", "pull"} & {*self._clause.verbs} and {"up", "back"} & {*self._clause.fillers} and self._words:
             return "focus"
-        if act == "switch" and "to" not in self._clause.fillers and (self._subjects[1:] or "around" in self._clause.fillers):
+        if not act and {"take", "out", "up", "down"} & {*self._clause.fillers}:
+            return "put"
+        if (
+            act == "switch"
+            and "to" not in self._clause.fillers
+            and (self._subjects[1:] or "around" in self._clause.fillers)
+        ):
             return "swap"
         if act in ("focus", "") and not self._words and self._marks & {"windows", "sessions"}:
             return act if self._clause.has_destination else "list"
@@ -91,34 +97,40 @@ class Meaning:
             slots["display"] = places.display(clause.display, self._world, window)
         return slots
 
-    def _put(self) -> list[Step]:
+    def _put(self) -> list[Intent]:
         clause = self._clause
-        gathered = clause.act == "arrange" or clause.manner == "arrange" or (not self._words and "windows" in self._marks)
+        gathered = (
+            clause.act == "arrange" or clause.manner == "arrange" or (not self._words and "windows" in self._marks)
+        )
         if not clause.space and (gathered or (clause.place and len(self._windows()) > 1)):
             return self._arrange()
         steps = []
         for window in self._windows():
             if slots := self._destination(window):
-                steps.append(Step("tile_window" if clause.place else "move_to_display", {"wid": window.wid, **slots}))
+                steps.append(Intent("tile_window" if clause.place else "move_to_display", {"wid": window.wid, **slots}))
             if clause.space:
-                steps.append(Step("move_to_space", {"wid": window.wid, "space": places.space(clause.space, self._world)}))
+                steps.append(
+                    Intent("move_to_space", {"wid": window.wid, "space": places.space(clause.space, self._world)})
+                )
         return steps
 
-    def _arrange(self) -> list[Step]:
-        if self._clause.place == ["maximize"] and self._words and self._clause.act != "arrange":
-            return [Step("tile_window", {"wid": each.wid, **self._destination(each)}) for each in self._windows()]
-        if not self._words and (self._marks & {"other", "layer"} or (self._clause.act == "tile" and not self._marks & {"all", "windows"})):
+    def _arrange(self) -> list[Intent]:
+        if self._clause.place == ["maximize"] and self._clause.act != "arrange":
+            return [Intent("tile_window", {"wid": each.wid, **self._destination(each)}) for each in self._windows()]
+        if not self._words and (
+            self._marks & {"other", "layer"} or (self._clause.act == "tile" and not self._marks & {"all", "windows"})
+        ):
             raise UnsureError("Which windows should go where?")
         for each in self._subjects:
             each.marks |= {"all"} if len(self._subjects) == 1 else set()
         chosen = [each.wid for each in self._windows()] if self._words else None
         if chosen and len(chosen) == 1:
             if self._clause.place:
-                return [Step("tile_window", {"wid": chosen[0], **self._destination(self._windows()[0])})]
+                return [Intent("tile_window", {"wid": chosen[0], **self._destination(self._windows()[0])})]
             raise UnsureError(f"Where should {self._windows()[0]} go?")
-        return [Step("distribute", ({"selection": chosen} if chosen else {}) | self._destination(None, "region"))]
+        return [Intent("distribute", ({"selection": chosen} if chosen else {}) | self._destination(None, "region"))]
 
-    def _pair(self) -> list[Step]:
+    def _pair(self) -> list[Intent]:
         clause, windows = self._clause, self._windows()
         side = clause.relation or ("top" if clause.manner == "pile" else "left")
         if len(windows) > _PAIR and clause.manner == "pair":
@@ -127,83 +139,86 @@ class Meaning:
             raise UnsureError("Which two windows should share the screen?")
         together = {"display": windows[1].display} if windows[0].display != windows[1].display else {}
         return [
-            Step("tile_window", {"wid": each.wid, "position": at, **together, **self._destination(windows[0])})
+            Intent("tile_window", {"wid": each.wid, "position": at, **together, **self._destination(windows[0])})
             for each, at in zip(windows, (side, _OPPOSITE[side]), strict=True)
         ]
 
-    def _swap(self) -> list[Step]:
+    def _swap(self) -> list[Intent]:
         windows = self._windows()
         if len(windows) != _PAIR:
             raise UnsureError("Which two windows should be swapped?")
-        return [Step("swap", {"wid_a": windows[0].wid, "wid_b": windows[1].wid})]
+        return [Intent("swap", {"wid_a": windows[0].wid, "wid_b": windows[1].wid})]
 
-    def _go_to(self, act: str) -> list[Step]:
+    def _go_to(self, act: str) -> list[Intent]:
         if self._clause.space:
             if self._clause.subjects or self._clause.place or self._clause.display:
                 raise UnsureError("Should it be opened first, and then moved to that workspace?")
             if act in ("put", "tile"):
                 return self._put()
-            return [Step("switch_space", {"space": places.space(self._clause.space, self._world)})]
+            return [Intent("switch_space", {"space": places.space(self._clause.space, self._world)})]
         if not (self._words or "layer" in self._marks):
             raise UnsureError("Which window, app, project or layer do you mean?")
         return [step for each in self._subjects for step in self._reach(each, act)]
 
-    def _reach(self, subject: Subject, act: str) -> list[Step]:
+    def _reach(self, subject: Subject, act: str) -> list[Intent]:
         sort = subjects.sort_of(subject, self._world, _PREFERRED.get(act, _PREFERRED["focus"]))
         if sort == "window":
             found = subjects.windows(subject, self._world)
             if self._clause.has_destination:
                 return [
-                    Step("tile_window" if self._clause.place else "move_to_display", {"wid": each.wid, **self._destination(each)})
+                    Intent(
+                        "tile_window" if self._clause.place else "move_to_display",
+                        {"wid": each.wid, **self._destination(each)},
+                    )
                     for each in found
                 ]
-            return [Step("focus", {"wid": each.wid}) for each in reversed(found)]
+            return [Intent("focus", {"wid": each.wid}) for each in reversed(found)]
         # Starting something takes more than its name said alone, or nearly.
         thing = subjects.thing(subject, self._world, sort, exactly=not act and sort not in subject.marks)
         if sort == "layer" and not self._clause.has_destination:
-            return [Step("switch_layer", {"layer": thing.id})]
+            return [Intent("switch_layer", {"layer": thing.id})]
         if sort == "layer" or not act:
             raise UnsureError(f"What should be done with {thing.name}?", [f"open {thing.name}"])
-        return [Step("launch", {sort: thing.id, **self._destination(None)})]
+        return [Intent("launch", {sort: thing.id, **self._destination(None)})]
 
-    def _kill(self) -> list[Step]:
+    def _kill(self) -> list[Intent]:
         if self._marks - {"session", "sessions", "project"}:
             raise UnsureError("Which session should be ended?", [each.id for each in self._world.sessions])
         ended = [subjects.thing(each, self._world, "session", exactly=True) for each in self._subjects]
-        return [Step("kill", {"session": each.id}) for each in ended]
+        return [Intent("kill", {"session": each.id}) for each in ended]
 
-    def _list(self) -> list[Step]:
+    def _list(self) -> list[Intent]:
         if self._words or self._marks & {"layer", "this"}:
             raise UnsureError("Do you want the windows listed, or the sessions?")
         sessions = self._marks & {"session", "sessions", "project"} or (self._clause.manner and not self._marks)
-        return [Step("list_sessions" if sessions else "list_windows", {})]
+        return [Intent("list_sessions" if sessions else "list_windows", {})]
 
-    def _undo(self) -> list[Step]:
+    def _undo(self) -> list[Intent]:
         rest = [each for each in self._words if each not in _OF_UNDO]
         steps = number_in(rest[0]) if len(rest) == 1 else None if rest else 1
         if not steps or "all" in self._marks or ("windows" in self._marks and not rest):
             raise UnsureError("How many changes should be undone?")
-        return [Step("undo", {"steps": steps} if steps > 1 else {})]
+        return [Intent("undo", {"steps": steps} if steps > 1 else {})]
 
-    def _solo(self) -> list[Step]:
+    def _solo(self) -> list[Intent]:
         if self._clause.act in ("close", "kill") or "off" in self._words:
-            return [Step("end_solo", {})]
+            return [Intent("end_solo", {})]
         for each in self._subjects:
             each.marks.discard("layer")  # "solo mode"
         if len(windows := self._windows()) != 1:
             raise UnsureError("Which one window should have the screen?", windows)
-        return [Step("solo", {"wid": windows[0].wid})]
+        return [Intent("solo", {"wid": windows[0].wid})]
 
-    def _scan(self) -> list[Step]:
+    def _scan(self) -> list[Intent]:
         if set(self._words) - {"text"}:
             raise UnsureError("Should the whole screen be scanned?")
-        return [Step("scan", {})]
+        return [Intent("scan", {})]
 
-    def _mouse(self) -> list[Step]:
+    def _mouse(self) -> list[Intent]:
         clause = self._clause
         if clause.place in ([], ["center"]) and not (clause.display or clause.space or clause.manner):
             if clause.place or clause.act in ("summon", "put"):
-                return [Step("summon_mouse", {})]
+                return [Intent("summon_mouse", {})]
             if clause.act in ("", "highlight", "focus"):
-                return [Step("find_mouse", {})]
+                return [Intent("find_mouse", {})]
         raise UnsureError("Should the pointer be found, or brought to the middle?")

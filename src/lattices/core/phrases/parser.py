@@ -6,7 +6,7 @@ from lattices.core.phrases import names
 from lattices.core.phrases.clauses import clauses_of
 from lattices.core.phrases.meanings import Meaning
 from lattices.core.phrases.tokens import tokens_of, words_of
-from lattices.core.phrases.world import Step, UnsureError, World
+from lattices.core.phrases.world import Intent, UnsureError, World
 
 _SCREEN = r"(?:my |the )?(?:screens?|windows|history|terminals|everything|everywhere|desktop)"
 _SEARCH = (
@@ -26,17 +26,20 @@ _OWN_WORDS = re.compile(
 )
 
 
-def parse(text: str, world: World) -> list[Step]:
+def parse(text: str, world: World) -> list[Intent]:
     """The steps that a phrase asks for. Raises UnsureError rather than guess, and then none of them is meant."""
     text = re.sub(r"[^\S\n]+", " ", text).strip()
     head, last = _own_words(text, world)
     steps = [step for each in clauses_of(tokens_of(head, world)) for step in Meaning(each, world).steps()]
     if not (steps or last):
         raise UnsureError("What should be done?")
+    placed = [each.slots["wid"] for each in steps if each.intent == "tile_window"]
+    if len(set(placed)) < len(placed):
+        raise UnsureError("Which window goes where? One was given two places.")
     return steps + last
 
 
-def _own_words(text: str, world: World) -> tuple[str, list[Step]]:
+def _own_words(text: str, world: World) -> tuple[str, list[Intent]]:
     found = _OWN_WORDS.search(text)
     if not found:
         return text, []
@@ -44,10 +47,10 @@ def _own_words(text: str, world: World) -> tuple[str, list[Step]]:
     if not found["search"]:
         if {"and", "then"} & set(words_of(rest)):
             raise UnsureError(f"Is “{rest[:100]}” all the layer's name? Save it last, or by itself.")
-        return head, [Step("create_layer", {"name": rest})]
+        return head, [Intent("create_layer", {"name": rest})]
     if found["search"].casefold() == "find" and _is_on_the_desk(rest, world):
         return text, []
-    return head, [Step("search", {"query": rest})]
+    return head, [Intent("search", {"query": rest})]
 
 
 def _is_on_the_desk(text: str, world: World) -> bool:

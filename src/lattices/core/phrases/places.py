@@ -40,7 +40,7 @@ def display(said: str, world: World, window: OpenWindow | None) -> int:
         return world.displays.index((min if first == "left" else max)(world.displays))
     if first in ("main", "primary") or number == 0:
         return 0
-    if (first == "next" and count > 1) or (first == "other" and count == 2):  # noqa: PLR2004
+    if (first == "next" and count > 1) or (first == "other" and count == 2):
         return ((window.display if window else 0) + 1) % count
     number = 2 if first == "secondary" else number
     if number and number <= count and not (first == "display" and number < count):

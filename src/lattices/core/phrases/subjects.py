@@ -52,6 +52,8 @@ def thing(subject: Subject, world: World, sort: Sort, *, exactly: bool = False) 
 def windows(subject: Subject, world: World) -> list[OpenWindow]:
     """One window, unless the subject is plural."""
     several = bool(subject.marks & {"all", "windows"})
+    if subject.marks & {"mouse", "layer"}:
+        raise UnsureError("Which window do you mean?")
     if not subject.words:
         front = [each for each in world.windows if each.wid == world.front]
         if front and subject.marks <= {"this", "it", "window"}:
@@ -73,13 +75,14 @@ def windows(subject: Subject, world: World) -> list[OpenWindow]:
         found = [each for each in found if each.wid == world.front] or found
     if "other" in subject.marks:
         found = found[1:]
-    elif len({each.app for each in found}) == 1 and _names_app(words, found[0]):
+    elif len({each.app for each in found}) == 1 and _names_app(words, found[0], world):
         return found[:1]
     if len(found) != 1:
         raise UnsureError(f"Which window is “{subject}”?", found)
     return found
 
 
-def _names_app(words: list[str], window: OpenWindow) -> bool:
-    """As everywhere, an app with several windows means its frontmost."""
-    return bool(names.best(words, [Named(window.app, window.name, window.kind)])[0])
+def _names_app(words: list[str], window: OpenWindow, world: World) -> bool:
+    """As everywhere, an app with several windows means its frontmost. "The terminal" does only if that is in use."""
+    kind = window.kind if window.wid == world.front else ""
+    return bool(names.best(words, [Named(window.app, window.name, kind)])[0])

@@ -10,6 +10,7 @@ from lattices.core.phrases.vocabulary import NUMBERS, VOCABULARY, Kind
 from lattices.core.phrases.world import World
 
 _LONGEST_NAME = 6
+_SPELT_OUT = re.compile(r"\b[a-z](?: [a-z]){2,}\b")
 _NOUNS = {"layer", "project", "session"}
 
 
@@ -37,7 +38,8 @@ def number_in(text: str) -> int | None:
 
 def tokens_of(text: str, world: World) -> Iterator[Token]:
     parts = re.split(r"[;&\n]|[,.!?](?:\s|$)", text)
-    words = " , ".join(" ".join(words_of(each)) for each in parts).split()
+    plain = " , ".join(" ".join(words_of(each)) for each in parts)
+    words = _SPELT_OUT.sub(lambda letters: letters[0].replace(" ", ""), plain).split()
     things = (*world.layers, *world.projects, *world.sessions, *world.apps)
     names = {" ".join(words_of(each.name)) for each in things}
     presets = {" ".join(words_of(each)): each for each in world.presets}
@@ -57,9 +59,7 @@ def tokens_of(text: str, world: World) -> Iterator[Token]:
 
 
 def _of_vocabulary(rest: str) -> Token:
-    found = [
-        Token(kind, meaning, match[0]) for kind, meaning, pattern in _patterns() if (match := pattern.match(rest))
-    ]
+    found = [Token(kind, meaning, match[0]) for kind, meaning, pattern in _patterns() if (match := pattern.match(rest))]
     return max(found, key=lambda each: len(each.text), default=Token("word", "", rest.partition(" ")[0]))
 
 

@@ -4,8 +4,8 @@ from typing import Literal
 
 Kind = Literal["word", "filler", "break", "act", "manner", "place", "display", "space", "noun", "mark", "relation"]
 
-_CARDINALS = "zero one two three four five six seven eight nine ten".split()
-_ORDINALS = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth".split()
+_CARDINALS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_ORDINALS = ["zeroth", "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 NUMBERS = {word: number for words in (_CARDINALS, _ORDINALS) for number, word in enumerate(words)}
 #: What a transcript has for a number.
 NUMBERS |= {"won": 1, "to": 2, "too": 2, "for": 4, "twice": 2}
@@ -26,7 +26,7 @@ VOCABULARY: dict[Kind, dict[str, str]] = {
     },
     "act": {
         "put": "put|move|place|snap|send|throw|stick|dock|push|shove|drag|position|make|set|shift|toss|slide|pop|pin"
-        "|give|have|get|bring|park|resize|keep|chuck|drop",
+        "|give|have|get|bring|park|resize|pull|chuck|drop",
         "focus": "focus|raise|activate|show|see|view|look at|select|(?:bring|pull) up|take me|get me"
         "|(?:go|jump|head|change|flip|get|move|hop|return|come)(?: back| over)? to|back to|time for|enter",
         "switch": "switch|flip",
@@ -56,7 +56,7 @@ VOCABULARY: dict[Kind, dict[str, str]] = {
     },
     "place": {
         "left": "left|leftmost",
-        "right": "right|write|rite|rightmost",
+        "right": "right|the w?rite|rightmost",
         "top": "top|upper|up top",
         "bottom": "bottom|lower",
         "center": "cent(?:er|re)(?:e?d)?|middle",
@@ -67,7 +67,8 @@ VOCABULARY: dict[Kind, dict[str, str]] = {
         "quarter": "quarter|fourth|quadrant",
     },
     "display": {
-        "": rf"{_SCREEN} (?:number )?{_NUMBER}|(?:{_NTH}|other|next|main|primary|secondary|left|right)(?: hand)? {_SCREEN}"
+        "": rf"{_SCREEN} (?:number )?{_NUMBER}"
+        rf"|(?:{_NTH}|other|next|main|primary|secondary|left|right)(?: hand)? {_SCREEN}"
     },
     "space": {"": rf"{_SPACE} (?:number )?{_NUMBER}|(?:{_NTH}|next|previous) {_SPACE}"},
     "relation": {

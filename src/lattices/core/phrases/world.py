@@ -44,7 +44,7 @@ class World(Model):
     presets: list[str] = []
 
 
-class Step(Model):
+class Intent(Model):
     intent: str
     slots: dict[str, Any]
 

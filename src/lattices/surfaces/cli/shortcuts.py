@@ -16,6 +16,8 @@ class Shortcut:
     defaults: dict[str, Any] = field(default_factory=dict)
     #: The fields of the shortcut that it is when no other word follows.
     alone: dict[str, Any] | None = None
+    #: All its words are one sentence, which needs no quotes.
+    sentence: bool = False
 
     def of(self, method: dict[str, Any]) -> dict[str, Any]:
         """The verb's description, as this command presents it."""
@@ -24,6 +26,7 @@ class Shortcut:
             "positional": method["positional"] if self.positional is None else self.positional,
             "params": params | {"required": [each for each in params.get("required", ()) if each not in self.defaults]},
             "defaults": self.defaults,
+            "sentence": self.sentence,
         }
 
 

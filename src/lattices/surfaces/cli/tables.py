@@ -53,6 +53,8 @@ class Page:
 
     def render(self, result: Model) -> str:
         """A result's own wording if it has one; else its plain fields, and then a table for each list of models."""
+        if parts := result.parts():
+            return "\n".join(map(self.render, parts))
         if _has_wording(result) and not result.columns:
             return str(result)
         plain, tables = [], []

@@ -78,6 +78,7 @@ class VerbCommand(click.Command):
             if (given := ctx.params[_key(wire)]) not in (None, ()):
                 params[wire] = value.joined(given)
         words = list(ctx.params.get("words", ()))
+        words = [" ".join(words)] if words and self.method.get("sentence") else words
         slots = [slot for slot in self._slots if params.keys().isdisjoint(slot)]
         # With too few words, the required slots get them: `place left` names a placement, not an app.
         while len(slots) > len(words) and (spare := [slot for slot in slots if slot[0] not in self._required]):

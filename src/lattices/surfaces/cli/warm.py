@@ -46,7 +46,7 @@ async def run(call: Call, router: Router, words: list[str], width: int = 0, colo
     if as_json:
         return Printed(0, msgspec.json.format(msgspec.json.encode(result), indent=2 if width else -1).decode() + "\n")
     text = page.render(result)
-    return Printed(0, text and text.removesuffix("\n") + "\n")
+    return Printed(_FAILED if result.fell_short() else 0, text and text.removesuffix("\n") + "\n")
 
 
 async def _overview(router: Router, call: Call, page: Page) -> str:

@@ -373,6 +373,30 @@ class Artifacts(AsyncDomain):
         )
 
 
+class Assistant(AsyncDomain):
+    async def preview(
+        self,
+        transcript: str,
+        *,
+        desktop: str | None = None,
+        snapshot: Mapping[str, Any] | None = None,
+        history: Sequence[Mapping[str, Any]] | None = None,
+    ) -> types.Preview:
+        """See what some words would be taken to mean, or which question they raise. Executes nothing.
+
+        Args:
+            desktop: A hidden desktop's name.
+            transcript: What was said or typed.
+            snapshot: A desktop.snapshot to plan against, instead of the live desk.
+            history: Earlier turns as {role, content}, for the model.
+        """
+        return await self._call(
+            "assistant.preview",
+            {"desktop": desktop, "transcript": transcript, "snapshot": snapshot, "history": history},
+            types.Preview,
+        )
+
+
 class Browser(AsyncDomain):
     def __init__(self, call: AsyncCalls) -> None:
         super().__init__(call)
@@ -2070,6 +2094,7 @@ class History(AsyncDomain):
         session: str | None = None,
         status: Literal["expired", "ok", "planned", "undone"] | None = None,
         undoable: bool | None = None,
+        request_id: str | None = None,
     ) -> types.History:
         """See the receipts of workspace changes, newest first: what changed, who did it, and whether it can be
         undone.
@@ -2082,6 +2107,7 @@ class History(AsyncDomain):
             session: Only this session's.
             status: Only those with this status.
             undoable: Only those that can, or cannot, be undone.
+            request_id: Only those of one intents.run.
         """
         return await self._call(
             "history.list",
@@ -2093,6 +2119,7 @@ class History(AsyncDomain):
                 "session": session,
                 "status": status,
                 "undoable": undoable,
+                "requestId": request_id,
             },
             types.History,
         )
@@ -2105,10 +2132,12 @@ class History(AsyncDomain):
         steps: int = 1,
         force: bool = False,
         dry_run: bool = False,
+        request_id: str | None = None,
     ) -> types.Undone:
         """Take back the latest change to windows. Call it again to go further back. An agent undoes only its own.
 
-        Opening and closing apps, sessions and desktops cannot be undone, and their receipts say so.
+        All that one intents.run did is one change. Opening and closing apps, sessions and desktops cannot be
+        undone, and their receipts say so.
 
         Args:
             receipt_id: This change rather than the latest.
@@ -2116,11 +2145,75 @@ class History(AsyncDomain):
             steps: How many changes.
             force: Even if a window has been moved since.
             dry_run: Only say which change it would be.
+            request_id: What this intents.run did.
         """
         return await self._call(
             "history.undo",
-            {"receiptId": receipt_id, "wid": wid, "steps": steps, "force": force, "dryRun": dry_run},
+            {
+                "receiptId": receipt_id,
+                "wid": wid,
+                "steps": steps,
+                "force": force,
+                "dryRun": dry_run,
+                "requestId": request_id,
+            },
             types.Undone,
+        )
+
+
+class Intents(AsyncDomain):
+    async def list(self) -> types.IntentList:
+        """See the intents that intents.run takes, with their slots and phrases that ask for them."""
+        return await self._call("intents.list", {}, types.IntentList)
+
+    async def run(
+        self,
+        intent: str | None = None,
+        slots: Mapping[str, Any] | None = None,
+        *,
+        desktop: str | None = None,
+        text: str | None = None,
+        actions: Sequence[Mapping[str, Any]] | None = None,
+        dry_run: bool = False,
+        action: Mapping[str, Any] | None = None,
+        type: str | None = None,
+        target: Mapping[str, Any] | None = None,
+        args: Mapping[str, Any] | None = None,
+        source: str | None = None,
+    ) -> types.IntentsRan:
+        """Change the workspace from plain words, an intent or a batch. One undo reverts it all.
+
+        Words that are unclear do nothing, and fail with needs_clarification and a question.
+
+        Args:
+            desktop: A hidden desktop's name.
+            text: As "firefox left, slack right".
+            intent: From intents.list.
+            slots: Its slots.
+            actions: A batch of {intent, slots}.
+            dry_run: Only plan.
+            action: One action, as in a batch.
+            type: Instead of an intent, window.place, with target and args.
+            target: {kind: wid, session, app or frontmost, …}.
+            args: {placement, display}.
+            source: What to call the source in the receipts, such as voice.
+        """
+        return await self._call(
+            "intents.run",
+            {
+                "desktop": desktop,
+                "text": text,
+                "intent": intent,
+                "slots": slots,
+                "actions": actions,
+                "dryRun": dry_run,
+                "action": action,
+                "type": type,
+                "target": target,
+                "args": args,
+                "source": source,
+            },
+            types.IntentsRan,
         )
 
 
@@ -2300,6 +2393,85 @@ class Layout(AsyncDomain):
             },
             types.Distributed,
         )
+
+
+class Mouse(AsyncDomain):
+    def __init__(self, call: AsyncCalls) -> None:
+        super().__init__(call)
+        self.shortcuts = MouseShortcuts(call)
+
+    async def find(self, *, desktop: str | None = None) -> types.Pointer:
+        """Learn where the person's pointer is, when they have lost it. It stays there.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("mouse.find", {"desktop": desktop}, types.Pointer)
+
+    async def summon(
+        self, x: int | None = None, y: int | None = None, *, desktop: str | None = None, lease: str | None = None
+    ) -> types.Pointer:
+        """Move the person's pointer, by default to the middle of the front window's display. An agent needs
+        attention.
+
+        Args:
+            desktop: A hidden desktop's name.
+            lease: A CLI lease's token.
+            x: Where to, in desktop pixels.
+            y: Where to.
+        """
+        return await self._call("mouse.summon", {"desktop": desktop, "lease": lease, "x": x, "y": y}, types.Pointer)
+
+    async def status(self) -> types.MouseShortcuts:
+        """See whether any mouse button is held for shortcuts. It is mouse.shortcuts.get."""
+        return await self._call("mouse.status", {}, types.MouseShortcuts)
+
+
+class MouseShortcuts(AsyncDomain):
+    async def get(self) -> types.MouseShortcuts:
+        """See the mouse's shortcuts, whether they are on, and why a rule cannot run."""
+        return await self._call("mouse.shortcuts.get", {}, types.MouseShortcuts)
+
+    async def reload(self) -> types.MouseShortcuts:
+        """Read mouse-shortcuts.json and take its buttons now, as at login. Fails if the file is broken."""
+        return await self._call("mouse.shortcuts.reload", {}, types.MouseShortcuts)
+
+    async def enable(self) -> types.MouseShortcuts:
+        """Turn the shortcuts on. Until then no button is taken from any app."""
+        return await self._call("mouse.shortcuts.enable", {}, types.MouseShortcuts)
+
+    async def disable(self) -> types.MouseShortcuts:
+        """Turn the shortcuts off, and give every button back. The rules are kept."""
+        return await self._call("mouse.shortcuts.disable", {}, types.MouseShortcuts)
+
+    async def set(self, config: Mapping[str, Any]) -> types.MouseShortcuts:
+        """Replace all the shortcuts. The last 40 versions are kept in mouse-shortcuts.history.
+
+        Args:
+            config: The content of mouse-shortcuts.json: {version, tuning, rules}.
+        """
+        return await self._call("mouse.shortcuts.set", {"config": config}, types.MouseShortcuts)
+
+    async def restore_defaults(self) -> types.MouseShortcuts:
+        """Go back to the first shortcuts: a middle drag changes space, and a circle with back takes a screenshot."""
+        return await self._call("mouse.shortcuts.restoreDefaults", {}, types.MouseShortcuts)
+
+    async def upsert(self, rule: Mapping[str, Any]) -> types.MouseShortcuts:
+        """Bind a click, a drag or a shape to any verb, or change the rule with that id. It runs with your rights.
+
+        Args:
+            rule: {id, trigger: {button, kind: click|drag|shape, direction, shape}, action: {type: a verb,
+                params}}.
+        """
+        return await self._call("mouse.shortcuts.upsert", {"rule": rule}, types.MouseShortcuts)
+
+    async def remove(self, id: str) -> types.MouseShortcuts:
+        """Remove one shortcut.
+
+        Args:
+            id: The rule's.
+        """
+        return await self._call("mouse.shortcuts.remove", {"id": id}, types.MouseShortcuts)
 
 
 class Ocr(AsyncDomain):
@@ -2873,6 +3045,10 @@ class SessionsLayers(AsyncDomain):
 
 
 class Settings(AsyncDomain):
+    def __init__(self, call: AsyncCalls) -> None:
+        super().__init__(call)
+        self.cursor_appearance = SettingsCursorAppearance(call)
+
     async def list(self) -> types.SettingList:
         """See every setting, with its value and what it does."""
         return await self._call("settings.list", {}, types.SettingList)
@@ -2901,6 +3077,32 @@ class Settings(AsyncDomain):
             name: As settings.list shows it.
         """
         return await self._call("settings.reset", {"name": name}, types.SettingValue)
+
+
+class SettingsCursorAppearance(AsyncDomain):
+    async def get(self) -> types.CursorAppearance:
+        """See how an agent's own cursor is to be drawn."""
+        return await self._call("settings.cursorAppearance.get", {}, types.CursorAppearance)
+
+    async def set(
+        self,
+        *,
+        shape: Literal["chevron", "facet", "notch", "prism", "shard", "wedge"] | None = None,
+        size: Literal["large", "regular", "small"] | None = None,
+        angle_deg: int | None = None,
+    ) -> types.CursorAppearance:
+        """Choose how an agent's own cursor is to be drawn. What is not given stays.
+
+        Args:
+            shape: Its outline.
+            size: How large.
+            angle_deg: How far it leans.
+        """
+        return await self._call(
+            "settings.cursorAppearance.set",
+            {"shape": shape, "size": size, "angleDeg": angle_deg},
+            types.CursorAppearance,
+        )
 
 
 class Solo(AsyncDomain):
@@ -2952,6 +3154,15 @@ class Solo(AsyncDomain):
 
 
 class Spaces(AsyncDomain):
+    async def switch(self, space: int | Literal["next", "previous"], *, desktop: str | None = None) -> types.SpaceShown:
+        """Go to another space (virtual desktop).
+
+        Args:
+            desktop: A hidden desktop's name.
+            space: Its id from spaces.list, next or previous.
+        """
+        return await self._call("spaces.switch", {"desktop": desktop, "space": space}, types.SpaceShown)
+
     async def list(self, *, desktop: str | None = None) -> types.SpaceList:
         """See the spaces (virtual desktops) and the displays, with their frames and work areas.
 
@@ -3469,6 +3680,69 @@ class Windows(AsyncDomain):
             "windows.pick", {"desktop": desktop, "prompt": prompt, "timeoutMs": timeout_ms}, types.Window
         )
 
+    async def swap(self, wid: int, other: int, *, desktop: str | None = None, dry_run: bool = False) -> types.Swapped:
+        """Give two windows each other's place.
+
+        Args:
+            desktop: A hidden desktop's name.
+            wid: One window's id.
+            other: The other's.
+            dry_run: Plan without moving.
+        """
+        return await self._call(
+            "windows.swap", {"desktop": desktop, "wid": wid, "other": other, "dryRun": dry_run}, types.Swapped
+        )
+
+    async def hide(
+        self,
+        wid: int | None = None,
+        *,
+        desktop: str | None = None,
+        session: str | None = None,
+        app: str | None = None,
+        title: str | None = None,
+        dry_run: bool = False,
+    ) -> types.Placed:
+        """Minimise a window. windows.focus brings it back.
+
+        Args:
+            desktop: A hidden desktop's name.
+            wid: The window's id.
+            session: The session whose terminal it is.
+            app: Part of its app's name.
+            title: Part of its title.
+            dry_run: Plan without hiding.
+        """
+        return await self._call(
+            "windows.hide",
+            {"desktop": desktop, "wid": wid, "session": session, "app": app, "title": title, "dryRun": dry_run},
+            types.Placed,
+        )
+
+    async def highlight(
+        self,
+        wid: int | None = None,
+        *,
+        desktop: str | None = None,
+        session: str | None = None,
+        app: str | None = None,
+        title: str | None = None,
+    ) -> types.Placed:
+        """Show the person where a window is: raise it, and announce its frame as the event windows.highlighted.
+
+        Args:
+            desktop: A hidden desktop's name.
+            wid: The window's id.
+            session: The session whose terminal it is.
+            app: Part of its app's name.
+            title: Part of its title.
+        """
+        return await self._call(
+            "windows.highlight",
+            {"desktop": desktop, "wid": wid, "session": session, "app": app, "title": title},
+            types.Placed,
+        )
+
 
 class Domains:
     def __init__(self, call: AsyncCalls) -> None:
@@ -3476,6 +3750,7 @@ class Domains:
         self.api = Api(call)
         self.apps = Apps(call)
         self.artifacts = Artifacts(call)
+        self.assistant = Assistant(call)
         self.browser = Browser(call)
         self.capture = Capture(call)
         self.computer = Computer(call)
@@ -3486,8 +3761,10 @@ class Domains:
         self.groups = Groups(call)
         self.helpers = Helpers(call)
         self.history = History(call)
+        self.intents = Intents(call)
         self.layers = Layers(call)
         self.layout = Layout(call)
+        self.mouse = Mouse(call)
         self.ocr = Ocr(call)
         self.pad = Pad(call)
         self.processes = Processes(call)

@@ -11,4 +11,5 @@ BACKEND = Backend(
         "keyboard": "a line with characters that the layout lacks goes through the input method, or is pasted",
     },
     installs=True,
+    lacks={"shortcuts": "GNOME Shell gives an extension no clicks on apps' windows"},
 )

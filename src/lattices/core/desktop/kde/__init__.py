@@ -11,4 +11,5 @@ BACKEND = Backend(
         "keyboard": "a line with characters that the layout lacks is pasted",
     },
     installs=True,
+    lacks={"shortcuts": "KWin gives a script no mouse buttons"},
 )

@@ -8,6 +8,7 @@ BACKEND = Backend(
     tested="sway 1.7, 1.10",
     limits={
         "events": "none comes when a window only moves or changes size, so that is told with the next call",
+        "shortcuts": "clicks only, since sway tells nobody how the pointer moves",
     },
     lacks={"covered": "it shares only what is on the screen"},
     borrows={"camera": "wayland.camera", "hands": "wayland.hands"},

@@ -4,11 +4,15 @@ import re
 from collections.abc import Iterable
 
 from lattices.core.desktop import i3
-from lattices.core.desktop.scene import Pose, Scene, Window, display_of
+from lattices.core.desktop.scene import Pose, Scene, Space, Window, display_of
 
 
 def to_pose(scene: Scene, moves: Iterable[tuple[Window, Pose]]) -> list[str]:
     return [f"[con_id={each.wid}] {step}" for each, pose in moves for step in _steps(scene, each, pose)]
+
+
+def to_show(space: Space) -> str:
+    return f"workspace --no-auto-back-and-forth {_quoted(space.name)}"
 
 
 def _steps(scene: Scene, window: Window, pose: Pose) -> list[str]:

@@ -10,7 +10,7 @@ from lattices.core.desktop import backends, i3
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.mirror import Mirror
 from lattices.core.desktop.port import Seat, unsupported
-from lattices.core.desktop.scene import Pose, Scene, Window
+from lattices.core.desktop.scene import Pose, Scene, Space, Window
 from lattices.core.desktop.sway import BACKEND, commands, tree
 from lattices.core.desktop.sway.sizes import Sizes
 from lattices.core.desktop.wayland import picker
@@ -24,7 +24,7 @@ _A_FRAME = 0.02
 
 async def connect(seat: Seat) -> "SwayWindows":
     pid = backends.compositor_of(seat.env)
-    path = _socket_of(seat, pid)
+    path = socket_of(seat, pid)
     wayland = await Connection.open(seat)
     with wayland.closing_on_error():
         system = SwayWindows(seat, path, wayland)
@@ -36,7 +36,7 @@ async def connect(seat: Seat) -> "SwayWindows":
     return system
 
 
-def _socket_of(seat: Seat, pid: int) -> Path:
+def socket_of(seat: Seat, pid: int) -> Path:
     """SWAYSOCK may be missing, or name the socket of an earlier sway or of another."""
     named = [Path(seat.env["SWAYSOCK"])] if seat.env.get("SWAYSOCK") else []
     for path in (*named, *backends.runtime_folder(seat.env).glob("sway*.sock")):
@@ -101,6 +101,9 @@ class SwayWindows(Mirror):
 
     async def bring_forward(self, wids: Sequence[int]) -> None:
         await self._ipc.run([f"[con_id={wid}] focus" for wid in reversed(wids)])
+
+    async def show_space(self, space: Space) -> None:
+        await self._ipc.run([commands.to_show(space)])
 
     async def pick(self, on_ready: Callable[[], None]) -> int | None:
         return await picker.window_clicked(self._seat, self, on_ready)

@@ -9,7 +9,7 @@ from xcffib import xproto
 from lattices.core.desktop import i3
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.port import Seat, WindowSystem, unsupported
-from lattices.core.desktop.scene import Pose, Scene, Window
+from lattices.core.desktop.scene import Pose, Scene, Space, Window
 from lattices.core.desktop.x11 import picker, table
 from lattices.core.desktop.x11.clients import FULLSCREEN, MAXIMIZED, SHADED
 from lattices.core.desktop.x11.connection import XConnection
@@ -53,6 +53,8 @@ class X11Windows(WindowSystem):
         return await self._table.scene()
 
     async def arrange(self, poses: Mapping[int, Pose]) -> None:
+        if self._table.i3 and Pose(None, "minimized") in poses.values():
+            raise unsupported("minimise a window", "i3 has no such state", "Send it to another space.")
         with self._commanding():
             # Leaving a state changes a window's decorations, so its frame is worked out only afterwards.
             await self._free([(each, poses[each.wid]) for each in (await self.scene()).windows if each.wid in poses])
@@ -83,6 +85,11 @@ class X11Windows(WindowSystem):
             for wid in () if ipc else reversed(wids[1:]):
                 self._x.tell_window_manager(wid, "_NET_RESTACK_WINDOW", _FROM_A_PAGER, 0, xproto.StackMode.Above)
         await self.focus(wids[0])
+
+    async def show_space(self, space: Space) -> None:
+        with self._commanding():
+            self._x.tell_window_manager(self._x.root, "_NET_CURRENT_DESKTOP", space.id)
+            await self._x.window_manager_barrier()
 
     async def pick(self, on_ready: Callable[[], None]) -> int | None:
         with self._commanding():

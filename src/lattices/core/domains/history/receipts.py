@@ -1,7 +1,10 @@
 """The record of every workspace change."""
 
+import contextlib
 import secrets
 import sqlite3
+from collections.abc import Iterator
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -14,7 +17,21 @@ from lattices.core.domains.history.facts import FactChange
 from lattices.core.host.database import Database
 
 MOST_RECEIPTS = 10_000
+MOST_IN_A_REQUEST = 200
 Status = Literal["ok", "planned", "undone", "expired"]
+
+_request: ContextVar[tuple[str | None, str | None]] = ContextVar("request", default=(None, None))
+
+
+@contextlib.contextmanager
+def one_request(source: str | None = None) -> Iterator[str]:
+    """The changes made inside share this id, and are undone together."""
+    request_id = secrets.token_hex(5)
+    token = _request.set((request_id, source))
+    try:
+        yield request_id
+    finally:
+        _request.reset(token)
 
 
 class Mutation(Model):
@@ -43,6 +60,7 @@ class Receipt(Model):
     agent: str | None = None
     desktop: str | None = None
     session: str | None = None
+    request_id: str | None = None
 
 
 class WindowChange(Model):
@@ -68,8 +86,9 @@ class Receipts(Database):
     def draft(self, call: Call, summary: str, *, mutations: list[Mutation], desktop: str | None) -> Receipt:
         """A receipt for a change that is only planned."""
         now = datetime.now(UTC).isoformat(timespec="milliseconds")
-        who = (call.method, summary, call.peer.surface)
-        return Receipt(secrets.token_hex(5), now, *who, "planned", False, False, mutations, call.agent, desktop or None)
+        request_id, source = _request.get()
+        what = (secrets.token_hex(5), now, call.method, summary, source or call.peer.surface)
+        return Receipt(*what, "planned", False, False, mutations, call.agent, desktop or None, request_id=request_id)
 
     async def record(self, receipt: Receipt, verified: bool, reversal: Reversal | None) -> Receipt:
         receipt.status, receipt.verified, receipt.undoable = "ok", verified, reversal is not None

@@ -1,12 +1,13 @@
 """Listing changes and walking back through them."""
 
 import asyncio
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 from lattices.core.api import Call, Count, LatticesError, Model, Service, verb
+from lattices.core.api.models import RARE
 from lattices.core.domains.desktop.desks import Desks
 from lattices.core.domains.history.facts import Facts
-from lattices.core.domains.history.receipts import Receipt, Receipts, Reversal, Status
+from lattices.core.domains.history.receipts import MOST_IN_A_REQUEST, Receipt, Receipts, Reversal, Status
 from lattices.core.domains.windows.targets import Wid
 
 #: Apps nudge their own size by a few pixels once they have laid themselves out. That is not somebody moving them.
@@ -90,6 +91,7 @@ async def list_receipts(
     session: str | None = None,
     status: Status | None = None,
     undoable: bool | None = None,
+    request_id: Annotated[str, RARE] | None = None,
 ) -> History:
     """See the receipts of workspace changes, newest first: what changed, who did it, and whether it can be undone.
 
@@ -100,11 +102,12 @@ async def list_receipts(
     session: Only this session's.
     status: Only those with this status.
     undoable: Only those that can, or cannot, be undone.
+    request_id: Only those of one intents.run.
 
     $ lattices history list --limit 5
     """
     found = await receipts.find(
-        limit, wid, action=type, source=source, session=session, status=status, undoable=undoable
+        limit, wid, action=type, source=source, session=session, status=status, undoable=undoable, requestId=request_id
     )
     return History([receipt for receipt, _ in found])
 
@@ -119,22 +122,28 @@ async def undo(
     steps: Count = 1,
     force: bool = False,
     dry_run: bool = False,
+    request_id: Annotated[str, RARE] | None = None,
 ) -> Undone:
     """Take back the latest change to windows. Call it again to go further back. An agent undoes only its own.
 
-    Opening and closing apps, sessions and desktops cannot be undone, and their receipts say so.
+    All that one intents.run did is one change. Opening and closing apps, sessions and desktops cannot be undone,
+    and their receipts say so.
 
     receipt_id: This change rather than the latest.
     wid: The latest change to this window.
     steps: How many changes.
     force: Even if a window has been moved since.
     dry_run: Only say which change it would be.
+    request_id: What this intents.run did.
 
     $ lattices history undo
     $ lattices history undo --steps 3
     """
     async with undoer.turn:
-        found = await (_named(call, receipts, receipt_id) if receipt_id else _latest(call, receipts, wid, steps))
+        if receipt_id:
+            found = await _named(call, receipts, receipt_id)
+        else:
+            found = await _latest(call, receipts, wid, steps, request_id)
         verified = not dry_run
         for receipt, reversal in [] if dry_run else found:
             assert reversal
@@ -156,9 +165,18 @@ async def _named(call: Call, receipts: Receipts, receipt_id: str) -> list[tuple[
     return found
 
 
-async def _latest(call: Call, receipts: Receipts, wid: int | None, steps: int) -> list[tuple[Receipt, Reversal | None]]:
-    if found := await receipts.find(steps, wid, agent=call.agent, undoable=True):
-        return found
-    latest = await receipts.find(1, wid, agent=call.agent, status="ok")
+async def _latest(
+    call: Call, receipts: Receipts, wid: int | None, steps: int, request_id: str | None
+) -> list[tuple[Receipt, Reversal | None]]:
+    if found := await receipts.find(steps, wid, agent=call.agent, undoable=True, requestId=request_id):
+        if not any(receipt.request_id for receipt, _ in found):
+            return found
+        found = await receipts.find(
+            steps * MOST_IN_A_REQUEST, wid, agent=call.agent, undoable=True, requestId=request_id
+        )
+        changes = [receipt.request_id or receipt.receipt_id for receipt, _ in found]
+        newest = {*[*dict.fromkeys(changes)][:steps]}
+        return [each for each, change in zip(found, changes, strict=True) if change in newest]
+    latest = await receipts.find(1, wid, agent=call.agent, status="ok", requestId=request_id)
     detail = f" “{latest[0][0].summary}” cannot be undone." if latest else ""
     raise LatticesError("nothing_to_undo", f"There is nothing to undo.{detail}", "history.list shows past changes.")

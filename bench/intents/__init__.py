@@ -1,0 +1,1 @@
+"""Plain words: how many are understood, and how fast."""

@@ -1,0 +1,1 @@
+"""The person's own pointer: finding it, summoning it, and its shortcuts."""

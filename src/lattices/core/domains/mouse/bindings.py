@@ -1,0 +1,194 @@
+"""Holding the buttons that rules use, and running a rule when its stroke is made."""
+
+import asyncio
+import contextlib
+from collections.abc import Coroutine, Sequence
+from typing import Any, ClassVar
+
+import msgspec
+
+from lattices.core.api import Call, Event, Events, LatticesError, Peer
+from lattices.core.api.router import Router
+from lattices.core.api.services import Resident
+from lattices.core.desktop.buttons import Buttons
+from lattices.core.desktop.hands import Point
+from lattices.core.desktop.masks import Denial
+from lattices.core.desktop.port import Seat, open_buttons
+from lattices.core.domains.computer.floor import Floors
+from lattices.core.domains.desktop.desks import Desks
+from lattices.core.domains.desktop.person import PersonsSession
+from lattices.core.domains.history.receipts import one_request
+from lattices.core.domains.mouse import strokes
+from lattices.core.domains.mouse.rules import DEFAULTS, MouseConfig, MouseRule
+from lattices.core.host.configs import ConfigFile
+from lattices.core.host.settings import Setting, Settings, SettingsChanged
+from lattices.core.host.watches import Watches
+from lattices.core.link import home
+
+ENABLED = Setting[bool]("mouse.shortcuts", bool, False, "Whether the rules of mouse-shortcuts.json take their buttons.")
+LEFT_ALONE = Setting[list[str]](
+    "mouse.noGesturesIn",
+    list[str],
+    ["*firefox*", "*chrom*", "*brave*", "*vivaldi*", "opera", "*microsoft-edge*", "*librewolf*", "*epiphany*", "zen*"],
+    "Apps over which drags and shapes stand aside, as patterns with *. By default, browsers.",
+)
+#: Those that computer.click can press.
+_AGENTS_BUTTONS = (2, 3)
+
+
+class Traced(Event):
+    """The pointer is here, with a gesture's button down: a point of the trail to draw."""
+
+    event: ClassVar[str] = "mouse.traced"
+
+    button: int
+    x: int
+    y: int
+
+
+class Stroked(Event):
+    """The button came up. `rule` is the one that now runs; with none, the app gets the stroke."""
+
+    event: ClassVar[str] = "mouse.stroked"
+
+    button: int
+    gesture: str | None
+    rule: str | None
+    visual: dict[str, Any] | None = None
+
+
+class RuleRan(Event):
+    """A mouse shortcut has finished."""
+
+    event: ClassVar[str] = "mouse.shortcutRan"
+
+    rule: str
+    ok: bool
+    error: dict[str, Any] | None = None
+
+
+def call_of(rule: MouseRule) -> Call:
+    return Call(Peer(lambda method, params: None, agent=rule.author, surface="mouse"), lambda message: None)
+
+
+class Bindings(Resident):
+    def __init__(self, router: Router, settings: Settings, desks: Desks, events: Events) -> None:
+        self.file = ConfigFile(home.path("mouse-shortcuts.json"), MouseConfig, msgspec.json.encode(DEFAULTS))
+        #: Why no button is held although the shortcuts are on.
+        self.failure: LatticesError | None = None
+        self._router = router
+        self._settings = settings
+        self._desks = desks
+        self._events = events
+        self._turn = asyncio.Lock()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._watching: contextlib.ExitStack | None = None
+        self._held: tuple[Seat, Buttons] | None = None
+        self._refused: set[int] = set()
+        self._config = MouseConfig()
+        self._live: list[MouseRule] = []
+        #: The rules that the stroke being made may turn out to be.
+        self._possible: list[MouseRule] = []
+
+    @property
+    def active(self) -> bool:
+        return bool(self._held and self._held[1].alive)
+
+    async def start(self) -> None:
+        self._events.subscriptions(Peer(lambda method, params: self._changed())).add(SettingsChanged.event)
+        if self._settings.get(ENABLED):
+            self._changed()
+
+    async def close(self) -> None:
+        async with self._turn:
+            await self._release()
+
+    def obstacle(self, rule: MouseRule) -> str | None:
+        """Why a rule cannot run here."""
+        try:
+            self.admit(rule)
+        except LatticesError as error:
+            return str(error)
+        if self._held and rule.trigger.kind != "click" and self._held[1].no_gestures:
+            return f"Only clicks can be bound here: {self._held[1].no_gestures}."
+        return "Another program holds that button." if rule.trigger.number in self._refused else None
+
+    def admit(self, rule: MouseRule) -> None:
+        for move in rule.moves():
+            self._router.admit(*move, call_of(rule))
+
+    async def apply(self, call: Call) -> None:
+        """Hold what the setting and the file now ask for."""
+        async with self._turn:
+            self.failure = None
+            try:
+                await (self._hold(call) if self._settings.get(ENABLED) else self._release())
+            except LatticesError as error:
+                self.failure = error
+
+    async def wants(self, button: int, point: Point | None) -> bool:
+        holder = self._router.services.get(Floors).of("").holder
+        # A click may be an agent's while one is at work, and must not borrow the person's rights.
+        if not self._held or (holder and holder.peer.agent and button in _AGENTS_BUTTONS):
+            return False
+        under = point and (await (await self._desks.window_system(self._held[0])).scene()).at(*point)
+        aside = bool(under and Denial(tuple(self._settings.get(LEFT_ALONE))).covers(under))
+        on_button = [each for each in self._live if each.trigger.number == button]
+        self._possible = [each for each in on_button if each.trigger.kind == "click" or not aside]
+        return bool(self._possible)
+
+    def moved(self, button: int, point: Point) -> None:
+        self._events.emit(Traced(button, *point))
+
+    def released(self, button: int, path: Sequence[Point]) -> bool:
+        readings = strokes.readings(path, self._config.tuning)
+        rule = next((each for seen in readings for each in self._possible if each.trigger.reading == seen), None)
+        if rule:
+            self._events.emit(Stroked(button, rule.trigger.reading, rule.id, rule.visual))
+            self._spawn(self._run(rule))
+        else:
+            self._events.emit(Stroked(button, next(iter(readings), None), None))
+        return rule is not None
+
+    async def _hold(self, call: Call) -> None:
+        if not self._watching:
+            self._watching = contextlib.ExitStack()
+            watches = self._router.services.get(Watches)
+            self._watching.enter_context(watches.writes(str(self.file.path.parent), self._changed, folder=True))
+        if not (self._held and self.active):
+            seat = await self._desks.named(call, None)
+            self._held = seat, await open_buttons(seat)
+        self._config, self._refused = self.file.last_good(), set()
+        self._live = [each for each in self._config.rules if each.enabled and not self.obstacle(each)]
+        self._refused = await self._held[1].take({each.trigger.number for each in self._live}, self)
+
+    async def _release(self) -> None:
+        if self._watching:
+            self._watching.close()
+        if self._held:
+            with contextlib.suppress(LatticesError), contextlib.closing(self._held[1]) as buttons:
+                await buttons.take(set(), self)
+        self._watching, self._held, self._refused = None, None, set()
+
+    async def _run(self, rule: MouseRule) -> None:
+        call = call_of(rule)
+        try:
+            with one_request():
+                for move in rule.moves():
+                    await self._router.run(*move, call)
+            self._events.emit(RuleRan(rule.id, True))
+        except LatticesError as error:
+            self._events.emit(RuleRan(rule.id, False, error.data()))
+            self._router.services.get(PersonsSession).tell(call, f"The mouse shortcut {rule.id} failed", str(error))
+        finally:
+            call.peer.gone = True
+            while call.peer.on_close:
+                call.peer.on_close.pop()()
+
+    def _changed(self) -> None:
+        self._spawn(self.apply(Call.by_nobody()))
+
+    def _spawn(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)

@@ -1,0 +1,55 @@
+import contextlib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+from rig.phrases import DESK, labelled, steps_of, understood
+
+from lattices.core.phrases import Named, UnsureError, parse
+
+WORDS = sorted({word for phrase, _ in labelled("tuning") for word in phrase.split()})
+
+
+def test_every_phrase_that_was_tuned_on():
+    assert [phrase for phrase, steps in labelled("tuning") if understood(phrase) != steps] == []
+
+
+def test_nine_in_ten_of_the_phrases_kept_aside():
+    """Only the count is shown, so that nobody tunes on them."""
+    right = sum(understood(phrase) == steps for phrase, steps in labelled("held-out"))
+    assert right >= 45
+
+
+@pytest.mark.parametrize(
+    "phrase",
+    [
+        *("kill api, no", "kill ap", "kill all sessions", "stop storefront later", "please don't search for cats"),
+        *("terminal right", "put firefox on display 1", "move the mouse to slack on the left", "move slack up"),
+        *("put this on the right and that on the left", "firefox left with slack below it", "maximize all windows"),
+        *("lets write", "thank you", "all right", "take slack out", "hide the window on the left", ""),
+    ],
+)
+def test_what_could_be_misread_is_a_question(phrase):
+    assert understood(phrase) is None
+
+
+def test_the_users_own_names_win_over_the_vocabulary():
+    projects = [Named("/src/left-pad", "left-pad"), Named("/src/app", "desk")]
+    world = replace(DESK, layers=[Named("focus", "focus")], projects=projects, presets=["reading"])
+    assert understood("open left pad on the right", world) == steps_of("launch project=/src/left-pad position=right")
+    assert understood("go to the focus layer", world) == steps_of("switch_layer layer=focus")
+    assert understood("open desk", world) == steps_of("launch project=/src/app")
+    assert understood("put slack in reading", world) == steps_of("tile_window wid=5 position=reading")
+
+
+@given(st.lists(st.sampled_from(WORDS), max_size=9).map(" ".join) | st.text(max_size=30))
+def test_any_words_give_a_question_or_steps_on_windows_that_exist(phrase):
+    with contextlib.suppress(UnsureError):
+        steps = parse(phrase, DESK)
+        assert steps and all(each.slots.get("wid", 1) in range(1, 11) for each in steps)
+
+
+def test_each_listed_example_asks_for_its_intent(lattices):
+    for listed in lattices.intents.list().intents:
+        assert [parse(each, DESK)[0].intent for each in listed.examples] == [listed.intent] * len(listed.examples)
