@@ -62,6 +62,7 @@ const stale = {};
 const timer = new QTimer();
 const followed = [];
 let drew = [];
+const awaited = {};
 let screens = null;
 let lookedForOwner = Date.now();
 let asking = 0;
@@ -198,6 +199,11 @@ function follow(window) {
     WINDOW_SIGNALS.concat(kwin.windowSignals).filter(name => window[name])
         .forEach(name => window[name].connect(() => doubt(window)));
     window.stackingOrderChanged.connect(() => doubt());
+    // The answer to a resize goes out at once, since KWin would paint before it ran the timer.
+    window.frameGeometryChanged.connect(() => {
+        if (awaited[keyOf(window)] && delete awaited[keyOf(window)])
+            report();
+    });
     doubt(window);
 }
 
@@ -206,6 +212,7 @@ const orders = {
         const window = windowOf(pose.wid);
         if (!window)
             return;
+        delete awaited[keyOf(window)];
         if (pose.space !== null && pose.space < kwin.spaces().length)
             kwin.send(window, pose.space);
         window.minimized = pose.state === "minimized";
@@ -219,6 +226,7 @@ const orders = {
         }
         if (pose.state === "maximized")
             window.setMaximize(true, true);
+        awaited[keyOf(window)] = true;
     }),
 
     focus: order => {
@@ -279,6 +287,7 @@ kwin.added.connect(follow);
 kwin.activated.connect(() => doubt());
 kwin.removed.connect(window => {
     delete stale[keyOf(window)];
+    delete awaited[keyOf(window)];
     doubt();
 });
 kwin.sweepingSignals.concat(["currentDesktopChanged", "currentActivityChanged", "virtualScreenGeometryChanged"])

@@ -73,12 +73,24 @@ export class Client {
     _send(message, ...payload) {
         if (this._cancellable.is_cancelled())
             return;
-        const line = new GLib.Bytes(new TextEncoder().encode(`${JSON.stringify(message)}\n`));
+        let line = new TextEncoder().encode(`${JSON.stringify(message)}\n`);
         const idle = this._unsent.length === 0;
-        if (this._unsent.push(line, ...payload) > MOST_UNSENT)
+        if (idle)
+            line = line.subarray(this._writeWhatFits(line));
+        this._unsent.push(...line.length ? [new GLib.Bytes(line)] : [], ...payload);
+        if (this._unsent.length > MOST_UNSENT)
             this.close();
-        else if (idle)
+        else if (idle && this._unsent.length)
             this._write();
+    }
+
+    // At once, since the Shell may paint before it comes to an asynchronous write.
+    _writeWhatFits(line) {
+        try {
+            return this._connection.get_socket().send_with_blocking(line, false, null);
+        } catch (_) {
+            return 0;
+        }
     }
 
     // Never a blocking write: a client that has stopped reading would freeze the whole desktop.
