@@ -58,15 +58,17 @@ const plasma5 = {
 
 const kwin = workspace.windowList ? plasma6 : plasma5;
 // By UUID, in plain objects: Qt 5's Map and Set lose entries when one is deleted.
-const stale = {};
+let stale = {};
 const timer = new QTimer();
 const followed = [];
-let drew = [];
+const drew = [];
 const awaited = {};
+let known = {};
+let surveyed = null;
 let screens = null;
 let lookedForOwner = Date.now();
 let asking = 0;
-let afterReport = [];
+const afterReport = [];
 
 function upTo(count) {
     return Array.from({length: count}, (_, index) => index);
@@ -90,12 +92,17 @@ function keyOf(window) {
 }
 
 // Taken from the window's UUID, so that it is the same after this script is loaded again.
+function widOfKey(key) {
+    return parseInt(key.slice(1, 9), 16) % 0x7fffffff + 1;
+}
+
 function widOf(window) {
-    return parseInt(keyOf(window).slice(1, 9), 16) % 0x7fffffff + 1;
+    return widOfKey(keyOf(window));
 }
 
 function windowOf(wid) {
-    return kwin.backToFront().find(window => widOf(window) === wid);
+    const key = Object.keys(known).find(each => widOfKey(each) === wid);
+    return key && known[key];
 }
 
 function isAnApps(window) {
@@ -136,25 +143,37 @@ function fillsItsArea(window) {
     return JSON.stringify(rect(workspace.clientArea(KWin.MaximizeArea, window))) === JSON.stringify(rect(window.frameGeometry));
 }
 
-function report() {
-    if (asking)
-        return;
-    timer.stop();
-    const windows = kwin.backToFront().filter(isAnApps).reverse();
-    const changed = windows.filter(window => stale[keyOf(window)]);
-    changed.forEach(window => delete stale[keyOf(window)]);
-    const message = {
-        changed: changed.map(factsOf),
-        order: windows.map(window => widOf(window)),
+// All but the windows' own facts. It is kept while only those change, since reading KWin's properties is slow.
+function survey() {
+    const listed = kwin.backToFront().filter(isAnApps).reverse(), windows = {};
+    listed.forEach(window => {
+        const key = keyOf(window);
+        windows[key] = window;
+        if (!known[key])
+            stale[key] = true;
+    });
+    known = windows;
+    return {
+        order: listed.map(widOf),
         active: kwin.active() ? widOf(kwin.active()) : null,
         displays: kwin.displays(),
         spaces: kwin.spaces().map(name => [name, null]),
         space: kwin.space(),
-        drew: drew,
     };
-    drew = [];
-    const due = afterReport;
-    afterReport = [];
+}
+
+function report() {
+    if (asking)
+        return;
+    timer.stop();
+    if (!surveyed || Object.keys(stale).some(key => !known[key] || !isAnApps(known[key])))
+        surveyed = survey();
+    else if (!Object.keys(stale).length && !drew.length)
+        return afterReport.splice(0).forEach(step => step());
+    const changed = Object.keys(stale).map(key => known[key]).filter(Boolean);
+    const message = Object.assign({changed: changed.map(factsOf), drew: drew.splice(0)}, surveyed);
+    stale = {};
+    const due = afterReport.splice(0);
     const send = () => {
         callDBus(OWNER, "/", "lattices.Script", "Report", NAME, JSON.stringify(message));
         due.forEach(step => step());
@@ -189,9 +208,12 @@ function leaveIfOrphaned() {
     });
 }
 
+// With no window, the desktop around them.
 function doubt(window) {
     if (window)
         stale[keyOf(window)] = true;
+    else
+        surveyed = null;
     timer.start();
 }
 
@@ -253,7 +275,7 @@ const orders = {
             const wid = widOf(window);
             const hear = () => {
                 drew.push(wid);
-                doubt();
+                timer.start();
             };
             window.damaged.connect(hear);
             followed.push({wid: wid, signal: window.damaged, hear: hear});
@@ -288,6 +310,7 @@ kwin.activated.connect(() => doubt());
 kwin.removed.connect(window => {
     delete stale[keyOf(window)];
     delete awaited[keyOf(window)];
+    delete known[keyOf(window)];
     doubt();
 });
 kwin.sweepingSignals.concat(["currentDesktopChanged", "currentActivityChanged", "virtualScreenGeometryChanged"])
@@ -296,4 +319,5 @@ kwin.sweepingSignals.concat(["currentDesktopChanged", "currentActivityChanged", 
         kwin.backToFront().forEach(doubt);
         doubt();
     }));
-askForOrder({});
+afterReport.push(() => askForOrder({}));
+report();
