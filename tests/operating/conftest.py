@@ -1,3 +1,6 @@
+import os
+import signal
+
 import pytest
 from rig.apps import Apps
 
@@ -5,4 +8,11 @@ from rig.apps import Apps
 @pytest.fixture
 def apps(openbox):
     """Opens apps on the person's desktop."""
-    return Apps(openbox)
+    apps = Apps(openbox)
+    before = len(openbox.processes)
+    yield apps
+    # A browser takes its time to quit, and has nothing to save.
+    for process in openbox.processes[before:]:
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()

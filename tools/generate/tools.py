@@ -7,6 +7,7 @@ from typing import Any
 
 from lattices.core.api.signatures import Signature
 from lattices.core.api.spelling import tool_name
+from lattices.core.domains.computer.spots import Where
 from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.windows.targets import Target
 
@@ -28,7 +29,9 @@ _API_CALL = {
 # The router checks these anyway; in a tool list they only cost tokens.
 _UNSAID = ("minimum", "maximum", "minLength", "maxLength", "examples", "format", "pattern")
 # Most tools name a window and a desktop in the same way, which the server's instructions explain.
-_SAID_ONCE = {each.description for shared in (Target, Desk) for each in Signature(shared.provide).parameters.values()}
+_SAID_ONCE = {
+    each.description for shared in (Target, Desk, Where) for each in Signature(shared.provide).parameters.values()
+}
 
 
 def _lean(schema: Any) -> Any:

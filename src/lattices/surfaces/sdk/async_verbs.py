@@ -321,7 +321,7 @@ class Artifacts(AsyncDomain):
             run_id: By default your latest run.
             region: In its pixels.
             ratios: Or in fractions of its size.
-            scale:
+            scale: How many times to enlarge it.
         """
         return await self._call(
             "artifacts.zoom",
@@ -353,7 +353,7 @@ class Artifacts(AsyncDomain):
             artifact_id: From artifacts.list; by default the run's latest picture.
             path: Any picture file instead.
             run_id: By default your latest run.
-            mode:
+            mode: Read its text, or ask a vision model.
             instruction: The question, in mode vision.
             contains: Text that must be in what was read, in any case and spacing.
             not_contains: Text that must not be.
@@ -1308,8 +1308,7 @@ class Computer(AsyncDomain):
         hold: Sequence[Literal["alt", "ctrl", "shift", "super"]] | None = None,
         action: str | None = None,
     ) -> types.Acted:
-        """Click an element, text or point in a window, and get what changed. In the background where the app
-        allows.
+        """Click an element, text or point (desktop pixels), in the background if possible, and get what changed.
 
         Args:
             wid: The window's id.
@@ -1318,17 +1317,17 @@ class Computer(AsyncDomain):
             title: Part of its title.
             desktop: A hidden desktop's name.
             lease: A CLI lease's token.
-            ref: As e12.
-            label: Its name or text.
-            role: As button.
-            x: Desktop pixels.
-            y:
-            relative: x,y are the window's.
+            ref: An element's ref, such as e12.
+            label: An element's name, or text in the window.
+            role: The element's role, such as button.
+            x: A point, in desktop pixels from the left.
+            y: And from the top.
+            relative: The point is measured from the window's corner.
             menu: A path, as "File > Save As".
             choose: The item to pick in this combo box or list.
-            button:
-            count:
-            hold:
+            button: Which one.
+            count: 2 is a double click.
+            hold: Modifier keys to hold.
             action: One from computer.resolve, or focus.
         """
         return await self._call(
@@ -1384,13 +1383,13 @@ class Computer(AsyncDomain):
             title: Part of its title.
             desktop: A hidden desktop's name.
             lease: A CLI lease's token.
-            ref: As e12.
-            label: Its name or text.
-            role: As button.
-            x: Desktop pixels.
-            y:
-            relative: x,y are the window's.
-            text:
+            ref: An element's ref, such as e12.
+            label: An element's name, or text in the window.
+            role: The element's role, such as button.
+            x: A point, in desktop pixels from the left.
+            y: And from the top.
+            relative: The point is measured from the window's corner.
+            text: Any text.
             replace: Replace what it holds.
             as_keys: Send key events.
         """
@@ -1495,7 +1494,7 @@ class Computer(AsyncDomain):
             find: Only elements with this text.
             changes: Only what changed since you last looked.
             max_bytes: 0 for all.
-            offset:
+            offset: From nextOffset.
             marks: Draw refs on the snapshot.
             question: For vision.
         """
@@ -1544,12 +1543,12 @@ class Computer(AsyncDomain):
             title: Part of its title.
             desktop: A hidden desktop's name.
             lease: A CLI lease's token.
-            ref: As e12.
-            label: Its name or text.
-            role: As button.
-            x: Desktop pixels.
-            y:
-            relative: x,y are the window's.
+            ref: An element's ref, such as e12.
+            label: An element's name, or text in the window.
+            role: The element's role, such as button.
+            x: A point, in desktop pixels from the left.
+            y: And from the top.
+            relative: The point is measured from the window's corner.
         """
         return await self._call(
             "computer.resolve",
@@ -1594,10 +1593,10 @@ class Computer(AsyncDomain):
             title: Part of its title.
             desktop: A hidden desktop's name.
             lease: A CLI lease's token.
-            contains:
-            not_contains:
+            contains: Text to find.
+            not_contains: Text that must be gone.
             label: Look only at this element's value and states.
-            mode:
+            mode: By default the tree, or OCR where there is none.
             timeout: Seconds to wait.
         """
         return await self._call(
@@ -1688,17 +1687,17 @@ class Computer(AsyncDomain):
             title: Part of its title.
             desktop: A hidden desktop's name.
             lease: A CLI lease's token.
-            ref: As e12.
-            label: Its name or text.
-            role: As button.
-            x: Desktop pixels.
-            y:
-            relative: x,y are the window's.
-            to_ref:
-            to_label:
-            to_x:
-            to_y:
-            duration_ms:
+            ref: An element's ref, such as e12.
+            label: An element's name, or text in the window.
+            role: The element's role, such as button.
+            x: A point, in desktop pixels from the left.
+            y: And from the top.
+            relative: The point is measured from the window's corner.
+            to_ref: The end.
+            to_label: The end.
+            to_x: The end.
+            to_y: The end.
+            duration_ms: How long the move takes.
         """
         return await self._call(
             "computer.drag",
@@ -1751,13 +1750,13 @@ class Computer(AsyncDomain):
             title: Part of its title.
             desktop: A hidden desktop's name.
             lease: A CLI lease's token.
-            ref: As e12.
-            label: Its name or text.
-            role: As button.
-            x: Desktop pixels.
-            y:
-            relative: x,y are the window's.
-            direction:
+            ref: An element's ref, such as e12.
+            label: An element's name, or text in the window.
+            role: The element's role, such as button.
+            x: A point, in desktop pixels from the left.
+            y: And from the top.
+            relative: The point is measured from the window's corner.
+            direction: Which way.
             amount: Notches.
         """
         return await self._call(
@@ -1806,12 +1805,12 @@ class Computer(AsyncDomain):
             title: Part of its title.
             desktop: A hidden desktop's name.
             lease: A CLI lease's token.
-            ref: As e12.
-            label: Its name or text.
-            role: As button.
-            x: Desktop pixels.
-            y:
-            relative: x,y are the window's.
+            ref: An element's ref, such as e12.
+            label: An element's name, or text in the window.
+            role: The element's role, such as button.
+            x: A point, in desktop pixels from the left.
+            y: And from the top.
+            relative: The point is measured from the window's corner.
         """
         return await self._call(
             "computer.aim",
@@ -1849,7 +1848,7 @@ class Computer(AsyncDomain):
             desktop: A hidden desktop's name.
             lease: A CLI lease's token.
             agent: Your name, for the person.
-            task:
+            task: What you will do.
             mode: attention may take their pointer and keyboard, once they approve.
             wait: Seconds to wait in line or for approval.
             ttl: End after this many unused seconds instead; 300 from the CLI.
@@ -1872,8 +1871,8 @@ class Computer(AsyncDomain):
 
         Args:
             lease: Its token; by default, every lease of yours.
-            lease_id:
-            outcome:
+            lease_id: Its id, from computer.status.
+            outcome: How it went.
             summary: For the run's report.
         """
         return await self._call(
@@ -1902,7 +1901,7 @@ class Computer(AsyncDomain):
         Args:
             desktop: A hidden desktop's name.
             lease: A CLI lease's token.
-            line:
+            line: What to show.
         """
         return await self._call("computer.caption", {"desktop": desktop, "lease": lease, "line": line}, types.Captioned)
 

@@ -321,7 +321,7 @@ class Artifacts(Domain):
             run_id: By default your latest run.
             region: In its pixels.
             ratios: Or in fractions of its size.
-            scale:
+            scale: How many times to enlarge it.
         """
         return self._call(
             "artifacts.zoom",
@@ -353,7 +353,7 @@ class Artifacts(Domain):
             artifact_id: From artifacts.list; by default the run's latest picture.
             path: Any picture file instead.
             run_id: By default your latest run.
-            mode:
+            mode: Read its text, or ask a vision model.
             instruction: The question, in mode vision.
             contains: Text that must be in what was read, in any case and spacing.
             not_contains: Text that must not be.
@@ -1306,8 +1306,7 @@ class Computer(Domain):
         hold: Sequence[Literal["alt", "ctrl", "shift", "super"]] | None = None,
         action: str | None = None,
     ) -> types.Acted:
-        """Click an element, text or point in a window, and get what changed. In the background where the app
-        allows.
+        """Click an element, text or point (desktop pixels), in the background if possible, and get what changed.
 
         Args:
             wid: The window's id.
@@ -1316,17 +1315,17 @@ class Computer(Domain):
             title: Part of its title.
             desktop: A hidden desktop's name.
             lease: A CLI lease's token.
-            ref: As e12.
-            label: Its name or text.
-            role: As button.
-            x: Desktop pixels.
-            y:
-            relative: x,y are the window's.
+            ref: An element's ref, such as e12.
+            label: An element's name, or text in the window.
+            role: The element's role, such as button.
+            x: A point, in desktop pixels from the left.
+            y: And from the top.
+            relative: The point is measured from the window's corner.
             menu: A path, as "File > Save As".
             choose: The item to pick in this combo box or list.
-            button:
-            count:
-            hold:
+            button: Which one.
+            count: 2 is a double click.
+            hold: Modifier keys to hold.
             action: One from computer.resolve, or focus.
         """
         return self._call(
@@ -1382,13 +1381,13 @@ class Computer(Domain):
             title: Part of its title.
             desktop: A hidden desktop's name.
             lease: A CLI lease's token.
-            ref: As e12.
-            label: Its name or text.
-            role: As button.
-            x: Desktop pixels.
-            y:
-            relative: x,y are the window's.
-            text:
+            ref: An element's ref, such as e12.
+            label: An element's name, or text in the window.
+            role: The element's role, such as button.
+            x: A point, in desktop pixels from the left.
+            y: And from the top.
+            relative: The point is measured from the window's corner.
+            text: Any text.
             replace: Replace what it holds.
             as_keys: Send key events.
         """
@@ -1491,7 +1490,7 @@ class Computer(Domain):
             find: Only elements with this text.
             changes: Only what changed since you last looked.
             max_bytes: 0 for all.
-            offset:
+            offset: From nextOffset.
             marks: Draw refs on the snapshot.
             question: For vision.
         """
@@ -1540,12 +1539,12 @@ class Computer(Domain):
             title: Part of its title.
             desktop: A hidden desktop's name.
             lease: A CLI lease's token.
-            ref: As e12.
-            label: Its name or text.
-            role: As button.
-            x: Desktop pixels.
-            y:
-            relative: x,y are the window's.
+            ref: An element's ref, such as e12.
+            label: An element's name, or text in the window.
+            role: The element's role, such as button.
+            x: A point, in desktop pixels from the left.
+            y: And from the top.
+            relative: The point is measured from the window's corner.
         """
         return self._call(
             "computer.resolve",
@@ -1590,10 +1589,10 @@ class Computer(Domain):
             title: Part of its title.
             desktop: A hidden desktop's name.
             lease: A CLI lease's token.
-            contains:
-            not_contains:
+            contains: Text to find.
+            not_contains: Text that must be gone.
             label: Look only at this element's value and states.
-            mode:
+            mode: By default the tree, or OCR where there is none.
             timeout: Seconds to wait.
         """
         return self._call(
@@ -1684,17 +1683,17 @@ class Computer(Domain):
             title: Part of its title.
             desktop: A hidden desktop's name.
             lease: A CLI lease's token.
-            ref: As e12.
-            label: Its name or text.
-            role: As button.
-            x: Desktop pixels.
-            y:
-            relative: x,y are the window's.
-            to_ref:
-            to_label:
-            to_x:
-            to_y:
-            duration_ms:
+            ref: An element's ref, such as e12.
+            label: An element's name, or text in the window.
+            role: The element's role, such as button.
+            x: A point, in desktop pixels from the left.
+            y: And from the top.
+            relative: The point is measured from the window's corner.
+            to_ref: The end.
+            to_label: The end.
+            to_x: The end.
+            to_y: The end.
+            duration_ms: How long the move takes.
         """
         return self._call(
             "computer.drag",
@@ -1747,13 +1746,13 @@ class Computer(Domain):
             title: Part of its title.
             desktop: A hidden desktop's name.
             lease: A CLI lease's token.
-            ref: As e12.
-            label: Its name or text.
-            role: As button.
-            x: Desktop pixels.
-            y:
-            relative: x,y are the window's.
-            direction:
+            ref: An element's ref, such as e12.
+            label: An element's name, or text in the window.
+            role: The element's role, such as button.
+            x: A point, in desktop pixels from the left.
+            y: And from the top.
+            relative: The point is measured from the window's corner.
+            direction: Which way.
             amount: Notches.
         """
         return self._call(
@@ -1802,12 +1801,12 @@ class Computer(Domain):
             title: Part of its title.
             desktop: A hidden desktop's name.
             lease: A CLI lease's token.
-            ref: As e12.
-            label: Its name or text.
-            role: As button.
-            x: Desktop pixels.
-            y:
-            relative: x,y are the window's.
+            ref: An element's ref, such as e12.
+            label: An element's name, or text in the window.
+            role: The element's role, such as button.
+            x: A point, in desktop pixels from the left.
+            y: And from the top.
+            relative: The point is measured from the window's corner.
         """
         return self._call(
             "computer.aim",
@@ -1845,7 +1844,7 @@ class Computer(Domain):
             desktop: A hidden desktop's name.
             lease: A CLI lease's token.
             agent: Your name, for the person.
-            task:
+            task: What you will do.
             mode: attention may take their pointer and keyboard, once they approve.
             wait: Seconds to wait in line or for approval.
             ttl: End after this many unused seconds instead; 300 from the CLI.
@@ -1868,8 +1867,8 @@ class Computer(Domain):
 
         Args:
             lease: Its token; by default, every lease of yours.
-            lease_id:
-            outcome:
+            lease_id: Its id, from computer.status.
+            outcome: How it went.
             summary: For the run's report.
         """
         return self._call(
@@ -1898,7 +1897,7 @@ class Computer(Domain):
         Args:
             desktop: A hidden desktop's name.
             lease: A CLI lease's token.
-            line:
+            line: What to show.
         """
         return self._call("computer.caption", {"desktop": desktop, "lease": lease, "line": line}, types.Captioned)
 

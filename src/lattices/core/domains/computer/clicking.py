@@ -43,10 +43,13 @@ async def click(
     hold: Annotated[list[Modifier], RARE] | None = None,
     action: Annotated[Label, RARE] | None = None,
 ) -> Acted:
-    """Click an element, text or point in a window, and get what changed. In the background where the app allows.
+    """Click an element, text or point (desktop pixels), in the background if possible, and get what changed.
 
     menu: A path, as "File > Save As".
     choose: The item to pick in this combo box or list.
+    button: Which one.
+    count: 2 is a double click.
+    hold: Modifier keys to hold.
     action: One from computer.resolve, or focus.
 
     $ lattices computer click 7 --app calculator

@@ -142,6 +142,7 @@ async def observe(
     find: Only elements with this text.
     changes: Only what changed since you last looked.
     max_bytes: 0 for all.
+    offset: From nextOffset.
     marks: Draw refs on the snapshot.
     question: For vision.
 

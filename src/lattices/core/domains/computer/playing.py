@@ -107,6 +107,9 @@ async def verify(
 ) -> Verdict:
     """Check, or wait until, a window shows some text or no longer does.
 
+    contains: Text to find.
+    not_contains: Text that must be gone.
+    mode: By default the tree, or OCR where there is none.
     label: Look only at this element's value and states.
     timeout: Seconds to wait.
 

@@ -74,6 +74,12 @@ async def drag(
 ) -> Acted:
     """Drag with the pointer from one element or point of a window to another.
 
+    to_ref: The end.
+    to_label: The end.
+    to_x: The end.
+    to_y: The end.
+    duration_ms: How long the move takes.
+
     $ lattices computer drag --app mousepad --relative --x 4 --y 68 --to-x 200 --to-y 68
     """
     start = where.spot
@@ -115,6 +121,7 @@ async def scroll(
 ) -> Acted:
     """Turn the wheel over an element, a point or the window's middle. A label is found without scrolling.
 
+    direction: Which way.
     amount: Notches.
 
     $ lattices computer scroll down --app mousepad

@@ -87,6 +87,7 @@ async def take(
 
     agent: Your name, for the person.
     mode: attention may take their pointer and keyboard, once they approve.
+    task: What you will do.
     wait: Seconds to wait in line or for approval.
     ttl: End after this many unused seconds instead; 300 from the CLI.
 
@@ -183,6 +184,8 @@ async def release(
     """Give your lease back, so that the next agent can work.
 
     lease: Its token; by default, every lease of yours.
+    lease_id: Its id, from computer.status.
+    outcome: How it went.
     summary: For the run's report.
 
     $ lattices computer release --summary "The form is filled in"
@@ -252,6 +255,8 @@ class Captioned(Model):
 @verb("computer.caption", changes=True, positional=("line",))
 async def caption(guard: Guard, runs: Runs, line: str) -> Captioned:
     """Tell the person in a line what you are doing. It shows with your lease and in the run's report.
+
+    line: What to show.
 
     $ lattices computer caption "Checking the totals"
     """

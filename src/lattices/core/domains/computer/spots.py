@@ -61,11 +61,12 @@ class Where(Derived):
     ) -> Self:
         """The place in a window that a call names.
 
-        ref: As e12.
-        label: Its name or text.
-        role: As button.
-        x: Desktop pixels.
-        relative: x,y are the window's.
+        ref: An element's ref, such as e12.
+        label: An element's name, or text in the window.
+        role: The element's role, such as button.
+        x: A point, in desktop pixels from the left.
+        y: And from the top.
+        relative: The point is measured from the window's corner.
         """
         return cls(Spot(ref, label, role, x, y, relative).checked())
 

@@ -203,6 +203,7 @@ async def type_text(
 ) -> Typed:
     """Type text into a field, or at the window's focus, and have it read back. Also sets sliders.
 
+    text: Any text.
     replace: Replace what it holds.
     as_keys: Send key events.
 

@@ -67,6 +67,7 @@ async def analyze(
 ) -> Analysis:
     """Read the text of a saved picture on this machine, or ask the configured vision model about it.
 
+    mode: Read its text, or ask a vision model.
     instruction: The question, in mode vision.
     contains: Text that must be in what was read, in any case and spacing.
     not_contains: Text that must not be.

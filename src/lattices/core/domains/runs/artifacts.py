@@ -147,6 +147,7 @@ async def zoom(
     """Enlarge part of a saved picture, to read small detail.
 
     region: In its pixels.
+    scale: How many times to enlarge it.
     ratios: Or in fractions of its size.
 
     $ lattices artifacts zoom --path desk.png --region 0,0,400,200
