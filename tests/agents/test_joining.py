@@ -1,11 +1,17 @@
 """Other agents through the SDK and the CLI, and Lattices' own questions."""
 
+import asyncio
 import json
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from rig.clients import LATTICES, cli, fails_with
 from rig.hooks import next_request, only_agent, requests
+
+from lattices.core.api import Call
+from lattices.core.api.services import Services
+from lattices.core.domains.approvals import Approvals
 
 
 def test_a_script_goes_ahead_only_when_approved(lattices, tmp_path):
@@ -68,3 +74,19 @@ def test_an_attention_lease_joins_the_queue(openbox, lattices, agent):
         assert "Sort the photos" in request.summary
         lattices.agents.approve(request.id)
         assert leasing.result().lease
+
+
+@pytest.mark.anyio
+async def test_a_question_stays_open_for_hours_and_an_uncollected_yes_does_not(monkeypatch):
+    loop, approvals, call = asyncio.get_running_loop(), Services().get(Approvals), Call.by_nobody()
+
+    async def let_pass(hours):
+        before = loop.time
+        monkeypatch.setattr(loop, "time", lambda: before() + hours * 3600)
+        await asyncio.sleep(0.001)
+
+    question = approvals.ask(call, "attention", "Take your keyboard")
+    await let_pass(hours=12)
+    await approvals.answer(call, question.id, approved=True)
+    await let_pass(hours=1)
+    assert await approvals.outcome(question, 0) is None

@@ -11,8 +11,10 @@ from typing import ClassVar
 from lattices.core.api import Call, Event, Events, LatticesError, Model, Service
 
 MOST_PER_AGENT = 20
-#: How long a question stays open, and then how long its answer waits to be collected.
-KEPT_SECONDS = 600
+#: How long a question stays open. One from the CLI has no connection whose end would withdraw it.
+OPEN_SECONDS = 24 * 3600
+#: How long an answer waits to be collected: the keyboard is not to be taken hours after a yes.
+ANSWERED_SECONDS = 600
 
 
 class PendingApproval(Model):
@@ -130,7 +132,8 @@ class Approvals(Service):
     def _keep(self, approval: Approval) -> None:
         if approval.expiry:
             approval.expiry.cancel()
-        approval.expiry = asyncio.get_running_loop().call_later(KEPT_SECONDS, self.withdraw, approval)
+        seconds = OPEN_SECONDS if approval.approved is None else ANSWERED_SECONDS
+        approval.expiry = asyncio.get_running_loop().call_later(seconds, self.withdraw, approval)
         self._changed()
 
     def _changed(self) -> None:
