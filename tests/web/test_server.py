@@ -51,6 +51,17 @@ def test_closing_ends_open_pages_and_outlasts_a_restart(phone, admin):
     assert listening() == ["127.0.0.1"]
 
 
+def test_stopping_everything_stops_the_page_too_and_keeps_its_pairings(phone, home):
+    cli("daemon", "stop")
+    assert listening() == ["127.0.0.1", LAN]
+    cli("daemon", "stop", "--all")
+    assert listening() == []
+    cli("web", "--address", LAN)
+    assert Visitor(phone.url.geturl(), phone.token).watch().hello["device"]
+    (home / "web.json").write_text("{")
+    cli("daemon", "stop", "--all")
+
+
 def test_a_clean_shutdown_closes_the_pages(admin):
     feed = admin.watch()
     feed.until("agents")

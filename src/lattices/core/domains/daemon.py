@@ -1,11 +1,12 @@
 """The daemon itself."""
 
 import asyncio
+import contextlib
 import os
 import time
 
 from lattices import __version__
-from lattices.core.api import Call, Model, verb
+from lattices.core.api import Call, LatticesError, Model, verb
 from lattices.core.api.lifetime import Lifetime
 from lattices.core.api.services import Services
 from lattices.core.desktop.hidden.registry import HiddenDesktops
@@ -13,6 +14,7 @@ from lattices.core.domains import helpers
 from lattices.core.domains.helpers import HelperStatus
 from lattices.core.host.supervisor import HELPERS
 from lattices.core.link import home
+from lattices.core.web.site import Site
 
 
 class DaemonStatus(Model):
@@ -49,12 +51,14 @@ async def status(call: Call, lifetime: Lifetime) -> DaemonStatus:
 async def stop(services: Services, lifetime: Lifetime, hidden: HiddenDesktops, all: bool = False) -> Stopped:
     """End the daemon. Windows and sessions stay, and the next call starts it again.
 
-    all: Also end the helpers, and close every hidden desktop with its apps.
+    all: Also end the helpers, close every hidden desktop with its apps, and stop serving the web page.
 
     $ lattices daemon stop
     $ lattices daemon stop --all
     """
     if all:
+        with contextlib.suppress(LatticesError):  # a web.json that cannot be read serves nothing
+            await services.get(Site).stop_serving()
         await helpers.stop(services)
         await asyncio.gather(*(hidden.shut(each.name) for each in hidden.all()))
     lifetime.ending.set()

@@ -77,6 +77,11 @@ class Site(Resident):
             raise
         self._keep(local, lan)
 
+    async def stop_serving(self) -> None:
+        """Stop listening, in this daemon and the next."""
+        async with self.turn:
+            await self.follow(msgspec.structs.replace(self.plan, serving=False, lan_address=None))
+
     async def start(self) -> None:
         """Listen again where the last daemon did. The LAN address may have gone, and loopback still works then."""
         async with self.turn:

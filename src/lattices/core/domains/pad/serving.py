@@ -90,10 +90,7 @@ async def close(site: Site) -> PadStatus:
 
     $ lattices pad close
     """
-    async with site.turn:
-        plan = site.plan
-        plan.serving, plan.lan_address = False, None
-        await site.follow(plan)
+    await site.stop_serving()
     return await status(site)
 
 
