@@ -52,7 +52,10 @@ def ask(lattices):
 @pytest.fixture(scope="module")
 def chromium():
     with sync_playwright() as playwright:
-        program = shutil.which("chromium") or shutil.which("chromium-browser")
+        # The headless shell opens a page in a fraction of the whole browser's time. Arch has none.
+        program = next(
+            filter(None, map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser"))), None
+        )
         assert program, "Chromium is not installed: run scripts/setup test"
         browser = playwright.chromium.launch(executable_path=program)
         yield browser

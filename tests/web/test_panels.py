@@ -8,7 +8,7 @@ from importlib.resources import files
 import pytest
 from PIL import Image, ImageColor
 from playwright.sync_api import expect
-from rig.clients import Socket
+from rig.clients import Socket, fails_with
 from rig.waiting import eventually
 from rig.web import button
 
@@ -95,6 +95,20 @@ def test_the_holder_of_the_desktop_is_shown_and_stopped(openbox, page, agent, la
     button(page.locator(".lease"), "Stop claude").click()
     expect(page.locator(".lease")).to_be_hidden()
     assert lattices.computer.status().leases == []
+
+
+def test_stop_all_input_stops_every_agent_on_every_desktop(openbox, page, agent, lattices):
+    turn_to(page, "Desk")
+    button(page, "Stop all input").click()
+    expect(page.get_by_text("No agent is using a desktop.")).to_be_visible()
+    agent.computer.lease("claude", "Fill in the form")
+    agent.computer.lease("claude", "Test the checkout", desktop=agent.desktop.open("checkout").name)
+    expect(page.locator(".desktops li", has_text="checkout")).to_contain_text("held by claude")
+    button(page, "Stop all input").click()
+    expect(page.get_by_text("Stopped 2 agents.")).to_be_visible()
+    assert lattices.computer.status().leases == []
+    with fails_with("lease_revoked"):
+        agent.computer.caption("Going on regardless")
 
 
 def test_hidden_desktops_and_runs_come_and_go(page, agent, lattices):
