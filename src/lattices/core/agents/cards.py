@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import shlex
 from typing import Any
 
 import msgspec
@@ -15,7 +16,6 @@ _SUBJECTS = ("url", "query", "file_path", "notebook_path", "path", "pattern")
 
 
 def card_for(tool: str, given: dict[str, Any]) -> Card:
-    rest = dict(given)
     match tool, given:
         case "apply_patch", {"command": str(patch), **rest}:
             summary = f"Edit {', '.join(_PATCHED_FILE.findall(patch))}"
@@ -32,7 +32,10 @@ def card_for(tool: str, given: dict[str, Any]) -> Card:
             card = Card(kind="question", tool=tool, summary=summary, questions=questions)
         case _, {"command": str(command), **rest}:
             card = Card(kind="command", tool=tool, summary=command, command=command)
+        case _, {"command": list(argv), **rest} if argv and all(isinstance(each, str) for each in argv):
+            card = Card(kind="command", tool=tool, summary=shlex.join(argv), command=shlex.join(argv))
         case _:
+            rest = dict(given)  # a pattern whose guard failed has still bound it
             subject = next((rest.pop(key) for key in _SUBJECTS if isinstance(rest.get(key), str)), "")
             card = Card(kind="tool", tool=tool, summary=f"{tool} {subject}".strip())
     if isinstance(rest.get("description"), str):

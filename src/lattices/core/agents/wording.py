@@ -17,15 +17,23 @@ STATE_WORDS: dict[State, str] = {
 }
 NO_AGENTS = "No agents. Start one with `lattices claude` or `lattices codex`."
 _UNUSUAL = re.compile(r"[^\n\t -~]")
+#: Marks and letters that draw nothing: Unicode's default ignorables, and the blank Braille cell.
+_BLANK = re.compile(
+    r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0000-\U000e0fff]"
+)
+_EMOJI_SELECTOR = "\ufe0f"
 
 
 def _spelt_out(found: re.Match[str]) -> str:
-    hidden = unicodedata.category(found[0]) in ("Cc", "Cf", "Cs", "Zl", "Zp")
-    return f"⟨U+{ord(found[0]):04X}⟩" if hidden else found[0]
+    character, at = found[0], found.start()
+    if character == _EMOJI_SELECTOR and at and unicodedata.category(found.string[at - 1]) == "So":
+        return character
+    hidden = unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp", "Zs") or _BLANK.match(character)
+    return f"⟨U+{ord(character):04X}⟩" if hidden else character
 
 
 def visible(text: str) -> str:
-    """Text with its control, bidirectional and zero-width characters spelt out."""
+    """Text with its control, bidirectional and zero-width characters and its odd spaces spelt out."""
     return _UNUSUAL.sub(_spelt_out, text)
 
 

@@ -117,8 +117,10 @@ class LiveView:
 
     def _obey(self, key: str | int) -> None:
         selected = next((each.id for each in self._roll.agents if each.selected), None)
-        shown, self._helping = self._shown, key == "?" and not self._helping
-        if key in ("a", "r", "R") and shown:
+        shown = self._shown
+        if self._helping or key == "?":  # the help covers the request, so a key only closes it
+            self._helping, self._shown_at = not self._helping, time.monotonic()
+        elif key in ("a", "r", "R") and shown:
             self._answer(shown, key)
         elif key in ("j", "k", curses.KEY_DOWN, curses.KEY_UP) and shown:
             self._show(self._roll.queue.index(shown.id) + (1 if key in ("j", curses.KEY_DOWN) else -1))
