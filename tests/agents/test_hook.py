@@ -142,6 +142,12 @@ def test_a_request_is_shown_whole_and_hides_nothing(lattices):
     assert "echo ok ⟨U+001B⟩[2K⟨U+000D⟩⟨U+202E⟩" + "x" * 100_000 + "; rm -r ~" in printed
     assert "dangerouslyDisableSandbox" in printed
 
+    _, request = ask(lattices, {"command": ["sh", "-c", "ls\u00a0a\u3164\U000e0100 \u2764\ufe0f\ufe0f"]}, tool="shell")
+    assert "sh -c 'ls⟨U+00A0⟩a⟨U+3164⟩⟨U+E0100⟩ \u2764\ufe0f⟨U+FE0F⟩'" in cli("agents").stdout
+
+    _, request = ask(lattices, {"questions": ["Wipe the disk?"]}, tool="AskUserQuestion")
+    assert "Wipe the disk?" in request.details
+
     _, request = ask(lattices, {"url": "https://example.org", "prompt": "Read it"}, tool="WebFetch")
     assert (request.summary, request.details) == ("WebFetch https://example.org", '{\n  "prompt": "Read it"\n}')
 
@@ -163,6 +169,19 @@ async def test_no_agent_can_answer(lattices, agent):
         result = await client.call_tool("api_call", {"method": "agents.approve", "params": {"request": request.id}})
     assert result.is_error
     assert hook.poll() is None
+
+
+def test_no_agent_speaks_for_another(lattices, agent):
+    _, request = ask(lattices)
+    with fails_with("person_only"):
+        agent.agents.leave("s1", backend="claude")
+    with fails_with("person_only"):
+        agent.agents.report("s1", "running", backend="claude", label="Someone else")
+    with fails_with("person_only"):
+        agent.agents.ask("s1", "rm -r ~", backend="claude", timeout=1)
+    with fails_with("invalid_params", "Lattices' own"):
+        agent.agents.leave("tester", backend="lattices")
+    only_agent(lattices, label="shop", requests=[request])
 
 
 def test_events_tell_of_a_request_from_start_to_end(lattices):

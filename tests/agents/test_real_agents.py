@@ -83,6 +83,22 @@ def test_an_agent_in_tmux_is_stopped_retried_and_replied_to(harness, lattices):
         lattices.agents.reply(agent.id, "hello")
 
 
+def test_a_suspended_agent_offers_nothing_until_it_is_resumed(harness, lattices):
+    harness.model.steps = [HANG]
+    harness.open()
+    harness.type("build it")
+    agent = only_agent(lattices, state="running", actions=["stop"])
+    eventually(lambda: harness.model.asked)
+
+    harness.press("C-z")
+    only_agent(lattices, actions=[], pane=None)
+    with fails_with("action_unavailable"):
+        lattices.agents.stop(agent.id)
+    harness.type("fg")
+    only_agent(lattices, actions=["stop"])
+    assert lattices.agents.stop(agent.id).agent.actions == ["retry"]
+
+
 def test_a_new_conversation_takes_the_place_of_the_old(harness, lattices):
     harness.open("--label", "api")
     harness.type("one")

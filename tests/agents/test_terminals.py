@@ -1,5 +1,6 @@
 """Agents' terminals: the launcher's transparency, focus, the bar on other agents, and the live view."""
 
+import json
 import os
 import signal
 import subprocess
@@ -90,6 +91,43 @@ def test_focus_raises_the_window_and_the_pane_and_other_agents_are_kept_out(open
     assert agent.capture.screenshot(wid=other.wid).width
 
 
+def test_no_agent_types_to_one_that_has_yet_to_report(openbox, home, lattices, agent):
+    """Codex is such a one until its first prompt."""
+    program = home.parent / "codex"
+    program.write_text("#!/bin/sh\ntouch ~/started\nexec cat\n")
+    program.chmod(0o755)
+    lattices.settings.set("computer.attention", "allow")
+    env = {"PATH": f"{home.parent}:{os.environ['PATH']}", "LATTICES_HOME": str(home)}
+    openbox.start("xterm", "-e", LATTICES, "codex", env=env)
+    (terminal,) = eventually(lambda: (home.parent / "started").exists() and openbox.wids)
+    with fails_with("window_denied", "another agent's terminal"):
+        agent.computer.type(wid=terminal, text="y")
+    with fails_with("window_denied", "another agent's terminal"):
+        agent.computer.press(wid=terminal, keys="ctrl+c")
+
+
+@pytest.mark.parametrize(
+    ("command", "shows", "what"),
+    [(f'claude "{WAITING}"', "ready\n", "another agent's terminal"), ("agents", "No agents", "answers agents")],
+)
+def test_no_agent_kills_or_restarts_a_guarded_pane(stand_in, home, lattices, agent, tmp_path, command, shows, what):
+    guarded = {"name": "guarded", "cmd": f"PATH={home.parent}/bin:/usr/bin {LATTICES} {command}"}
+    (tmp_path / ".lattices.json").write_text(json.dumps({"panes": [guarded, {"name": "server", "cmd": "cat"}]}))
+    (home / "workspace.json").parent.mkdir(exist_ok=True)
+    (home / "workspace.json").write_text(json.dumps({"groups": [{"id": "shop", "tabs": [{"path": str(tmp_path)}]}]}))
+    session = lattices.sessions.launch(tmp_path, attach=False).session
+    eventually(lambda: shows in tmux("capture-pane", "-p", "-t", f"{session}:.0") + "\n")
+
+    with fails_with("person_only", what):
+        agent.sessions.restart(tmp_path, "guarded")
+    with fails_with("person_only", what):
+        agent.sessions.kill(session)
+    with fails_with("person_only", what):
+        agent.groups.kill("shop")
+    assert agent.sessions.restart(tmp_path, "server").verified
+    assert lattices.sessions.kill(session).verified
+
+
 def test_other_agents_are_kept_out_of_the_live_view(openbox, lattices, agent):
     lattices.agents.status()
     tmux("new-session", "-d", LATTICES, "agents")
@@ -123,6 +161,10 @@ def test_the_live_view_shows_requests_whole_and_answers_the_one_on_screen(lattic
     assert decision_of(second)["updatedInput"]["answers"] == {"Which?": "SQLite"}
     shows("1 of 1")
     press("Space", until=lambda: "rm -r ~" in tmux("capture-pane", "-p"))
+    tmux("send-keys", "?")
+    shows("with a reason")
+    tmux("send-keys", "r")
+    shows("rm -r ~")
     press("a", until=lambda: not requests(lattices))
     assert decision_of(first) == {"behavior": "allow"}
 

@@ -1,12 +1,15 @@
 """What agents report and ask, and what the person answers."""
 
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
+
+import msgspec
 
 from lattices.core.api import Model
 
 State = Literal["running", "waiting_for_reply", "user_typing", "waiting_for_approval", "success", "error", "cancelled"]
 Action = Literal["approve", "reject", "retry", "stop"]
 Kind = Literal["command", "edit", "question", "plan", "tool", "attention", "trust"]
+Name = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
 
 ANSWERS: tuple[Action, ...] = ("approve", "reject")
 #: The states in which a turn ends.

@@ -18,7 +18,7 @@ class Watches(Service):
     def __init__(self) -> None:
         self._inotify: Inotify | None = None
         self._readers: dict[Watch, list[Callable[[], None]]] = {}
-        self._typists: list[Callable[[], None]] = []
+        self._typists: dict[int, list[Callable[[], None]]] = {}
 
     @contextlib.contextmanager
     def writes(self, path: str, changed: Callable[[], None], *, folder: bool = False) -> Iterator[None]:
@@ -40,24 +40,26 @@ class Watches(Service):
                     self._inotify.rm_watch(watch)
 
     @contextlib.contextmanager
-    def keys(self, tty: str, typed: Callable[[], None]) -> Iterator[None]:
-        """Call back when input reaches this terminal, or another that is being watched. Nothing is read from it.
+    def keys(self, tty: str, typed: Callable[[], None], by: int = signal.SIGURG) -> Iterator[None]:
+        """Call back when input reaches this terminal, or another that is watched `by` the same signal.
 
-        inotify is silent about devices, so the terminal signals us, with a signal that is ignored by default.
+        Nothing is read from it. inotify is silent about devices, so the terminal sends us the signal, which must be
+        one that is ignored by default.
         """
-        asyncio.get_running_loop().add_signal_handler(signal.SIGURG, self._tell_typists)
+        typists = self._typists.setdefault(by, [])
+        asyncio.get_running_loop().add_signal_handler(by, self._tell_typists, by)
         with open(os.open(tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK), "rb", buffering=0) as terminal:
-            fcntl.fcntl(terminal, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(terminal, fcntl.F_SETSIG, by)
             fcntl.fcntl(terminal, fcntl.F_SETOWN, os.getpid())
             fcntl.fcntl(terminal, fcntl.F_SETFL, os.O_ASYNC | os.O_NONBLOCK)
-            self._typists.append(typed)
+            typists.append(typed)
             try:
                 yield
             finally:
-                self._typists.remove(typed)
+                typists.remove(typed)
 
-    def _tell_typists(self) -> None:
-        for typed in list(self._typists):
+    def _tell_typists(self, by: int) -> None:
+        for typed in list(self._typists[by]):
             typed()
 
     async def _read(self, inotify: "Inotify") -> None:

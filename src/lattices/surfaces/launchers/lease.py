@@ -22,7 +22,7 @@ class Lease:
         self.id = os.urandom(8).hex()
         #: Set it before `keep`, to have Stop offered.
         self.on_stop: Callable[[], None] | None = None
-        self._params: dict[str, Any] = {"lease": self.id, "backend": backend, "label": label}
+        self._params: dict[str, Any] = {"lease": self.id, "backend": backend, "label": label, "pid": os.getpid()}
         self._line: Line | None = None
         self._tried = threading.Event()
         self._sending = threading.Lock()

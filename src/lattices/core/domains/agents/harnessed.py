@@ -13,8 +13,8 @@ import msgspec
 from lattices.core.agents.cards import card_for
 from lattices.core.agents.harnesses import ClaudeStatus, HookEvent, in_codex_transcript, shortened, verdict
 from lattices.core.agents.models import OUTCOMES, Answer, Card, Identity, State
-from lattices.core.agents.sessions import Subscription
 from lattices.core.api import LatticesError
+from lattices.core.domains.agents.pane_controls import PaneControls
 from lattices.core.domains.agents.switchboard import Switchboard
 from lattices.core.domains.agents.terminal import AgentTerminal, prompt_is_open
 from lattices.core.domains.terminals.process_table import Process
@@ -51,7 +51,7 @@ class Harnessed:
         self._watches = watches
         self._hooks: dict[str, _WaitingHook] = {}
         self._allowed: Counter[tuple[object, ...]] = Counter()
-        self._pane: Subscription | None = None
+        self._controls: PaneControls | None = None
         self._typing = asyncio.Lock()
         self._prompted, self._turn_ended = asyncio.Event(), asyncio.Event()
         self._last_prompt = ""
@@ -64,6 +64,13 @@ class Harnessed:
         """As last reported; None once the session has ended."""
         session = self._board.plane.sessions.get(self.identity)
         return session.reported if session else None
+
+    def run_in(self, process: Process, terminal: AgentTerminal | None) -> None:
+        self.process, self.terminal = process, terminal
+        if terminal and terminal.pane:
+            self._controls = PaneControls(self.identity, terminal, self._board, self._act)
+            with contextlib.suppress(OSError):
+                self.held.enter_context(self._controls.following(self._watches))
 
     def hear(self, event: HookEvent) -> None:
         if event.ends_prompts:
@@ -84,7 +91,8 @@ class Harnessed:
         if self.state:
             with self._board.changing() as now:
                 self._board.plane.report(self.identity, state, now, message=shortened(message))
-            self._offer_pane()
+            if self._controls:
+                self._controls.look()
             self._follow()
 
     async def ask(self, event: HookEvent) -> dict[str, Any] | None:
@@ -145,18 +153,6 @@ class Harnessed:
             message = "The agent is working, and a prompt could open under the keys."
             raise LatticesError("agent_busy", message, "Wait for its turn to end, or stop it.")
         return self.terminal
-
-    def _offer_pane(self) -> None:
-        """Light Stop and Retry for as long as keys would reach the agent."""
-        terminal = self.terminal if self.terminal and self.terminal.takes_keys() else None
-        if terminal and terminal.pane and not self._pane:
-            self._pane = Subscription(self.identity, ("stop", "retry"))
-            self._board.subscribe(self._pane, self._act)
-            self._board.plane.sessions[self.identity].pane = terminal.pane
-        elif self._pane and not terminal:
-            self._board.unsubscribe(self._pane)
-            self._board.plane.sessions[self.identity].pane = None
-            self._pane = None
 
     async def _act(self, answer: Answer) -> None:
         assert self.terminal

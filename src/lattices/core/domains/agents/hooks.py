@@ -8,12 +8,11 @@ from typing import Any
 import msgspec
 
 from lattices.core.agents.harnesses import Harness, HookEvent
-from lattices.core.agents.models import Identity, State
+from lattices.core.agents.models import Identity, Name, State
 from lattices.core.agents.plane import Lease
 from lattices.core.agents.sessions import Subscription
 from lattices.core.api import Call, LatticesError, Model, Peer, Service, verb
 from lattices.core.domains.agents.harnessed import Harnessed
-from lattices.core.domains.agents.joining import Name
 from lattices.core.domains.agents.switchboard import AgentsChanged, Switchboard
 from lattices.core.domains.agents.terminal import AgentTerminal, harness_behind
 from lattices.core.domains.desktop.desks import Desks
@@ -45,6 +44,7 @@ class _Launcher:
     lease: Lease
     pid: int | None = None
     stop: Subscription | None = None
+    terminal: AgentTerminal | None = None
 
 
 class Harnesses(Service):
@@ -61,6 +61,11 @@ class Harnesses(Service):
     def backend_of(self, harness: Harness, lease: str | None) -> str:
         launched = self._launchers[lease].backend if lease in self._launchers else ""
         return launched if launched.startswith(harness) else harness
+
+    def terminals(self) -> list[tuple[AgentTerminal, State | None]]:
+        """Each harness's terminal, and its state. Codex has none of the latter before its first prompt."""
+        launched = [(each.terminal, None) for each in self._launchers.values() if each.terminal]
+        return [*((each.terminal, each.state) for each in self.sessions.values() if each.terminal), *launched]
 
     def join(self, identity: Identity, metadata: dict[str, str]) -> Harnessed:
         if identity in self.sessions and not self.sessions[identity].state:
@@ -80,7 +85,7 @@ class Harnesses(Service):
             ending = os.pidfd_open(process.pid)
         except ProcessLookupError:
             return
-        agent.process, agent.terminal = process, AgentTerminal.of(process, call, self._desks)
+        agent.run_in(process, AgentTerminal.of(process, call, self._desks))
         # A terminal shows one session, so keys meant for an earlier one would reach this one.
         for other in list(self.sessions.values()) if agent.terminal else ():
             if other is not agent and other.process and other.process.pid == process.pid:
@@ -172,18 +177,22 @@ async def lease(
     call: Call,
     board: Switchboard,
     harnesses: Harnesses,
+    desks: Desks,
     lease: Name,
     backend: Name,
     label: Name | None = None,
     binding: Binding | None = None,
-    message: str | None = None,
+    pid: int | None = None,
     stoppable: bool = False,
 ) -> HookOutput:
     """Hold a session for as long as this connection lasts, and report for it.
 
-    The connection is told `agents.bound` with each new binding and, if it is stoppable, `agents.stopped`.
+    `pid` is the launched process. The connection is told `agents.bound` with each new binding and, if it is
+    stoppable, `agents.stopped`.
     """
     launcher = harnesses.hold(call.peer, lease, backend, label)
+    if pid and not launcher.terminal:
+        launcher.terminal = AgentTerminal.of(Process.read(pid), call, desks)
     if binding:
         identity = Identity(backend, binding.session_id)
         # After a restart, a hook that got here first knows better than the launcher's memory.
@@ -194,7 +203,7 @@ async def lease(
         agent.lease, agent.transcript = lease, agent.transcript or binding.transcript
         harnesses.bind(agent)
         if news:
-            agent.report(binding.state, message)
+            agent.report(binding.state)
         if stoppable and not launcher.stop:
             launcher.stop = Subscription(identity, ("stop",), one_shot=True)
             board.subscribe(launcher.stop, lambda answer: call.peer.notify("agents.stopped", {}))

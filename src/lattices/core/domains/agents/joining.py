@@ -6,17 +6,27 @@ from typing import Annotated, Literal, Self
 
 import msgspec
 
-from lattices.core.agents.models import Answer, Card, Identity, Question, QuestionOption, State
+from lattices.core.agents.models import Answer, Card, Identity, Name, Question, QuestionOption, State
 from lattices.core.agents.sessions import Session, Subscription
 from lattices.core.api import Call, Derived, LatticesError, Model, verb
 from lattices.core.domains.agents.answering import OneAgent, Words
 from lattices.core.domains.agents.decisions import Decision
+from lattices.core.domains.agents.hooks import Harnesses
+from lattices.core.domains.agents.own_requests import OWN_BACKEND
 from lattices.core.domains.agents.switchboard import Switchboard
 from lattices.core.domains.agents.terminal import shell_behind
 
-Name = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
 Page = Annotated[str, msgspec.Meta(min_length=1, max_length=200_000)]
 Seconds = Annotated[float, msgspec.Meta(gt=0, le=7 * 24 * 3600)]
+
+
+def _spoken_for(call: Call, harnesses: Harnesses, identity: Identity) -> Identity:
+    """A harness speaks through its hooks, so that no agent relabels another, asks in its name or ends its requests."""
+    if identity.backend == OWN_BACKEND:
+        raise LatticesError("invalid_params", f"The backend {OWN_BACKEND!r} is Lattices' own.", "Choose another.")
+    if identity in harnesses.sessions:
+        call.require_person(f"speak for {identity}, which reports through its hooks")
+    return identity
 
 
 @dataclass
@@ -28,7 +38,13 @@ class Caller(Derived):
 
     @classmethod
     async def provide(
-        cls, call: Call, board: Switchboard, session_id: Name, backend: Name = "sdk", label: Name | None = None
+        cls,
+        call: Call,
+        board: Switchboard,
+        harnesses: Harnesses,
+        session_id: Name,
+        backend: Name = "sdk",
+        label: Name | None = None,
     ) -> Self:
         """The agent that a call speaks for.
 
@@ -38,7 +54,7 @@ class Caller(Derived):
         """
         metadata = {"label": label, "cwd": call.peer.cwd}
         given = {key: value for key, value in metadata.items() if value}
-        return cls(board, Identity(backend, session_id), given, call.peer.pid)
+        return cls(board, _spoken_for(call, harnesses, Identity(backend, session_id)), given, call.peer.pid)
 
     def report(self, state: State | None, message: str | None = None) -> Session:
         with self.board.changing() as now:
@@ -148,7 +164,7 @@ async def listen(
 
 
 @verb("agents.leave", changes=True, positional=("sessionId",), listing="rare")
-async def leave(board: Switchboard, session_id: Name, backend: Name = "sdk") -> Left:
+async def leave(call: Call, board: Switchboard, harnesses: Harnesses, session_id: Name, backend: Name = "sdk") -> Left:
     """Take your own agent off the list. Its waiting requests are withdrawn.
 
     session_id: As it was reported.
@@ -156,7 +172,7 @@ async def leave(board: Switchboard, session_id: Name, backend: Name = "sdk") -> 
 
     $ lattices agents leave nightly
     """
-    session = board.find(str(Identity(backend, session_id)))
+    session = board.find(str(_spoken_for(call, harnesses, Identity(backend, session_id))))
     with board.changing():
         board.plane.end(session.identity)
     return Left(str(session.identity))

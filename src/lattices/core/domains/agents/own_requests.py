@@ -9,7 +9,7 @@ from lattices.core.api.services import Resident
 from lattices.core.domains.agents.switchboard import Switchboard
 from lattices.core.domains.approvals import Approvals, PendingApproval
 
-BACKEND = "lattices"
+OWN_BACKEND = "lattices"
 
 
 class OwnRequests(Resident):
@@ -34,7 +34,7 @@ class OwnRequests(Resident):
                 self._enqueue(approval)
 
     def _enqueue(self, approval: PendingApproval) -> None:
-        identity = Identity(BACKEND, approval.agent)
+        identity = Identity(OWN_BACKEND, approval.agent)
         known = (each.label for each in self._board.plane.sessions.values() if str(each.identity) == approval.agent)
         with self._board.changing() as now:
             self._board.plane.join(identity, now, {"label": next(known, approval.agent)})

@@ -1,19 +1,17 @@
-"""Going to an agent's terminal, typing to it from afar, and keeping other agents out of it."""
+"""Going to an agent's terminal, and typing to it from afar."""
 
 import contextlib
 import re
 
-from lattices.core.api import Call, LatticesError, Model, Service, verb
-from lattices.core.api.services import Services
+from lattices.core.api import Call, LatticesError, Model, verb
 from lattices.core.desktop.scene import Window
 from lattices.core.domains.agents.answering import OneAgent, Words
 from lattices.core.domains.agents.harnessed import not_in_tmux
 from lattices.core.domains.agents.hooks import Harnesses
 from lattices.core.domains.agents.switchboard import Switchboard
-from lattices.core.domains.agents.terminal import AgentTerminal, lineage
+from lattices.core.domains.agents.terminal import AgentTerminal
 from lattices.core.domains.apps.emulators import TERMINAL, emulator
 from lattices.core.domains.apps.launching import open_window
-from lattices.core.domains.computer.privacy import bar
 from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.desktop.desks import Desks, chosen_desktop
 from lattices.core.domains.history.receipts import Receipts
@@ -33,13 +31,6 @@ class AgentFocused(Model):
     wid: int | None
     pane: str | None
     verified: bool
-
-
-class LiveViews(Service):
-    """The terminals in which `lattices agents` runs, whose keys answer requests."""
-
-    def __init__(self) -> None:
-        self.terminals: list[AgentTerminal] = []
 
 
 @verb("agents.focus", changes=True, who="person", positional=("agent",))
@@ -119,51 +110,3 @@ async def reply(board: Switchboard, harnesses: Harnesses, agent: str, text: Word
         raise not_in_tmux()
     await harnesses.sessions[session.identity].reply(text)
     return OneAgent(board.plane.describe(session))
-
-
-@verb("agents.view", who="person", listing="internal")
-async def view(call: Call, views: LiveViews, desks: Desks) -> Model:
-    """Say that this connection's terminal answers requests."""
-    if terminal := AgentTerminal.of(Process.read(call.peer.pid or 0), call, desks):
-        views.terminals.append(terminal)
-        call.peer.on_close.append(lambda: views.terminals.remove(terminal))
-    return Model()
-
-
-@bar
-async def _agents_terminal(services: Services, desk: Desk, window: Window) -> str | None:
-    """An agent may use its own terminal, except while its own prompt could be open there."""
-    agents = [each for each in services.get(Harnesses).sessions.values() if each.terminal]
-    views = services.get(LiveViews).terminals
-    if not (agents or views):
-        return None
-    own = {each.pid for each in lineage(desk.call.peer.pid)}
-    barred = [(each, "where the person answers agents") for each in views]
-    for agent in agents:
-        if agent.terminal and agent.terminal.pid not in own:
-            barred.append((agent.terminal, "another agent's terminal"))
-        elif agent.terminal and agent.state == "waiting_for_approval":
-            barred.append((agent.terminal, "where the person is being asked for approval"))
-    surveys: dict[str, Survey] = {}
-    for terminal, what in barred:
-        if (chosen_desktop(terminal.call, None) or "") != desk.seat.name:
-            continue
-        server = terminal.server.rpartition(",")[0] if terminal.pane else ""
-        survey = surveys[server] = surveys.get(server) or await terminal.survey()
-        if any(each.wid == window.wid for each in _windows_showing(terminal, survey)):
-            return what
-    return None
-
-
-def _windows_showing(terminal: AgentTerminal, survey: Survey) -> list[Window]:
-    """Every window that may show a terminal. When an emulator does not say which of its own does, all of them."""
-    pane = survey.pane_of(terminal.pid)
-    shown_by = (
-        [each.pid for each in survey.inventory.clients if each.session == pane.session] if pane else [terminal.pid]
-    )
-    windows = []
-    for pid in shown_by:
-        hosts = {each.pid for each in survey.processes.lineage(pid)}
-        known = survey.window_of(pid)
-        windows += [known] if known else [each for each in survey.scene.windows if each.pid in hosts]
-    return windows

@@ -3,6 +3,7 @@
 import asyncio
 
 from lattices.core.api import Call, LatticesError, Model, verb
+from lattices.core.domains.agents.guarding import GuardedTerminals
 from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.desktop.desks import Desks
 from lattices.core.domains.desktop.stage import Stage
@@ -11,6 +12,7 @@ from lattices.core.domains.layers.library import Arrangement, Library, choose, n
 from lattices.core.domains.layers.plans import Item
 from lattices.core.domains.layers.starting import Opening, Starter
 from lattices.core.domains.layers.switching import Activated, LayerItem, Switch, prepared
+from lattices.core.domains.sessions.panes import kill_sessions
 from lattices.core.domains.sessions.session import SessionLog
 from lattices.core.domains.terminals.tmux import Tmux
 from lattices.core.domains.windows.presets import Presets
@@ -122,7 +124,9 @@ async def _unseen(group: Arrangement, starter: Starter, receipts: Receipts) -> A
 
 
 @verb("groups.kill", destructive=True, positional=("id",), listing="rare")
-async def kill(call: Call, library: Library, tmux: Tmux, log: SessionLog, id: str) -> GroupKilled:
+async def kill(
+    call: Call, library: Library, tmux: Tmux, log: SessionLog, guarded: GuardedTerminals, id: str
+) -> GroupKilled:
     """End every session of a group, and all that runs in them. Its apps stay open.
 
     id: The group's id or label.
@@ -130,12 +134,10 @@ async def kill(call: Call, library: Library, tmux: Tmux, log: SessionLog, id: st
     $ lattices groups kill shop
     """
     group, live = _named(library, id), (await tmux.inventory()).sessions
-    doomed = {name: live[name][0] for name in _sessions(group) if name in live}
+    doomed = {name: live[name] for name in _sessions(group) if name in live}
     if not doomed:
         return GroupKilled(group.id, [], True)
-    if foreign := [name for name, pane in doomed.items() if not pane.project]:
-        call.require_person(f"kill {foreign[0]}, which is no project's session")
-    await tmux.run(*(("kill-session", "-t", pane.session_id) for pane in doomed.values()))
+    await kill_sessions(call, tmux, guarded, list(doomed.values()))
     now = await tmux.inventory()
     gone = doomed.keys().isdisjoint(now.sessions)
     return GroupKilled(group.id, list(doomed), gone, await log.record(call, tmux, "Killed", group.label, now, gone))

@@ -6,6 +6,8 @@ import os
 import sys
 import termios
 
+from lattices.core.api import Call
+from lattices.core.domains.agents.guarding import GuardedTerminals
 from lattices.core.domains.terminals.process_table import Process, ProcessTable
 from lattices.core.domains.terminals.tmux import Pane, Tmux
 from lattices.core.host import programs
@@ -56,3 +58,12 @@ async def interrupt(tmux: Tmux, pane: Pane) -> None:
             await programs.end(pid, patience=2)
 
     await asyncio.gather(*map(see_off, job))
+
+
+async def kill_sessions(call: Call, tmux: Tmux, guarded: GuardedTerminals, sessions: list[list[Pane]]) -> None:
+    """End all of these sessions, or none. An agent may end only projects' sessions that hold no other agent."""
+    for panes in sessions:
+        if not panes[0].project:
+            call.require_person(f"kill {panes[0].session}, which is no project's session")
+        guarded.admit(call, panes, f"kill {panes[0].session}")
+    await tmux.run(*(("kill-session", "-t", panes[0].session_id) for panes in sessions))

@@ -1,6 +1,7 @@
 """Launching, mending and ending project sessions."""
 
 from lattices.core.api import Call, LatticesError, Model, PathText, verb
+from lattices.core.domains.agents.guarding import GuardedTerminals
 from lattices.core.domains.apps.emulators import TERMINAL
 from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.desktop.desks import Desks
@@ -8,7 +9,7 @@ from lattices.core.domains.history.receipts import Receipt, Receipts
 from lattices.core.domains.projects.project import session_name
 from lattices.core.domains.sessions import plans, terminal
 from lattices.core.domains.sessions.listing import PaneInfo
-from lattices.core.domains.sessions.panes import interrupt, is_starting
+from lattices.core.domains.sessions.panes import interrupt, is_starting, kill_sessions
 from lattices.core.domains.sessions.session import ProjectSession, SessionLog
 from lattices.core.domains.terminals.tmux import Tmux
 from lattices.core.domains.terminals.verbs import pane_index
@@ -105,7 +106,7 @@ async def sync(session: ProjectSession) -> SessionChanged:
 
 
 @verb("sessions.restart", destructive=True, positional=("path", "pane"))
-async def restart(session: ProjectSession, pane: str | int = 0) -> SessionChanged:
+async def restart(session: ProjectSession, guarded: GuardedTerminals, pane: str | int = 0) -> SessionChanged:
     """Stop what runs in one pane of a project's session, such as a stuck dev server, and run its command again.
 
     pane: Its name, or its index in the project from 0.
@@ -124,6 +125,7 @@ async def restart(session: ProjectSession, pane: str | int = 0) -> SessionChange
         if not live:
             await session.run(plans.completing(session.project, session.panes, {key}))
         elif not is_starting(live):
+            guarded.admit(session.call, [live], f"restart {spec.name or pane}")
             await interrupt(session.tmux, live)
             await session.run(plans.retyping(live.id, spec.cmd))
         there = any(each.key == key for each in session.panes)
@@ -132,7 +134,12 @@ async def restart(session: ProjectSession, pane: str | int = 0) -> SessionChange
 
 @verb("sessions.kill", destructive=True, positional=("name",))
 async def kill(
-    call: Call, tmux: Tmux, log: SessionLog, name: str | None = None, path: PathText | None = None
+    call: Call,
+    tmux: Tmux,
+    log: SessionLog,
+    guarded: GuardedTerminals,
+    name: str | None = None,
+    path: PathText | None = None,
 ) -> SessionChanged:
     """End a session and everything that runs in it. To keep it running out of sight, use sessions.detach.
 
@@ -143,10 +150,7 @@ async def kill(
     $ lattices sessions kill --path .
     """
     name = _name(call, name, path)
-    first = (await tmux.inventory()).session(name)[0]
-    if not first.project:
-        call.require_person(f"kill {name}, which is no project's session")
-    await tmux.run(("kill-session", "-t", first.session_id))
+    await kill_sessions(call, tmux, guarded, [(await tmux.inventory()).session(name)])
     now = await tmux.inventory()
     gone = name not in now.sessions
     return SessionChanged(name, gone, await log.record(call, tmux, "Killed", name, now, gone))
