@@ -5,9 +5,9 @@ import re
 from lattices.core.api.services import Services
 from lattices.core.desktop.masks import Denial
 from lattices.core.desktop.scene import Window
+from lattices.core.domains.agents.guarding import GuardedTerminals
 from lattices.core.domains.agents.hooks import Harnesses
 from lattices.core.domains.agents.terminal import AgentTerminal
-from lattices.core.domains.agents.visiting import LiveViews
 
 _MARKED_PRIVATE = Denial(
     ("tor browser*", "mullvad browser*"),
@@ -62,10 +62,10 @@ def discreet(text: str) -> str:
 
 def answering_terminals(services: Services) -> list[AgentTerminal]:
     """Those in which the person answers agents."""
-    return services.get(LiveViews).terminals
+    return services.get(GuardedTerminals).views
 
 
 def guarded_ttys(services: Services) -> set[str]:
     """The terminals whose text is kept from agents: those of agents, and those in which they are answered."""
-    of_agents = [each.terminal for each in services.get(Harnesses).sessions.values() if each.terminal]
+    of_agents = [terminal for terminal, _ in services.get(Harnesses).terminals()]
     return {each.tty for each in (*of_agents, *answering_terminals(services))}
