@@ -50,6 +50,7 @@ def test_two_requests_of_one_agent_are_answered_each_on_its_own_and_once(lattice
     (one, first), (two, second), (other, third) = ask(lattices), ask(lattices), ask(lattices, "ls", "s2")
     assert lattices.agents.list().queue == [first.id, second.id, third.id]
 
+    assert cli("agents", "status").stdout == "2 agents, 3 waiting; shop is next\n"
     cli("agents", "approve", second.id)
     assert decision_of(two) == ALLOW
     assert cli_json("agents", "reject", second.id, status=1)["code"] == "request_not_found"

@@ -16,6 +16,7 @@ _SUBJECTS = ("url", "query", "file_path", "notebook_path", "path", "pattern")
 
 
 def card_for(tool: str, given: dict[str, Any]) -> Card:
+    rest: dict[str, Any]
     match tool, given:
         case "apply_patch", {"command": str(patch), **rest}:
             summary = f"Edit {', '.join(_PATCHED_FILE.findall(patch))}"

@@ -1915,7 +1915,7 @@ class Daemon(AsyncDomain):
         """End the daemon. Windows and sessions stay, and the next call starts it again.
 
         Args:
-            all: Also end the helpers, and close every hidden desktop with its apps.
+            all: Also end the helpers, close every hidden desktop with its apps, and stop serving the web page.
         """
         return await self._call("daemon.stop", {"all": all}, types.Stopped)
 

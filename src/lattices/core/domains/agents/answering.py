@@ -7,7 +7,7 @@ import msgspec
 
 from lattices.core.agents.frame import PadFrame
 from lattices.core.agents.models import Action, AgentInfo, AgentRequest, Answer
-from lattices.core.agents.wording import agent_text, roll_text
+from lattices.core.agents.wording import agent_text, one_line, roll_text
 from lattices.core.api import Call, Count, Model, verb
 from lattices.core.domains.agents.decisions import Decision
 from lattices.core.domains.agents.switchboard import Switchboard
@@ -43,6 +43,11 @@ class AgentsStatus(Model):
     overflow: int
     selected: str | None
     next: AgentRequest | None = None
+
+    def __str__(self) -> str:
+        counts = {"waiting": self.waiting, "running": self.states.get("running"), "unread": self.unread}
+        parts = [f"{self.agents} agent{'s' * (self.agents != 1)}", *(f"{n} {what}" for what, n in counts.items() if n)]
+        return ", ".join(parts) + (f"; {one_line(self.next.label)} is next" if self.next else "")
 
 
 class DecisionList(Model):
