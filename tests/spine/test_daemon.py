@@ -1,5 +1,6 @@
 """The life of the daemon and its helpers."""
 
+import asyncio
 import json
 import os
 import signal
@@ -9,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
-from rig.clients import Socket, cli, cli_json, fails_with
+from rig.clients import Socket, cli, cli_json, fails_with, mcp_client
 from rig.waiting import eventually
 
 import lattices as sdk
@@ -27,9 +28,9 @@ def kill(pid):
     eventually(lambda: gone(pid))
 
 
-def has_unread_input(pid):
+def sockets_with_unread_input(pid):
     sockets = subprocess.run(["ss", "-xpH"], capture_output=True, text=True, check=True).stdout.splitlines()
-    return any(f"pid={pid}," in line and line.split()[2] != "0" for line in sockets)
+    return sum(f"pid={pid}," in line and line.split()[2] != "0" for line in sockets)
 
 
 def test_racing_clients_start_one_daemon(home):
@@ -98,6 +99,45 @@ def test_only_a_newer_client_replaces_the_daemon_and_only_when_it_is_free(openbo
 
     assert raw.call("daemon.hello", build=[999, 0, 0, 0])["error"]["data"]["code"] == "retiring"
     assert lattices.daemon.status().pid != pid
+
+
+def test_a_retiring_daemon_answers_every_call_that_it_was_sent(raw):
+    calls = [{"id": number, "method": "daemon.status"} for number in range(1, 101)]
+    newer = {"id": 0, "method": "daemon.hello", "params": {"build": [999]}}
+    cancel = {"method": "$/cancel", "params": {"id": 7}}
+    raw.send("".join(f"{json.dumps(each)}\n" for each in (newer, cancel, *calls)).encode())
+    replies = [(each["id"], each["error"]["data"]["code"]) for each in iter(raw.receive, None)]
+    assert replies == [(number, "retiring") for number in range(101)]
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("surface", ["sdk", "aio", "mcp"])
+async def test_a_call_that_meets_a_retiring_daemon_goes_to_the_next(lattices, raw, surface):
+    async with sdk.aio.connect() as awaiting, mcp_client() as agent:
+
+        async def status():
+            if surface == "mcp":
+                return (await agent.call_tool("daemon_status")).structured_content["pid"]
+            return (
+                await (awaiting.daemon.status() if surface == "aio" else asyncio.to_thread(lattices.daemon.status))
+            ).pid
+
+        pid = await status()
+        assert "result" in raw.call("daemon.status")
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            eventually(lambda: psutil.Process(pid).status() == psutil.STATUS_STOPPED)
+            raw.send({"id": 1, "method": "daemon.hello", "params": {"build": [999]}})
+            asking = asyncio.create_task(status())
+            await asyncio.to_thread(eventually, lambda: sockets_with_unread_input(pid) == 2)
+        finally:
+            os.kill(pid, signal.SIGCONT)
+        assert await asking != pid
+
+
+def test_progress_names_a_call_whose_id_is_zero(openbox, raw):
+    raw.send({"id": 0, "method": "windows.pick"})
+    assert raw.receive()["params"]["id"] == 0
 
 
 def test_settings_survive_a_restart_and_keep_other_keys(lattices, home):
@@ -176,7 +216,7 @@ def test_a_helper_starts_on_demand_outlives_the_daemon_and_is_restarted(openbox,
     os.kill(helper, signal.SIGSTOP)
     caller = Socket()
     caller.send({"id": 1, "method": "capture.screenshot"})
-    eventually(lambda: has_unread_input(helper))
+    eventually(lambda: sockets_with_unread_input(helper))
     kill(helper)
     assert caller.receive()["error"]["data"]["code"] == "helper_crashed"
     lattices.capture.screenshot()

@@ -11,8 +11,8 @@ from typing import Any, Self
 import msgspec
 
 from lattices.core.link.dial import dial
-from lattices.core.link.errors import LatticesError, lost
-from lattices.core.link.line import ATTEMPTS, RETIRING
+from lattices.core.link.errors import RETIRING, LatticesError, lost, not_run
+from lattices.core.link.line import ATTEMPTS
 from lattices.core.link.messages import Message, decode_message, encode_request
 
 Listener = Callable[[str, Any], None]
@@ -59,10 +59,11 @@ class Channel:
         return not hung_up.poll(0)
 
     async def call(self, method: str, params: object) -> msgspec.Raw:
-        if self.ended.done():
-            raise lost(self.name)
         number = next(self._numbers)
-        self._writer.write(encode_request(number, method, params))
+        if not self._writer.is_closing():
+            self._writer.write(encode_request(number, method, params))
+        if self._writer.is_closing():  # it had ended, or the write failed
+            raise not_run()
         reply = self._waiting[number] = asyncio.Future[Message]()
         try:
             return (await reply).unwrap()

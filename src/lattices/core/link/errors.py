@@ -5,6 +5,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
+#: The code for a call that a process on its way out did not run, and which is therefore safe to send again.
+RETIRING = "retiring"
 _RPC_CODES = {
     "parse_error": -32700,
     "invalid_request": -32600,
@@ -40,6 +42,10 @@ class LatticesError(Exception):
     @classmethod
     def from_wire(cls, error: "dict[str, Any]") -> "LatticesError":
         return cls(**error["data"])
+
+
+def not_run() -> LatticesError:
+    return LatticesError(RETIRING, "The process is stopping and did not run the call.", "Call again.")
 
 
 def lost(name: str) -> LatticesError:

@@ -4,14 +4,12 @@ import _json
 import _socket
 
 from lattices.core.link.dial import dial
-from lattices.core.link.errors import LatticesError, lost
+from lattices.core.link.errors import RETIRING, LatticesError, lost
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-#: A daemon that makes way for a newer install answers the greeting with this code and runs nothing more.
-RETIRING = "retiring"
 ATTEMPTS = 4
 
 

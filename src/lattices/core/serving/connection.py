@@ -1,6 +1,7 @@
 """One client's connection: JSON-RPC 2.0, a message a line, many in flight."""
 
 import asyncio
+import contextlib
 import hmac
 import logging
 import select
@@ -15,8 +16,8 @@ from lattices import __version__
 from lattices.core.api import Call, LatticesError, Peer
 from lattices.core.api.lifetime import Lifetime
 from lattices.core.api.router import Router
+from lattices.core.link.errors import not_run
 from lattices.core.link.hello import BUILD
-from lattices.core.link.line import RETIRING
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +50,8 @@ _encode = msgspec.json.Encoder().encode
 
 
 class Connection(asyncio.Protocol):
-    def __init__(self, router: Router, token: str | None) -> None:
+    def __init__(self, router: Router, token: str | None, all_open: set["Connection"]) -> None:
+        self._all_open = all_open
         self._router = router
         self._lifetime = router.services.get(Lifetime)
         self._token_due = token
@@ -63,6 +65,7 @@ class Connection(asyncio.Protocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
         self._lifetime.connections += 1
+        self._all_open.add(self)
         if hasattr(socket, "SO_PEERCRED"):
             credentials = transport.get_extra_info("socket").getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
             self.peer.pid = struct.unpack("3i", credentials)[0]
@@ -90,12 +93,25 @@ class Connection(asyncio.Protocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._lifetime.connections -= 1
+        self._all_open.discard(self)
         for task, request in self._calls.items():
             if request.id is not msgspec.UNSET:
                 task.cancel()
         self.peer.gone = True
         while self.peer.on_close:
             self.peer.on_close.pop()()
+
+    def see_off(self) -> None:
+        """As the process ends, answer all that is unread and make later sends fail, so no call's fate is in doubt."""
+        if self._transport.is_closing() or self._skipping:
+            return
+        with contextlib.suppress(OSError), self._transport.get_extra_info("socket").dup() as ours:
+            ours.shutdown(socket.SHUT_RD)
+            while data := ours.recv(1 << 16):
+                self._received += data
+        for line in filter(bytearray.strip, self._received.split(b"\n")[:-1]):
+            self._accept(line)
+        self._received.clear()
 
     def _start_calls(self) -> None:
         """Take a few messages and let the other clients have their turn, so that a flood slows only its sender."""
@@ -138,8 +154,8 @@ class Connection(asyncio.Protocol):
         if not isinstance(request.params, dict):
             raise LatticesError("invalid_params", "Parameters go by name, in an object.", _FORM)
         if self._lifetime.ending.is_set():
-            raise LatticesError(RETIRING, "This process is stopping and did not run the call.", "Call again.")
-        if request.method == "daemon.hello":
+            self._fail(request.id, not_run())
+        elif request.method == "daemon.hello":
             self._greet(request)
         elif self._token_due:
             raise LatticesError("helper_unauthorized", "A helper needs its token.", "Call it through the daemon.")
@@ -169,7 +185,7 @@ class Connection(asyncio.Protocol):
         if greeting.build > BUILD and not self._router.services.busy():
             log.info("Making way for a newer install")
             self._lifetime.ending.set()
-            raise LatticesError(RETIRING, "This process is making way for a newer one.", "Connect again.")
+            raise not_run()
         peer = self.peer
         peer.agent = peer.agent or greeting.agent or None
         peer.surface = greeting.surface or peer.surface
@@ -197,7 +213,7 @@ class Connection(asyncio.Protocol):
             self._transport.close()
 
     def _progress(self, number: Id | msgspec.UnsetType, message: str) -> None:
-        self._notify("$/progress", {"id": number or None, "message": message})
+        self._notify("$/progress", {"id": None if number is msgspec.UNSET else number, "message": message})
 
     def _refuse_size(self) -> None:
         message = f"A message may be {LONGEST_MESSAGE >> 20} MiB at most."

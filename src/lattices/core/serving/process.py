@@ -7,6 +7,7 @@ import os
 import resource
 import signal
 import socket
+from functools import partial
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
@@ -53,7 +54,9 @@ async def _serve(name: str, listener: socket.socket, verbs: dict[str, Verb], tok
     ours = address.stat()
     if name == "daemon":
         await services.start_residents()
-    server = await loop.create_unix_server(lambda: Connection(router, token), sock=listener, backlog=socket.SOMAXCONN)
+    connections: set[Connection] = set()
+    accept = partial(Connection, router, token, connections)
+    server = await loop.create_unix_server(accept, sock=listener, backlog=socket.SOMAXCONN)
     log.info("%s %s started as process %d", name, __version__, os.getpid())
 
     await lifetime.ending.wait()
@@ -62,4 +65,6 @@ async def _serve(name: str, listener: socket.socket, verbs: dict[str, Verb], tok
             address.unlink()
     server.close()
     await services.close()
+    for connection in list(connections):
+        connection.see_off()
     log.info("%s stopped", name)

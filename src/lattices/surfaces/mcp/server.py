@@ -9,9 +9,9 @@ import select
 import sys
 
 from lattices import __version__
-from lattices.core.link.errors import LatticesError, lost
+from lattices.core.link.errors import RETIRING, LatticesError, lost
 from lattices.core.link.hello import greeting
-from lattices.core.link.line import Line, decode, encode, request
+from lattices.core.link.line import ATTEMPTS, Line, decode, encode, request
 from lattices.surfaces.mcp import toolsets
 
 TYPE_CHECKING = False
@@ -56,6 +56,11 @@ def failure(error: LatticesError) -> "dict[str, Any]":
     return {"content": [{"type": "text", "text": text}], "structuredContent": error.data(), "isError": True}
 
 
+def _was_not_run(reply: bytes) -> bool:
+    short_error = len(reply) < 2048 and RETIRING.encode() in reply and decode(reply).get("error")
+    return bool(short_error and short_error["data"]["code"] == RETIRING)
+
+
 class Server:
     def __init__(self, chosen: list[str] | None, all_tools: bool) -> None:
         self._chosen = chosen
@@ -63,8 +68,10 @@ class Server:
         self._client = "mcp"
         self._agent = os.environ.get("LATTICES_AGENT")
         self._line: Line | None = None
-        #: Calls with the daemon, by their id as JSON, and whether each is of a stateless revision.
-        self._waiting: dict[bytes, bool] = {}
+        #: Calls with the daemon, by their id as JSON: the message, and whether it is of a stateless revision.
+        self._waiting: dict[bytes, tuple[bytes, bool]] = {}
+        #: Those that a daemon on its way out did not run. They go to the next one.
+        self._not_run: set[bytes] = set()
         #: Batches that are being answered: the ids still due, and the replies so far.
         self._batches: list[tuple[set[bytes], list[bytes]]] = []
         self._poll = select.poll()
@@ -163,28 +170,39 @@ class Server:
             message = request(number, "mcp.call", call)
         except (ValueError, RecursionError):
             raise Refusal(-32602, "The arguments hold a number or a character that JSON cannot carry.") from None
-        try:
-            self._send(message)
-            self._waiting[encode(number).strip()] = stateless
-        except LatticesError as error:
-            self._reply(number, "result", failure(error) | envelope(stateless))
+        self._forward(encode(number).strip(), message, stateless)
 
-    def _send(self, message: bytes) -> None:
-        if self._line:
-            try:
-                self._line.send(message)
-                return
-            except LatticesError:
-                self._hang_up()
+    def _forward(self, key: bytes, message: bytes, stateless: bool) -> None:
+        try:
+            if not any(self._send(self._line or self._connect(), message) for _ in range(ATTEMPTS)):
+                raise lost("daemon")
+            self._waiting[key] = message, stateless
+        except LatticesError as error:
+            self._reply(decode(key), "result", failure(error) | envelope(stateless))
+
+    def _connect(self) -> Line:
         # Kept across reconnections, so that the agent can still undo what it did.
         self._agent = self._agent or f"{self._client}:{os.urandom(4).hex()}"
         self._line = Line.open(greeting("mcp", self._agent))
         self._poll.register(self._line.socket, select.POLLIN)
-        self._line.send(message)
+        return self._line
+
+    def _send(self, line: Line, message: bytes) -> bool:
+        """False when the daemon had gone. Its last replies are passed on."""
+        try:
+            line.send(message)
+        except LatticesError:
+            while self._line is line:
+                self._relay()
+            return False
+        return True
 
     def _cancel(self, number: object) -> None:
-        if self._waiting.pop(encode(number).strip(), None) is not None:
-            self._send(encode({"jsonrpc": "2.0", "method": "$/cancel", "params": {"id": number}}))
+        key = encode(number).strip()
+        if self._line and self._waiting.pop(key, None):
+            self._send(self._line, encode({"jsonrpc": "2.0", "method": "$/cancel", "params": {"id": number}}))
+            if any(key in due for due, _ in self._batches):  # or the rest of its batch would wait for it
+                self._refuse(number, Refusal(-32800, "The call was cancelled."))
 
     def _relay(self) -> None:
         assert self._line
@@ -198,7 +216,9 @@ class Server:
                 self._write(message)
                 continue
             key = encode(decode(message[len(_REPLY) : 1024].decode(errors="ignore").encode())).strip()
-            if self._waiting.pop(key, None) is not None:
+            if _was_not_run(message):
+                self._not_run.add(key)
+            elif self._waiting.pop(key, None):
                 self._deliver(key, message)
 
     def _hang_up(self) -> None:
@@ -206,8 +226,12 @@ class Server:
         self._poll.unregister(self._line.socket)
         self._line.close()
         self._line, waiting, self._waiting = None, self._waiting, {}
-        for key, stateless in waiting.items():
-            self._reply(decode(key), "result", failure(lost("daemon")) | envelope(stateless))
+        not_run, self._not_run = self._not_run, set()
+        for key, (message, stateless) in waiting.items():
+            if key in not_run:
+                self._forward(key, message, stateless)
+            else:
+                self._reply(decode(key), "result", failure(lost("daemon")) | envelope(stateless))
 
     def _refuse(self, number: object, refusal: Refusal) -> None:
         self._reply(number, "error", refusal.error)

@@ -8,9 +8,8 @@ from typing import Any, Self, TypeVar
 from lattices import types
 from lattices.core.link.channel import Channel
 from lattices.core.link.dial import DAEMON
-from lattices.core.link.errors import LatticesError
+from lattices.core.link.errors import RETIRING, LatticesError
 from lattices.core.link.hello import greeting, working_folder
-from lattices.core.link.line import RETIRING
 from lattices.surfaces.sdk.async_verbs import Domains
 from lattices.surfaces.sdk.domain import MOST_UNREAD_EVENTS, event_of, given, result_of
 
@@ -56,11 +55,12 @@ class Client(Domains):
         return self.__aenter__().__await__()
 
     async def _call(self, method: str, params: dict[str, Any], kind: type[R]) -> R:
-        channel = await self._connect()
+        channel = self._channel
         try:
+            channel = await self._connect()
             result = await channel.call(method, given(params))
         except LatticesError as error:
-            if error.code != RETIRING:
+            if error.code != RETIRING or not channel:
                 raise
             await asyncio.shield(channel.ended)
             result = await (await self._connect()).call(method, given(params))

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from typing import Any, Self, TypeVar, cast
 
 from lattices import types
-from lattices.core.link.errors import LatticesError
+from lattices.core.link.errors import RETIRING, LatticesError
 from lattices.core.link.hello import greeting, working_folder
-from lattices.core.link.line import RETIRING, Line
+from lattices.core.link.line import Line
 from lattices.core.link.messages import Message, decode_message, encode_request
 from lattices.surfaces.sdk.domain import MOST_UNREAD_EVENTS, event_of, given, result_of
 from lattices.surfaces.sdk.verbs import Domains
