@@ -56,6 +56,9 @@ class Desktop:
             (folder / "i3.conf").write_text("# i3 config file (v4)\nfont pango:monospace 8\nfocus_follows_mouse no\n")
             self.window_manager = self.start("i3", "-c", str(folder / "i3.conf"))
             eventually(lambda: self.numbers(self.root, "_NET_NUMBER_OF_DESKTOPS") and self.numbers(self.root, "I3_PID"))
+        elif manager == "xfwm4":
+            self.window_manager = self.start("dbus-run-session", "--", "xfwm4", "--sm-client-disable", "--vblank=off")
+            eventually(lambda: self.numbers(self.root, "_NET_NUMBER_OF_DESKTOPS"))
         self._post = self.root.create_window(0, 0, 1, 1, 0, X.CopyFromParent, event_mask=X.StructureNotifyMask)
         self._syncs = 0
         self.sync()

@@ -37,6 +37,11 @@ def test_arguments_follow_the_desktop_entry_rules_and_files_stay_files(openbox, 
     assert json.loads((home.parent / "args").read_text()) == wanted
 
 
+def test_a_url_with_a_nul_is_refused(openbox, lattices):
+    with fails_with("invalid_params", "NUL"):
+        lattices.apps.open("mousepad", ["http://a\0b"])
+
+
 def test_a_terminal_app_opens_in_the_users_emulator(openbox, lattices, install):
     install("Pager", "sleep 600", Terminal="true")
     assert lattices.apps.open("Pager").app.endswith("XTerm")

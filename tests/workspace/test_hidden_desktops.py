@@ -35,6 +35,13 @@ def test_a_hidden_desktop_is_apart_from_the_persons(openbox, lattices):
         lattices.windows.list(desktop="wrok")
 
 
+def test_a_running_window_cannot_be_moved_there_and_the_error_says_so(openbox, lattices):
+    openbox.open_window(app="Mine")
+    name = lattices.desktop.open().name
+    with fails_with("window_not_found", "cannot be moved"):
+        lattices.windows.move(app="mine", space_id=0, desktop=name)
+
+
 def test_with_no_screen_the_first_is_the_default_and_outlives_the_daemon(lattices):
     first = lattices.desktop.open(size="800x600")
     lattices.desktop.open(size="900x700")

@@ -1,3 +1,4 @@
+import signal
 import sqlite3
 
 from rig.clients import cli, cli_json, fails_with
@@ -50,6 +51,30 @@ def test_a_window_that_has_moved_since_is_left_unless_forced(openbox, lattices):
         lattices.history.undo()
     assert openbox.frame_of(window).x == 500
     lattices.history.undo(force=True)
+    assert openbox.frame_of(window) == before
+
+
+def test_a_terminal_that_rounds_its_size_down_afterwards_has_not_moved(openbox, lattices):
+    window = openbox.open_window()
+    before = openbox.frame_of(window)
+    lattices.windows.place(window.wid, "top-left")
+    window.configure(height=window.get_geometry().height - 16)
+    openbox.sync()
+    lattices.history.undo()
+    assert openbox.frame_of(window) == before
+
+
+def test_what_a_frozen_window_manager_does_late_can_be_undone(openbox, lattices):
+    window = openbox.open_window()
+    before = openbox.frame_of(window)
+    lattices.windows.list()
+    openbox.window_manager.send_signal(signal.SIGSTOP)
+    with fails_with("desktop_frozen"):
+        lattices.windows.place(window.wid, "right")
+    openbox.window_manager.send_signal(signal.SIGCONT)
+    openbox.sync()
+    assert openbox.frame_of(window).x == 960
+    assert not lattices.history.undo().receipt.verified
     assert openbox.frame_of(window) == before
 
 

@@ -91,6 +91,42 @@ def test_a_minimised_window_is_shown_and_undo_minimises_it(openbox, lattices):
     assert "HIDDEN" in openbox.states_of(window)
 
 
+@pytest.mark.parametrize("states", [("MAXIMIZED_VERT", "MAXIMIZED_HORZ"), ("FULLSCREEN",)])
+def test_xfwm4_frees_a_window_and_restores_its_state(start_desktop, lattices, states):
+    desktop = start_desktop("xfwm4")
+    window = desktop.open_window()
+    desktop.add_state(window, *states)
+    assert lattices.windows.place(window.wid, "right").verified
+    assert desktop.frame_of(window) == Rect(960, 0, 960, 1080)
+    assert lattices.history.undo().verified
+    assert desktop.states_of(window) >= set(states)
+
+
+def test_a_window_that_undo_maximises_still_has_a_smaller_size_to_go_back_to(openbox, lattices):
+    window = openbox.open_window()
+    openbox.add_state(window, "MAXIMIZED_VERT", "MAXIMIZED_HORZ")
+    lattices.windows.place(window.wid, "left")
+    assert lattices.history.undo().verified
+    openbox.tell(window, "_NET_WM_STATE", 0, "_NET_WM_STATE_MAXIMIZED_VERT", "_NET_WM_STATE_MAXIMIZED_HORZ")
+    assert openbox.frame_of(window).w == 960
+
+
+def test_an_object_may_come_as_json_text(openbox, lattices):
+    window = openbox.open_window()
+    lattices.windows.place(window.wid, '{"kind": "frame", "x": 10, "y": 20, "w": 500, "h": 400}')
+    assert openbox.frame_of(window) == Rect(10, 20, 500, 400)
+    with fails_with("invalid_placement"):
+        lattices.windows.place(window.wid, '{"kind": ')
+
+
+def test_a_minimised_full_screen_window_is_shown(openbox, lattices):
+    window = openbox.open_window()
+    openbox.add_state(window, "FULLSCREEN")
+    openbox.tell(window, "WM_CHANGE_STATE", 3)
+    assert lattices.windows.place(window.wid, "left").verified
+    assert openbox.is_showing(window)
+
+
 def test_placing_a_tiled_window_floats_it_and_undo_tiles_it(start_desktop, lattices):
     i3 = start_desktop("i3")
     window, _ = i3.open_window(), i3.open_window()

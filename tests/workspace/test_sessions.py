@@ -90,8 +90,9 @@ def test_odd_folder_and_pane_names_stay_text(lattices, home, name):
         f"set -g default-shell {shutil.which('fish')}",
         f"set -g default-shell {shutil.which('zsh')}",
         "set -g no-such-option on",
+        "setw -g synchronize-panes on",
     ],
-    ids=["base-index", "fish", "zsh", "broken"],
+    ids=["base-index", "fish", "zsh", "broken", "synchronised"],
 )
 def test_the_users_tmux_config_changes_nothing(lattices, home, config):
     (home.parent / ".tmux.conf").write_text(config + "\n")
@@ -102,6 +103,43 @@ def test_the_users_tmux_config_changes_nothing(lattices, home, config):
     eventually(lambda: panes(session) == list("abcd"))
     assert [lines(folder / name) for name in "abcd"] == [[name] for name in "abcd"]
     assert panes(session, "pane_active") == ["1", "0", "0", "0"]
+
+
+def test_restarting_one_of_synchronised_panes_spares_the_others(lattices):
+    folder = project(panes=[{"name": name, "cmd": f"echo {name} >> ran; sleep 600"} for name in "ab"])
+    session = launch(lattices, folder)
+    runs(session, "sleep", "sleep")
+    tmux("set-option", "-w", "-t", f"={session}:", "synchronize-panes", "on")
+    (other,) = lattices.processes.tree(int(panes(session, "pane_pid")[0])).processes
+    lattices.sessions.restart(folder, "b")
+    eventually(lambda: sorted(lines(folder / "ran")) == ["a", "b", "b"])
+    assert Path(f"/proc/{other.pid}").exists()
+    assert panes(session, "pane_synchronized") == ["1", "1"]
+
+
+@pytest.mark.parametrize("verb", ["restart", "sync"])
+def test_a_pane_kept_by_remain_on_exit_is_revived(lattices, home, verb):
+    (home.parent / ".tmux.conf").write_text("set -g remain-on-exit on\n")
+    folder = project(panes=[{"name": "a", "cmd": "test -e ran && sleep 600; touch ran; exit"}, {"name": "b"}])
+    session = launch(lattices, folder)
+    eventually(lambda: panes(session, "pane_dead") == ["1", "0"])
+    assert not lattices.sessions.launch(folder, attach=False).verified
+    assert getattr(lattices.sessions, verb)(folder).verified
+    runs(session, "sleep", "bash")
+
+
+def test_a_mistyped_placement_launches_nothing(openbox, lattices):
+    with fails_with("invalid_placement", "left"):
+        lattices.sessions.launch(project(panes=THREE), placement="lefft")
+    assert sessions() == []
+
+
+@pytest.mark.parametrize("emulator", ["kitty", "xfce4-terminal", "konsole"])
+def test_other_emulators_show_the_session(openbox, lattices, emulator):
+    lattices.settings.set("terminal", emulator)
+    launched = lattices.sessions.launch(project(panes=THREE), placement="right")
+    eventually(lambda: f"[lattices:{launched.session}]" in openbox.title_of(launched.wid))
+    assert openbox.frame_of(launched.wid).x == 960
 
 
 def test_a_slow_shell_gets_its_command_once(lattices, home):

@@ -27,9 +27,9 @@ class Group(click.Group):
             verbs = [
                 f"{name} {first}" for name, each in self.commands.items() if first in getattr(each, "commands", ())
             ]
-            otherwise = f"Did you mean {' or '.join(verbs[:3])}?" if verbs else f"See `{ctx.command_path} --help`."
+            otherwise = f"Did you mean {' or '.join(verbs[:3])}?" if verbs else ""
             known = [*self.commands, *(() if ctx.parent else (each[0] for each in LOCAL))]
-            ctx.fail(f"No such command {first[:100]!r}. {otherwise if verbs else suggest(first, known, otherwise)}")
+            ctx.fail(f"No such command {first[:100]!r}. {otherwise if verbs else suggest(first, known, '')}".strip())
         return super().resolve_command(ctx, [first, *more, *args[1:]])
 
 

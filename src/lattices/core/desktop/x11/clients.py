@@ -111,10 +111,10 @@ class Client:
         )
 
     def _state(self, tiling: bool) -> State:
+        if self.has_state(HIDDEN) and not self.has_state(SHADED) and not tiling:
+            return "minimized"
         if self.has_state(FULLSCREEN):
             return "fullscreen"
         if tiling:
             return "normal" if self["I3_FLOATING_WINDOW"].data else "tiled"
-        if self.has_state(HIDDEN) and not self.has_state(SHADED):
-            return "minimized"
         return "maximized" if all(self.has_state(name) for name in MAXIMIZED) else "normal"

@@ -22,6 +22,8 @@ from lattices.core.desktop.port import PATIENCE as PATIENCE
 from lattices.core.desktop.port import Seat, frozen
 
 _KNOCK_AGAIN = 0.05
+#: A window manager that is still moving windows is busy, not frozen, and gets up to this many times the patience.
+_MOST_PATIENCE = 10
 _TO_THE_WINDOW_MANAGER = xproto.EventMask.SubstructureRedirect | xproto.EventMask.SubstructureNotify
 _environment_lock = threading.Lock()
 
@@ -57,6 +59,7 @@ class XConnection:
         self._serials = itertools.count(1)
         self._barriers: dict[int, asyncio.Future[None]] = {}
         self._stalled = False
+        self._moves = 0
         #: An unmapped window of our own, which barriers bounce off.
         self.post: int = self.xcb.generate_id()
         events = [xproto.EventMask.StructureNotify]
@@ -157,6 +160,7 @@ class XConnection:
             if getattr(event, "window", None) == self.post:
                 self._pass_barrier(event)
             else:
+                self._moves += isinstance(event, xproto.ConfigureNotifyEvent)
                 for listener in self.listeners:
                     listener(event)
 
@@ -177,10 +181,18 @@ class XConnection:
 
     async def _wait(self, serial: int, who: str) -> None:
         waiting = self._barriers[serial] = self._loop.create_future()
+        timers: list[asyncio.TimerHandle] = []
+
+        def look(moves: int) -> None:
+            if moves != self._moves and len(timers) < _MOST_PATIENCE:
+                timers.append(self._loop.call_later(PATIENCE, look, self._moves))
+            elif not waiting.done():
+                waiting.set_exception(TimeoutError())
+
+        look(-1)
         try:
             self.flush()
-            async with asyncio.timeout(PATIENCE):
-                await waiting
+            await waiting
         except xcffib.ConnectionException:
             self.close()
             await waiting
@@ -189,6 +201,7 @@ class XConnection:
             self._stalled = who == "X server"
             raise _frozen(self.display, who) from None
         finally:
+            timers[-1].cancel()
             del self._barriers[serial]
         if not self.alive:
             raise self._lost()

@@ -9,7 +9,7 @@ from xcffib import xproto
 from lattices.core.desktop import i3
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.port import Seat, WindowSystem, unsupported
-from lattices.core.desktop.scene import Pose, Scene, Space, Window
+from lattices.core.desktop.scene import Pose, Scene, Space, State, Window, display_of
 from lattices.core.desktop.x11 import picker, table
 from lattices.core.desktop.x11.clients import FULLSCREEN, MAXIMIZED, SHADED
 from lattices.core.desktop.x11.connection import XConnection
@@ -58,8 +58,7 @@ class X11Windows(WindowSystem):
         with self._commanding():
             # Leaving a state changes a window's decorations, so its frame is worked out only afterwards.
             await self._free([(each, poses[each.wid]) for each in (await self.scene()).windows if each.wid in poses])
-            frames = {wid: pose.frame for wid, pose in poses.items() if pose.frame and self._takes_frame(pose)}
-            await self._frame(frames)
+            await self._frame(self._frames_due(await self.scene(), poses))
             if ipc := self._table.i3:
                 await self._swap_tiles(ipc, poses)
             if not self._table.i3 and any(pose.state != "normal" for pose in poses.values()):
@@ -116,8 +115,15 @@ class X11Windows(WindowSystem):
         for watcher in list(self.watchers):
             watcher(old, new)
 
-    def _takes_frame(self, pose: Pose) -> bool:
-        return pose.state == "normal" or not self._table.i3
+    def _frames_due(self, scene: Scene, poses: Mapping[int, Pose]) -> dict[int, Rect]:
+        def is_due(window: Window, frame: Rect, state: State) -> bool:
+            if self._table.i3:
+                return state == "normal"
+            # A state that fills the display brings its own frame. One set now would be what it goes back to.
+            return state not in ("maximized", "fullscreen") or display_of(frame, scene.displays) != window.display
+
+        posed = [(each, poses[each.wid]) for each in scene.windows if each.wid in poses]
+        return {each.wid: pose.frame for each, pose in posed if pose.frame and is_due(each, pose.frame, pose.state)}
 
     async def _free(self, moves: list[tuple[Window, Pose]]) -> None:
         if ipc := self._table.i3:
@@ -137,9 +143,9 @@ class X11Windows(WindowSystem):
         if window.state == "minimized" and pose.state != "minimized":
             self._x.core.MapWindow(window.wid)
             asked = True
-        for state in (FULLSCREEN, SHADED, *MAXIMIZED) if pose.frame else ():
-            if client.has_state(state):
-                self._set_state(window.wid, _REMOVE, state)
+        for states in ((FULLSCREEN,), (SHADED,), MAXIMIZED) if pose.frame else ():
+            if any(map(client.has_state, states)):
+                self._set_state(window.wid, _REMOVE, *states)
                 asked = True
         return asked
 
@@ -169,8 +175,8 @@ class X11Windows(WindowSystem):
     def _enter_state(self, wid: int, pose: Pose) -> None:
         if pose.state == "minimized":
             self._x.tell_window_manager(wid, "WM_CHANGE_STATE", _ICONIC)
-        for state in {"maximized": MAXIMIZED, "fullscreen": (FULLSCREEN,)}.get(pose.state, ()):
-            self._set_state(wid, _ADD, state)
+        if states := {"maximized": MAXIMIZED, "fullscreen": (FULLSCREEN,)}.get(pose.state):
+            self._set_state(wid, _ADD, *states)
 
     def _settled(self, scene: Scene, poses: Mapping[int, Pose]) -> bool:
         for window in scene.windows:
@@ -184,8 +190,10 @@ class X11Windows(WindowSystem):
                 return False
         return True
 
-    def _set_state(self, wid: int, action: int, state: str) -> None:
-        self._x.tell_window_manager(wid, "_NET_WM_STATE", action, self._x.atom[state], 0, _FROM_A_PAGER)
+    def _set_state(self, wid: int, action: int, state: str, other: str = "") -> None:
+        """Both halves of maximising go in one message, since xfwm4 takes a second message to undo the first."""
+        atoms = self._x.atom[state], self._x.atom.get(other, 0)
+        self._x.tell_window_manager(wid, "_NET_WM_STATE", action, *atoms, _FROM_A_PAGER)
 
     def _activate(self, wid: int) -> None:
         self._x.tell_window_manager(wid, "_NET_ACTIVE_WINDOW", _FROM_A_PAGER, xproto.Time.CurrentTime)

@@ -16,7 +16,7 @@ from lattices.core.api import Call, LatticesError
 from lattices.core.domains.desktop.desks import Desks
 from lattices.core.domains.terminals.process_table import Process
 from lattices.core.domains.terminals.survey import Survey
-from lattices.core.domains.terminals.tmux import Command, Tmux
+from lattices.core.domains.terminals.tmux import Command, Tmux, pressing
 
 #: Somebody who typed this many seconds ago is still there. The kernel notes a terminal's input only every 8.
 RECENT = 10
@@ -117,7 +117,7 @@ class AgentTerminal:
         return screen
 
     async def press(self, key: str) -> None:
-        await self._send(("send-keys", "-t", self.pane or "", key))
+        await (await self.tmux()).run(*pressing(self.pane or "", (key,)))
 
     async def clear(self) -> None:
         await self.press("C-c")

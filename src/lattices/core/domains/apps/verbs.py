@@ -20,7 +20,7 @@ from lattices.core.domains.windows.placement import Placement
 from lattices.core.host.login import Login
 from lattices.core.host.settings import Settings
 
-_URL = re.compile(r"[a-z][a-z0-9+.-]*://|mailto:|about:", re.IGNORECASE)
+_URL = re.compile(r"([a-z][a-z0-9+.-]*://|mailto:|about:)[^\0]*", re.IGNORECASE)
 
 
 class App(Model):
@@ -87,7 +87,7 @@ async def open_app(
     if placement is not None:
         await placer.frame(None, placement, display)
     entry = entries.named(app, await asyncio.to_thread(entries.installed, await login.environment()))
-    argv = entry.command([each if _URL.match(each) else str(call.path(each)) for each in files or ()])
+    argv = entry.command([each if _URL.fullmatch(each) else str(call.path(each)) for each in files or ()])
     if entry.flag("terminal"):
         argv = emulator(settings.get(TERMINAL), await desk.environment()) + argv
 

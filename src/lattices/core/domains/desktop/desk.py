@@ -54,7 +54,13 @@ class Desk(Derived):
     def window(self, wid: int) -> Window:
         if window := self.scene.window(wid):
             return window
-        raise LatticesError("window_not_found", f"There is no window {wid}.", "windows.list shows the open ones.")
+        raise LatticesError("window_not_found", f"There is no window {wid}.", self.where_to_look)
+
+    @property
+    def where_to_look(self) -> str:
+        """The hint for a window that is not on this desktop."""
+        apart = f" A running window cannot be moved to {self.named}: open its app there with apps.open."
+        return "windows.list shows the open ones." + apart * bool(self.named)
 
     def display(self, index: int) -> Display:
         displays = self.scene.displays
@@ -73,8 +79,7 @@ class Desk(Derived):
     ) -> Receipt:
         """Pose windows and perhaps focus one, read back what happened, and record it."""
         if dry_run:
-            planned = [Mutation(each.wid, each.frame, pose.frame or each.frame, None) for each, pose in poses.items()]
-            return self.receipts.draft(self.call, summary, mutations=planned, desktop=self.seat.name)
+            return self._plan(summary, poses)
         # A caller that goes away halfway must not leave a change without its receipt.
         return await asyncio.shield(self._change(summary, poses, focus))
 
@@ -95,7 +100,7 @@ class Desk(Derived):
             wanted = {each.wid: pose for each, pose in poses.items() if each.wid in live}
             due = {wid: pose for wid, pose in wanted.items() if not (staging and pose.holds_for(live[wid]))}
             if due:
-                await self.system.arrange(due)
+                await self._arrange(summary, before, due)
             if raised := [each.wid for each in front if each.wid in live]:
                 await self.system.bring_forward(raised)
             self.scene = after = await self.system.scene()
@@ -127,6 +132,20 @@ class Desk(Derived):
                     receipt.status, receipt.verified = "ok", verified
                     return receipt
             return await self.receipts.record(receipt, verified, reversal)
+
+    async def _arrange(self, summary: str, before: Scene, poses: Mapping[int, Pose]) -> None:
+        try:
+            await self.system.arrange(poses)
+        except LatticesError as error:
+            if error.code == "desktop_frozen":  # it obeys once it thaws, and that must be undoable too
+                asked = [(each, poses[each.wid]) for each in before.windows if each.wid in poses]
+                changes = [WindowChange(before.keys[each.wid], before.pose(each), pose) for each, pose in asked]
+                await self.receipts.record(self._plan(summary, dict(asked)), False, Reversal(changes))
+            raise
+
+    def _plan(self, summary: str, poses: Mapping[Window, Pose]) -> Receipt:
+        planned = [Mutation(each.wid, each.frame, pose.frame or each.frame, None) for each, pose in poses.items()]
+        return self.receipts.draft(self.call, summary, mutations=planned, desktop=self.seat.name)
 
 
 def _poses(scene: Scene, keys: Mapping[int, str]) -> dict[int, Pose]:

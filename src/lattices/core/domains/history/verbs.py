@@ -5,6 +5,8 @@ from typing import Annotated, NoReturn
 
 from lattices.core.api import Call, Count, LatticesError, Model, Service, verb
 from lattices.core.api.models import RARE
+from lattices.core.desktop.geometry import Rect
+from lattices.core.desktop.scene import Pose, Window
 from lattices.core.domains.desktop.desks import Desks
 from lattices.core.domains.history.facts import Facts
 from lattices.core.domains.history.receipts import MOST_IN_A_REQUEST, Receipt, Receipts, Reversal, Status
@@ -12,6 +14,8 @@ from lattices.core.domains.windows.targets import Wid
 
 #: Apps nudge their own size by a few pixels once they have laid themselves out. That is not somebody moving them.
 _SLACK = 8
+#: Nor is a terminal's rounding its size down to whole characters, which some do after the read-back.
+_CHARACTER = 24
 
 
 class History(Model):
@@ -59,7 +63,7 @@ class Undoer(Service):
                 await self._expire(receipt, "its window has closed")
             poses = {wid: scene.renumbered(each.before) for wid, each in changes.items() if each.before != each.after}
             for window in () if force else scene.windows:
-                if window.wid in poses and not scene.renumbered(changes[window.wid].after).holds_for(window, _SLACK):
+                if window.wid in poses and _has_left(window, scene.renumbered(changes[window.wid].after)):
                     message = f"Did not undo “{receipt.summary}”: {window} has moved since."
                     raise LatticesError("current_frame_mismatch", message, "Pass force to undo it all the same.")
             await system.arrange(poses)
@@ -79,6 +83,13 @@ class Undoer(Service):
         await self._receipts.retire(receipt, "expired")
         message = f"Cannot undo “{receipt.summary}”: {reason}."
         raise LatticesError("cannot_undo", message, "Undo again to take back the change before it.")
+
+
+def _has_left(window: Window, pose: Pose) -> bool:
+    left, now = pose.frame, window.frame
+    if left and 0 <= left.w - now.w <= _CHARACTER and 0 <= left.h - now.h <= _CHARACTER:
+        pose = Pose(Rect(left.x, left.y, now.w, now.h), pose.state, pose.space)
+    return not pose.holds_for(window, _SLACK)
 
 
 @verb("history.list")

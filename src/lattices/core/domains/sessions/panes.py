@@ -9,7 +9,7 @@ import termios
 from lattices.core.api import Call
 from lattices.core.domains.agents.guarding import GuardedTerminals
 from lattices.core.domains.terminals.process_table import Process, ProcessTable
-from lattices.core.domains.terminals.tmux import Pane, Tmux
+from lattices.core.domains.terminals.tmux import Pane, Tmux, pressing
 from lattices.core.host import programs
 
 _SHELLS = {"bash", "zsh", "fish", "sh", "dash", "ksh", "tcsh", "nu"}
@@ -51,7 +51,7 @@ async def interrupt(tmux: Tmux, pane: Pane) -> None:
         return
     leaders = [each for each in table.by_pid.values() if each.group == shell.foreground]
     job = {each.pid for leader in leaders for each in (leader, *table.descendants(leader.pid))}
-    await tmux.run(("copy-mode", "-q", "-t", pane.id), ("send-keys", "-t", pane.id, "C-c"))
+    await tmux.run(*pressing(pane.id, ("C-c",)))
 
     async def see_off(pid: int) -> None:
         if not await programs.ended(pid, _GRACE):

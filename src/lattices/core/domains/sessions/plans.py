@@ -1,7 +1,7 @@
 """The tmux commands that bring a session in line with its project. Pure."""
 
 from lattices.core.domains.projects.project import PaneSpec, Project
-from lattices.core.domains.terminals.tmux import Command, Pane, typing, unformatted
+from lattices.core.domains.terminals.tmux import Command, Pane, pressing, typing, unformatted
 
 _LAYOUT = "main-vertical"
 
@@ -27,7 +27,7 @@ def creating(project: Project) -> list[Command]:
 
 
 def completing(project: Project, live: list[Pane], wanted: set[str]) -> list[Command]:
-    """Add those of the wanted panes that are missing, each after its neighbour, and restore the layout and titles."""
+    """Add those of the wanted panes that are missing or dead, and restore the layout and titles."""
     by_key = {each.key: each for each in live if each.key in project.panes}
     window = next(iter(by_key.values()), live[0]).window
     inside = [each for each in live if each.window == window]
@@ -35,7 +35,10 @@ def completing(project: Project, live: list[Pane], wanted: set[str]) -> list[Com
     neighbour = None
     for key, pane in project.panes.items():
         if found := by_key.get(key):
-            commands += _naming(found.id, key, pane)
+            if found.dead and key in wanted:
+                commands += [("respawn-pane", "-t", found.id), *_starting(found.id, key, pane)]
+            else:
+                commands += _naming(found.id, key, pane)
             neighbour = found.id if found.window == window else neighbour
         elif key in wanted:
             commands += _splitting(project, neighbour or inside[0].id, window, before=not neighbour)
@@ -47,8 +50,7 @@ def completing(project: Project, live: list[Pane], wanted: set[str]) -> list[Com
 
 def retyping(pane: str, command: str, *, enter: bool = True) -> list[Command]:
     """Type at an idle prompt. Whatever was half typed there is cut first, or it would run as part of the command."""
-    leave_copy_mode, *keys = typing(pane, command, enter=enter)
-    return [leave_copy_mode, ("send-keys", "-t", pane, "C-e", "C-u"), *keys]
+    return pressing(pane, ("C-e", "C-u")) + typing(pane, command, enter=enter)
 
 
 def _splitting(project: Project, pane: str, window: str, *, before: bool = False) -> list[Command]:

@@ -74,7 +74,7 @@ class ProjectSession(Derived):
 
     @property
     def complete(self) -> bool:
-        return self.project.panes.keys() <= {each.key for each in self.panes}
+        return self.project.panes.keys() <= {each.key for each in self.panes if not each.dead}
 
     async def create(self) -> bool:
         """Start the session with all its panes, in one call of tmux. False when it was already running."""

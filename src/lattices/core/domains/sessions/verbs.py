@@ -14,7 +14,7 @@ from lattices.core.domains.sessions.session import ProjectSession, SessionLog
 from lattices.core.domains.terminals.tmux import Tmux
 from lattices.core.domains.terminals.verbs import pane_index
 from lattices.core.domains.windows.moving import Placer
-from lattices.core.domains.windows.placement import Placement
+from lattices.core.domains.windows.placement import Placement, parse
 from lattices.core.domains.windows.presets import Presets
 from lattices.core.host.settings import Settings
 
@@ -69,6 +69,8 @@ async def launch(
     $ lattices sessions launch ~/src/api --placement left
     $ lattices sessions launch . --no-attach
     """
+    if placement is not None:  # a mistyped one is refused before anything runs
+        parse(placement, presets.with_project(session.project.file.grid))
     desk = note = receipt = window = None
     try:
         desk = None if attach is False else await Desk.provide(call, desks, receipts, session.tmux.desktop)
@@ -122,13 +124,13 @@ async def restart(session: ProjectSession, guarded: GuardedTerminals, pane: str 
     async with session.log.turn(session.name):
         session.inventory = await session.tmux.inventory()
         live = next((each for each in session.panes if each.key == key), None)
-        if not live:
+        if not live or live.dead:
             await session.run(plans.completing(session.project, session.panes, {key}))
         elif not is_starting(live):
             guarded.admit(session.call, [live], f"restart {spec.name or pane}")
             await interrupt(session.tmux, live)
             await session.run(plans.retyping(live.id, spec.cmd))
-        there = any(each.key == key for each in session.panes)
+        there = any(each.key == key and not each.dead for each in session.panes)
         return SessionChanged(session.name, there, await session.record(f"Restarted {spec.name or pane} in", there))
 
 

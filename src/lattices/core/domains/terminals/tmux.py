@@ -42,6 +42,12 @@ class Pane(msgspec.Struct):
     #: Set on a project's session, and on each pane that the project declares.
     project: str = msgspec.field(name="@lattices_path")
     key: str = msgspec.field(name="@lattices_pane")
+    #: Its shell has ended, and remain-on-exit keeps it on show.
+    dead: bool = msgspec.field(name="pane_dead")
+
+    def __post_init__(self) -> None:
+        if self.dead:  # tmux goes on naming them, though they may be somebody else's by now
+            self.pid, self.tty = 0, ""
 
 
 class Client(msgspec.Struct):
@@ -160,9 +166,15 @@ def failure(done: Finished) -> LatticesError:
 
 
 def typing(pane: str, text: str, *, enter: bool = True) -> list[Command]:
-    """The commands that type text into a pane. In copy mode, the keys would go to tmux instead."""
+    """The commands that type text into a pane."""
+    return pressing(pane, ("-l", "--", text), *[("Enter",)] * enter)
+
+
+def pressing(pane: str, *keys: Command) -> list[Command]:
+    """`send-keys` to this pane's program alone: not to tmux's copy mode, nor to panes synchronised with it."""
     return [
         ("copy-mode", "-q", "-t", pane),
-        ("send-keys", "-t", pane, "-l", "--", text),
-        *([("send-keys", "-t", pane, "Enter")] if enter else []),
+        ("set-option", "-p", "-t", pane, "synchronize-panes", "off"),
+        *(("send-keys", "-t", pane, *each) for each in keys),
+        ("set-option", "-p", "-u", "-t", pane, "synchronize-panes"),
     ]

@@ -133,8 +133,11 @@ def normal_name(text: str) -> str:
 def parse(placement: Placement, presets: Mapping[str, Region]) -> Region | Rect:
     """A region of a work area, or a frame in pixels. A preset shadows a built-in name."""
     try:
+        # Some models and MCP clients send an object as its JSON text wherever text is allowed too.
+        if isinstance(placement, str) and placement.lstrip().startswith("{"):
+            return _of_object(msgspec.json.decode(placement), presets)
         return _of_text(placement, presets) if isinstance(placement, str) else _of_object(placement, presets)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         shown = placement if isinstance(placement, str) else msgspec.json.encode(placement).decode()
         matches = nearest(normal_name(shown), [*presets, *NAMES])
         hint = f"Did you mean {matches[0]}?" if matches else _FORMS

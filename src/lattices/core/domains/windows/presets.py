@@ -27,5 +27,7 @@ class Presets(Service):
             panes = (await Survey.of(desk)).inventory.sessions.get(session)
             if panes and panes[0].project:
                 self._of_session[session] = ConfigFile(Path(panes[0].project, FILE), ProjectFile)
-        project = self._of_session[session].read().grid if session in self._of_session else None
-        return self.file.last_good().regions() | (project.regions() if project else {})
+        return self.with_project(self._of_session[session].read().grid if session in self._of_session else None)
+
+    def with_project(self, grid: Grid | None) -> dict[str, Region]:
+        return self.file.last_good().regions() | (grid.regions() if grid else {})

@@ -47,16 +47,17 @@ class Target(Derived):
         # A terminal that keeps its own title shows no tag, but tmux knows which terminal is attached.
         untagged = self.session and not any(map(self._fits, desk.scene.windows))
         shown = (await Survey.of(desk)).window_of_session(self.session) if self.session and untagged else None
-        return desk.window(shown.wid) if shown else self.among(desk.scene)
+        return desk.window(shown.wid) if shown else self._among(desk)
 
-    def among(self, scene: Scene) -> Window:
+    def _among(self, desk: Desk) -> Window:
+        scene = desk.scene
         if not self.named and scene.front:
             return scene.front
         matches = [each for each in scene.windows if self.named and self._fits(each)]
         if self.app:
             matches = [each for each in matches if each.app.casefold() == self.app.casefold()] or matches
         if not matches:
-            raise self._not_found(scene)
+            raise self._not_found(scene, desk.where_to_look)
         if len({each.app for each in matches}) > 1 and not self.session:
             message = f"Windows of several apps match {self}."
             raise LatticesError("ambiguous_target", message, "Name one by its wid.", _candidates(matches))
@@ -72,9 +73,9 @@ class Target(Derived):
             self.title or ""
         ).casefold() in window.title.casefold()
 
-    def _not_found(self, scene: Scene) -> LatticesError:
+    def _not_found(self, scene: Scene, where_to_look: str) -> LatticesError:
         near = nearest(self.app or "", {each.app for each in scene.windows})
-        hint = f"Did you mean {near[0]}?" if near and not self.title else "windows.list shows the open ones."
+        hint = f"Did you mean {near[0]}?" if near and not self.title else where_to_look
         message = f"No window matches {self}." if self.named else "No window is on the screen."
         return LatticesError("window_not_found", message, hint, _candidates(scene.windows))
 
