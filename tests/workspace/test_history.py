@@ -78,6 +78,15 @@ def test_what_a_frozen_window_manager_does_late_can_be_undone(openbox, lattices)
     assert openbox.frame_of(window) == before
 
 
+def test_steps_that_stop_halfway_say_how_far_they_got(openbox, lattices):
+    closing, staying = openbox.open_window(), openbox.open_window()
+    lattices.windows.place(closing.wid, "left")
+    lattices.windows.place(staying.wid, "right")
+    openbox.close_window(closing)
+    with fails_with("cannot_undo", "Undid 1 of 2"):
+        lattices.history.undo(steps=2)
+
+
 def test_undo_never_touches_a_new_window_with_an_old_id(openbox, lattices):
     earlier, old = openbox.open_window(), openbox.open_window()
     lattices.windows.place(earlier.wid, "right")

@@ -142,6 +142,13 @@ def test_other_emulators_show_the_session(openbox, lattices, emulator):
     assert openbox.frame_of(launched.wid).x == 960
 
 
+def test_a_link_to_an_emulator_gets_that_emulators_flags(openbox, lattices, home):
+    (link := home.parent / "x-terminal-emulator").symlink_to(shutil.which("konsole"))
+    lattices.settings.set("terminal", str(link))
+    launched = lattices.sessions.launch(project())
+    eventually(lambda: f"[lattices:{launched.session}]" in openbox.title_of(launched.wid))
+
+
 def test_a_slow_shell_gets_its_command_once(lattices, home):
     folder = project(ensure=True, panes=[{"name": "a", "cmd": "echo ran >> ran"}])
     lattices.tmux.list()

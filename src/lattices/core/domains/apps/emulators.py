@@ -58,7 +58,9 @@ def emulator(setting: str, env: Environment) -> list[str]:
         raise LatticesError("missing_program", f"The terminal {setting!r} is not installed.", hint)
     if not (words and programs.which(words[0], env)):
         words = [_default(env)]
-    flags = _RUN_FLAGS.get(Path(words[0]).name, ["-e"])
+    # x-terminal-emulator is a link to another, which needs its own flags.
+    names = Path(programs.which(words[0], env) or "").resolve().name, Path(words[0]).name
+    flags = next((_RUN_FLAGS[name] for name in names if name in _RUN_FLAGS), ["-e"])
     return words if words[-1] in ("-e", "-x", "--") else words + flags
 
 

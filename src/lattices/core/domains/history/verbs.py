@@ -156,9 +156,14 @@ async def undo(
         else:
             found = await _latest(call, receipts, wid, steps, request_id)
         verified = not dry_run
-        for receipt, reversal in [] if dry_run else found:
+        for done, (receipt, reversal) in enumerate([] if dry_run else found):
             assert reversal
-            verified &= await asyncio.shield(undoer.revert(call, receipt, reversal, force))
+            try:
+                verified &= await asyncio.shield(undoer.revert(call, receipt, reversal, force))
+            except LatticesError as error:
+                if done:
+                    error.message = f"Undid {done} of {len(found)} changes. {error.message}"
+                raise
     undone = [receipt for receipt, _ in found]
     return Undone(undone[0], undone[0].receipt_id, verified, undone if len(undone) > 1 else None)
 
