@@ -6,7 +6,6 @@ import random
 import re
 import shutil
 import subprocess
-import time
 from collections import Counter
 
 from rig.desktop import Desktop
@@ -17,8 +16,7 @@ from bench import peers
 from bench.harness import Contender, interleave
 from bench.workspace import footprint, screen_texts
 
-_SIZES = {100_000: 60, 1_000_000: 20}
-_PAUSE = 2.1
+_SIZES = {100_000: 60, 1_000_000: 40}
 
 
 def slipped(word, chance):
@@ -47,7 +45,8 @@ def contenders(server, plain, words):
     def lattices_by(tool):
         def found(sample, result):
             typed, meant = words[sample]
-            marked = {each.lower() for each in re.findall("«(.*?)»", result["content"][0]["text"])}
+            snippets = " ".join(each.get("snippet", "") for each in result["structuredContent"]["results"])
+            marked = {each.lower() for each in re.findall("«(.*?)»", snippets)}
             # A slip can be as near to another word as to the one that was meant.
             return meant in marked or (typed != meant and any(abs(len(each) - len(typed)) < 2 for each in marked))
 
@@ -58,7 +57,7 @@ def contenders(server, plain, words):
         return subprocess.run(["rg", "-icF", words[sample][0], plain], capture_output=True, check=False)
 
     def counted(sample, done):
-        return done.returncode == (words[sample][0] != words[sample][1]) or done.returncode == 0
+        return done.returncode == 0 or (done.returncode == 1 and words[sample][0] != words[sample][1])
 
     return lattices_by("search_query"), lattices_by("ocr_search"), Contender("ripgrep", ripgrep, counted)
 
@@ -70,7 +69,6 @@ def report(bench, work, ours, theirs):
 
 def measure(bench, sdk, titles, count, samples):
     made, plain = screen_texts.made(count), bench.home.parent / "texts.txt"
-    shutil.copy(made / "ocr.db", bench.home)
     shutil.copy(made / "texts.txt", plain)
     with plain.open("a") as opened:
         opened.writelines(f"{each}\n" for each in titles)
@@ -80,10 +78,10 @@ def measure(bench, sdk, titles, count, samples):
             timings = interleave(contenders(server, plain, words), samples)
             report(bench, f"`search.query`, {count:,} texts, {kind} (MCP)", timings["search_query"], timings["ripgrep"])
             report(bench, f"`ocr.search`, {count:,} texts, {kind} (MCP)", timings["ocr_search"], timings["ripgrep"])
-        first, _, ripgrep = contenders(server, plain, queries(count, 5)["rare"])
-        first.before = lambda sample: time.sleep(_PAUSE)
-        timings = interleave([first, ripgrep], 5, warmup=0)
-        report(bench, f"`search.query`, {count:,} texts, first after a pause", *timings.values())
+        first, _, ripgrep = contenders(server, plain, queries(count, 10)["rare"])
+        first.before = lambda sample: tmux("send-keys", "more output", "Enter")
+        timings = interleave([first, ripgrep], 10, warmup=0)
+        report(bench, f"`search.query`, {count:,} texts, first after a terminal changed", *timings.values())
     size = footprint.megabytes(sdk.daemon.status().pid)
     bench.report(f"Daemon's memory after searching {count:,} texts", f"{size:.1f} MB", "", "", "60 MB", size <= 60)
 
@@ -102,8 +100,9 @@ def run(bench):
             (log := bench.home.parent / f"{number}.log").write_text("\n".join(random.sample(lines, 300)))
             tmux("new-session", "-d", "cat", log, "-")
         for count, samples in _SIZES.items():
+            bench.home.mkdir(exist_ok=True, mode=0o700)
+            shutil.copy(screen_texts.made(count) / "ocr.db", bench.home)
+            (bench.home / "settings.json").write_text('{"ocr.retentionDays": 36500, "ocr.maxMegabytes": 10000}')
             with lattices.connect() as sdk:
-                sdk.settings.set("ocr.retentionDays", 36_500)
-                sdk.settings.set("ocr.maxMegabytes", 10_000)
                 measure(bench, sdk, titles, count, samples)
                 sdk.daemon.stop()

@@ -12,6 +12,9 @@ from lattices.core.link import home
 
 T = TypeVar("T")
 
+#: The kernel caches the file anyway, and without its counting against the daemon.
+_CACHE_KB = 500
+
 
 class Database(Service):
     """A subclass names its file and lists its migrations. The file's `user_version` counts those applied."""
@@ -50,6 +53,7 @@ class Database(Service):
         os.close(os.open(path, os.O_CREAT, 0o600))
         connection = sqlite3.connect(path)
         connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+        connection.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
         (applied,) = connection.execute("PRAGMA user_version").fetchone()
         if applied > len(self.migrations):
             connection.close()

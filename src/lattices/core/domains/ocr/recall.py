@@ -109,7 +109,7 @@ def _attempts(database: sqlite3.Connection, query: Query, any_found: Callable[[]
     longer = {each.text: _completions(database, each.text) for each in query.terms if not each.quoted}
     yield query, _expression(query, lambda term: longer[term.text])
     if not any_found():
-        query = query.corrected({word: corrections(word, _alike(database, word)) for word in longer})
+        query = query.corrected({word: _corrections(database, word) for word in longer})
         yield query, _expression(query, lambda term: [*longer[term.text], *(f'"{each}"' for each in term.corrections)])
 
 
@@ -135,10 +135,14 @@ def _completions(database: sqlite3.Connection, word: str) -> list[str]:
     return [f'"{each}"' for (each,) in database.execute(commonest, values)]
 
 
-def _alike(database: sqlite3.Connection, word: str) -> list[str]:
+def _corrections(database: sqlite3.Connection, word: str) -> list[str]:
+    """Far fewer words need weighing for one slip than for two, and one is usual."""
+    tries = (corrections(word, _alike(database, word, slips), slips) for slips in range(1, slips_allowed(word) + 1))
+    return next(filter(None, tries), [])
+
+
+def _alike(database: sqlite3.Connection, word: str, slips: int) -> list[str]:
     """Words of about its length that start or end as it does. One slip cannot spoil both ends."""
-    if not (slips := slips_allowed(word)):
-        return []
     sizes = ",".join(str(len(word) + more) for more in range(-slips, slips + 1))
     start, end = word[: len(word) // (slips + 1)], word[::-1][: (len(word) - 1) // (slips + 1)]
     sql = " UNION ALL ".join(

@@ -1,5 +1,6 @@
 """Ranking things that are held in memory by how well their texts fit a query."""
 
+import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,16 +13,19 @@ T = TypeVar("T")
 
 #: What a whole word is worth. A misspelt NAME is worth less than a SEEN text that is spelt as asked.
 NAME, LABEL, PLACE, TEXT, SEEN = 10, 6, 5, 4, 3
+_SHORT = 1000
 
 
 class Field:
-    __slots__ = ("_encoded", "folded", "name", "weight")
+    __slots__ = ("_encoded", "folded", "name", "weight", "words")
 
     def __init__(self, name: str, weight: float, text: str | None) -> None:
         self.name, self.weight = name, weight
         # As a str, one emoji would make all of a pane's text take four bytes a character.
         self._encoded = (text or "").encode(errors="replace")
         self.folded = fold(text or "")
+        #: Each word once, which is quicker to look through than a long text.
+        self.words = " ".join(set(self.folded.split())) if len(self.folded) > _SHORT else self.folded
 
     @property
     def text(self) -> str:
@@ -31,6 +35,12 @@ class Field:
 class Entry(Generic[T]):
     def __init__(self, thing: T, *fields: Field) -> None:
         self.thing, self.fields = thing, fields
+
+    def __eq__(self, other: object) -> bool:
+        def essence(entry: Entry[T]) -> object:
+            return entry.thing, [each.folded for each in entry.fields]
+
+        return isinstance(other, Entry) and essence(self) == essence(other)
 
     def match(self, query: Query) -> "Match[T] | None":
         if any(term.fit(each.folded) for term in query.without for each in self.fields):
@@ -74,18 +84,14 @@ class Match(Generic[T]):
 class Corpus(Generic[T]):
     def __init__(self, entries: Iterable[Entry[T]]) -> None:
         self.entries = list(entries)
-        # Each entry's words once over, which rules most entries out with one look.
-        self._words = [
-            " ".join({word for field in each.fields for word in field.folded.split()}) for each in self.entries
-        ]
+        self._words = [" ".join([field.words for field in each.fields]) for each in self.entries]
 
     def matches(self, query: Query) -> list[Match[T]]:
         """In the order of the entries. Only when nothing fits as it is spelt are misspellings tried."""
         if found := self._matches(query):
             return found
-        loose = [each.text for each in query.terms if not each.quoted and slips_allowed(each.text)]
-        near = {word: known for word in loose if self.entries and (known := corrections(word, self._others(word)))}
-        return self._matches(query.corrected(near)) if near else []
+        near = {each.text: self._corrections(each.text) for each in query.terms if not each.quoted}
+        return self._matches(query.corrected(near)) if any(near.values()) else []
 
     def _matches(self, query: Query) -> list[Match[T]]:
         likely: set[int] = set()
@@ -95,14 +101,13 @@ class Corpus(Generic[T]):
                 likely.update([number for number, words in enumerate(self._words) if needle in words])
         return [found for number in sorted(likely) if (found := self.entries[number].match(query))]
 
-    def _others(self, word: str) -> list[str]:
+    def _corrections(self, word: str) -> list[str]:
         slips = slips_allowed(word)
-        sizes = range(len(word) - slips, len(word) + slips + 1)
-        return "".join(self._by_size.get(size, "") for size in sizes).replace(f" {word} ", " ").split()
+        sizes = range(len(word) - slips, len(word) + slips + 1) if slips else ()
+        others = "".join([self._by_size.get(size, "") for size in sizes]).replace(f" {word} ", " ")
+        return corrections(word, others.split(), slips)
 
     @cached_property
     def _by_size(self) -> dict[int, str]:
-        by_size: dict[int, list[str]] = {}
-        for word in sorted({word for words in self._words for word in words.split()}):
-            by_size.setdefault(len(word), []).append(word)
-        return {size: f" {' '.join(words)} " for size, words in by_size.items()}
+        known = sorted({word for words in self._words for word in words.split()}, key=len)
+        return {size: f" {' '.join(words)} " for size, words in itertools.groupby(known, len)}

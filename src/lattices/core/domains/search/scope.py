@@ -1,12 +1,11 @@
 """What one search looks through. Each part is read again only when there is a sign that it changed."""
 
 import asyncio
-import contextlib
 import os
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Self, TypeVar, cast
 
 from lattices.core.api import Call, Derived, LatticesError, Service
@@ -17,19 +16,19 @@ from lattices.core.domains.computer.privacy import private_windows
 from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.desktop.desks import Desks, chosen_desktop
 from lattices.core.domains.history.receipts import Receipts
-from lattices.core.domains.terminals.process_table import Process, ProcessTable
+from lattices.core.domains.search.panes import Panes
+from lattices.core.domains.terminals.process_table import ProcessTable
 from lattices.core.domains.terminals.survey import Survey
-from lattices.core.domains.terminals.tmux import Inventory, Tmux
-from lattices.core.host import programs
+from lattices.core.domains.terminals.tmux import Tmux
 from lattices.core.host.settings import Settings
 
 T = TypeVar("T")
 
-#: Some changes give no sign, such as a shell's `cd`, so nothing is taken on trust for longer than this.
-_TRUSTED_SECONDS = 2
+#: Some changes give no sign, such as a shell's `cd`, so what was read is trusted only for so many seconds.
+_BRIEFLY = 2
+#: For what has a sign that can miss a change only in the instant of reading, and was found at rest twice.
+_AT_REST = 30
 _MOST_KEPT = 32
-#: How far back a pane is read, and all of them together.
-_MOST_LINES, _ALL_LINES = 2000, 30_000
 
 
 class Kept(Service):
@@ -43,53 +42,16 @@ class Kept(Service):
     def drop(self, name: object) -> None:
         self._kept.pop(name, None)
 
-    async def get(self, name: object, sign: object, make: Callable[[], Awaitable[T]]) -> T:
+    async def get(self, name: object, sign: object, make: Callable[[], Awaitable[T]], at_rest: float) -> T:
         """What was made for the same sign a moment ago, or else what `make` gives."""
         async with self._making[name]:
-            at, old_sign, value = self._kept.get(name, (0, self, None))
-            if old_sign != sign or time.monotonic() - at > _TRUSTED_SECONDS:
-                at, value = time.monotonic(), await make()
+            until, old_sign, value = self._kept.get(name, (0, self, None))
+            if (changed := old_sign != sign) or time.monotonic() > until:
+                until, value = time.monotonic() + (_BRIEFLY if changed else at_rest), await make()
                 if len(self._kept) >= _MOST_KEPT:
                     self._kept.clear()
-                self._kept[name] = at, sign, value
+                self._kept[name] = until, sign, value
             return cast(T, value)
-
-
-@dataclass(eq=False)
-class Panes:
-    """A tmux server at one moment."""
-
-    inventory: Inventory
-    #: By pane id.
-    texts: dict[str, str] = field(default_factory=dict)
-    server: int | None = None
-    socket: str = ""
-    _sign: object = None
-
-    @classmethod
-    async def read(cls, tmux: Tmux) -> Self:
-        socket = f"{tmux.env.get('TMUX_TMPDIR', '/tmp')}/tmux-{os.getuid()}/default"
-        self = cls(Inventory([], []), socket=socket)
-        self._sign = self._sign_now()
-        if os.path.exists(socket) and programs.which("tmux", tmux.env):
-            self.inventory = await tmux.inventory()
-        if panes := self.inventory.panes:
-            self.texts = await tmux.texts(panes, history=min(_MOST_LINES, _ALL_LINES // len(panes)))
-            self.server = next((each.ppid for pane in panes if (each := Process.read(pane.pid))), None)
-            self._sign = self._sign_now()
-        return self
-
-    @property
-    def changed(self) -> bool:
-        return self._sign != self._sign_now()
-
-    def _sign_now(self) -> object:
-        """A server that has used no processor time has neither drawn anything nor been told anything."""
-        with contextlib.suppress(OSError):
-            if self.server:
-                return time.clock_gettime_ns(~self.server << 3 | 2)  # what clock_getcpuclockid gives
-            return os.stat(self.socket).st_ctime_ns
-        return None
 
 
 @dataclass
@@ -127,8 +89,8 @@ class Scope(Derived):
         """The windows that are kept from the caller, if that is an agent."""
         return private_windows(self.services.get(Settings)) if self.call.agent else None
 
-    async def kept(self, name: str, sign: object, make: Callable[[], Awaitable[T]]) -> T:
-        return await self.services.get(Kept).get((name, self.desktop), sign, make)
+    async def kept(self, name: str, sign: object, make: Callable[[], Awaitable[T]], at_rest: float = _BRIEFLY) -> T:
+        return await self.services.get(Kept).get((name, self.desktop), sign, make, at_rest)
 
     def last(self, name: str) -> Any:
         return self.services.get(Kept).last((name, self.desktop))
@@ -139,9 +101,9 @@ class Scope(Derived):
 
     async def _take_survey(self) -> tuple[Survey, Panes]:
         tmux = await Tmux.provide(self.call, self.services.get(Desks), self.desktop)
-        processes = await self.kept("processes", os.listdir("/proc"), lambda: asyncio.to_thread(ProcessTable))
         last: Panes | None = self.last("tmux")
-        if last and last.changed:
+        if last and last.changed:  # its sign is taken after reading, since reading moves it
             self.services.get(Kept).drop(("tmux", self.desktop))
-        panes = await self.kept("tmux", tmux.env.get("TMUX_TMPDIR"), lambda: Panes.read(tmux))
+        panes = await self.kept("tmux", tmux.env.get("TMUX_TMPDIR"), lambda: Panes.read(tmux, last), _AT_REST)
+        processes = await self.kept("processes", os.listdir("/proc"), lambda: asyncio.to_thread(ProcessTable), _AT_REST)
         return Survey(tmux, panes.inventory, processes, self.scene), panes

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 import os
 import time
 from pathlib import Path
@@ -65,7 +66,7 @@ async def windows(search: Search) -> list[Candidate]:
         action, session = search.call("windows.focus", wid=window.wid), window.lattices_session
         return Hit(kind="window", title=window.title, wid=window.wid, app=window.app, session=session, action=action)
 
-    matches = (await scope.kept("windows", scope.scene.windows, corpus)).matches(search.query)
+    matches = (await scope.kept("windows", scope.scene.windows, corpus, math.inf)).matches(search.query)
     if denial := scope.denial:
         matches = [each for each in matches if not (denial.covers(each.thing) or is_private_browsing(each.thing))]
     return candidates(
@@ -88,7 +89,7 @@ async def sessions(search: Search) -> list[Candidate]:
         wid = window.wid if window else None
         return Hit(kind="session", title=pane.session, session=pane.session, path=path, wid=wid, action=action)
 
-    return candidates((await search.scope.kept("sessions", panes, corpus)).matches(search.query), describe)
+    return candidates((await search.scope.kept("sessions", panes, corpus, math.inf)).matches(search.query), describe)
 
 
 @source("projects")
@@ -125,12 +126,14 @@ async def terminals(search: Search) -> list[Candidate]:
     def entry(terminal: Terminal) -> Entry[Terminal]:
         pane = next((each for each in panes.inventory.panes if each.id == terminal.tmux_pane_id), None)
         name = Field("pane", LABEL, without_echo(pane.title) if pane else None)
-        text = Field("text", TEXT, discreet(panes.texts.get(terminal.tmux_pane_id or "", "")))
+        text = panes.texts.get(terminal.tmux_pane_id or "") or Field("text", TEXT, None)
         running = Field("command", LABEL, terminal.command)
         return Entry(terminal, name, running, _place(terminal.cwd), Field("session", 1, terminal.tmux_session), text)
 
     async def corpus() -> Corpus[Terminal]:
-        return await asyncio.to_thread(lambda: Corpus(map(entry, terminals_of(survey))))
+        last: Corpus[Terminal] | None = scope.last("terminals")
+        entries = await asyncio.to_thread(lambda: list(map(entry, terminals_of(survey))))
+        return last if last and entries == last.entries else Corpus(entries)
 
     def describe(terminal: Terminal) -> Hit:
         window, pane = survey.window_of(terminal.shell_pid), terminal.tmux_pane_id
@@ -170,7 +173,7 @@ async def processes(search: Search) -> list[Candidate]:
             action=_going_to(search, window, search.call("processes.tree", pid=process.pid)),
         )
 
-    matches = (await search.scope.kept("commands", survey.processes, corpus)).matches(search.query)
+    matches = (await search.scope.kept("commands", survey.processes, corpus, math.inf)).matches(search.query)
     if denial := search.scope.denial:
         matches = [each for each in matches if not denial.covers_app(each.thing.command)]
     return candidates(matches, describe)

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from typing import Any
 
 #: Letters whose stroke or ligature Unicode does not take apart.
@@ -39,11 +38,13 @@ def slips_allowed(word: str) -> int:
     return 0 if len(word) < 4 or word.isdigit() else 1 if len(word) < 8 else 2
 
 
-def corrections(word: str, known: Iterable[str]) -> list[str]:
+def corrections(word: str, known: list[str], most_slips: int) -> list[str]:
     """The known words that are fewest slips away. A slip is a letter missed, added, changed, or two swapped."""
+    if not known:
+        return []
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
     slips_between: Any = OSA.distance  # its overloads do not fit the type of a scorer
-    near = process.extract(word, known, scorer=slips_between, score_cutoff=slips_allowed(word), limit=_MOST_CORRECTIONS)
+    near = process.extract(word, known, scorer=slips_between, score_cutoff=most_slips, limit=_MOST_CORRECTIONS)
     return [each for each, slips, _ in near if slips == near[0][1]]

@@ -150,9 +150,10 @@ class Tmux(Derived):
         while panes:
             end = ("display-message", "-p", _RECORD)
             reads = ((("capture-pane", "-p", "-J", "-t", each.id, "-S", f"-{history}"), end) for each in panes)
-            read = (await self.attempt(*itertools.chain(*reads))).output.split(_RECORD)[:-1]
+            done = await self.attempt(*itertools.chain(*reads))
+            read = done.output.split(_RECORD)[:-1]
             texts |= {pane.id: text.strip() for pane, text in zip(panes, read, strict=False)}
-            panes = panes[len(read) + 1 :]
+            panes = [] if _NO_SERVER.search(done.errors) else panes[len(read) + 1 :]
         return texts
 
 
