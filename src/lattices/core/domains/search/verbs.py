@@ -49,10 +49,12 @@ def _sources_named(names: list[str] | None) -> list[str]:
 
 async def _gathered(search: Search, names: list[str]) -> tuple[list[Candidate], list[str]]:
     skipped: list[str] = []
+    # One deadline for all, since sources wait for things that they share.
+    deadline = asyncio.get_running_loop().time() + _PATIENCE
 
     async def ask(name: str) -> list[Candidate]:
         try:
-            async with asyncio.timeout(_PATIENCE):
+            async with asyncio.timeout_at(deadline):
                 return list(await SOURCES[name](search))
         except LatticesError as error:
             skipped.append(f"{name}: {error.message}")
