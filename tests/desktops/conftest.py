@@ -63,7 +63,11 @@ def enter(home, monkeypatch):
 def desktop(compositor, enter):
     enter(compositor)
     yield compositor
-    compositor.clear()
+    try:
+        compositor.clear()
+    except BaseException:
+        compositor.restart()  # so that one that has died does not fail the tests that follow
+        raise
 
 
 @pytest.fixture

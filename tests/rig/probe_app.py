@@ -33,15 +33,18 @@ class Probe(Gtk.Window):
         self.canvas.connect("button-release-event", self.note_button)
         self.canvas.connect("scroll-event", self.note_scroll)
         self.connect("key-press-event", self.note_key)
+        self.count, row = Gtk.Label(label="0", width_chars=4), Gtk.Box()
+        row.pack_start(button, True, True, 0)
+        row.pack_start(self.count, False, False, 0)
         column = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
-        for widget in (self.entry, button, self.canvas):
+        for widget in (self.entry, row, self.canvas):
             column.pack_start(widget, widget is self.canvas, True, 0)
         self.add(column)
         self.show_all()
 
-    def note_press(self, button):
+    def note_press(self, _):
         self.presses += 1
-        button.set_label(f"Press me ({self.presses})")
+        self.count.set_text(str(self.presses))
 
     def note_button(self, _, event):
         self.clicks.append([event.type.value_nick, event.button, round(event.x), round(event.y)])

@@ -58,4 +58,7 @@ class I3(Openbox):
         self.open_window("resident")
         self.run("i3-msg", "workspace 1")
         yield
+
+    def clear(self):
+        super().clear()
         self.run("i3-msg", "workspace 1")

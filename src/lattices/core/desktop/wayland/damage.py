@@ -43,5 +43,6 @@ class Damage:
                 resolve(primed, None)
                 while True:
                     damage = (await frames.copy(output, _A_PIXEL, once_damaged=True)).damage
-                    if not damage or (output.on_desktop(damage) & area).area > share * area.area:
+                    # Hyprland says only that what was copied is new, and so any frame of that output counts.
+                    if not damage or damage == _A_PIXEL or (output.on_desktop(damage) & area).area > share * area.area:
                         pulse.beat()
