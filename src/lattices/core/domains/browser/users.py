@@ -83,6 +83,7 @@ class UsersBrowser:
             raise LatticesError("invalid_params", "The address holds a control character.", "Remove it.")
         await self._call("computer.press", wid, keys="ctrl+l")
         await self._call("computer.type", wid, text=url, asKeys=True)
+        await self._call("computer.verify", wid, contains=url[-100:], timeout=10)  # a busy browser lags behind its keys
         if not (await self._call("browser.shown", wid)).url.startswith(url):
             raise LatticesError("not_typed", "The address bar did not take the address.", "Look at the browser.")
 
