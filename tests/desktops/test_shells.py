@@ -135,6 +135,14 @@ def test_a_window_leaves_its_state_and_undo_brings_it_back(desktop, lattices, st
 
 
 @both
+def test_an_empty_space_can_be_shown(desktop, lattices):
+    window = desktop.open_window()
+    lattices.spaces.switch(1)
+    eventually(lambda: not window.seen.showing)
+    assert not lattices.windows.get(title=window.title).is_on_screen
+
+
+@both
 def test_pick_gives_the_window_that_is_clicked(desktop, lattices):
     left, _ = desktop.open_window("left"), desktop.open_window("right")
     for title in ("left", "right"):

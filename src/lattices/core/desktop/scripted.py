@@ -91,6 +91,9 @@ class Scripted(Mirror):
         for wid in wids[:1]:
             await self.focus(wid)
 
+    async def show_space(self, space: Space) -> None:
+        await self._order("show", space=space.id)
+
     async def takes_input(self, wid: int, point: tuple[int, int] | None = None) -> bool:
         """Whether a click at the point, or with none a key, would go to this window or a popup of its app."""
         return bool(await self._order("takes", wid=wid, point=point))

@@ -7,7 +7,7 @@ from pathlib import Path
 UUID = "lattices@lattices-workspace"
 #: The first Shell that can picture a window for a script.
 OLDEST = 42
-_FIRST_WITH_MODULES, _NEWEST_KNOWN = 45, 49
+_FIRST_WITH_MODULES, _NEWEST_KNOWN = 45, 50
 
 _OWN = "imports.misc.extensionUtils.getCurrentExtension()"
 _TO_LEGACY = {

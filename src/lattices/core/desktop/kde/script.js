@@ -262,6 +262,8 @@ const orders = {
         kwin.activate(window);
     },
 
+    show: order => kwin.showSpace(order.space),
+
     restack: order => order.wids.slice().reverse().map(windowOf).filter(Boolean).forEach(kwin.raise),
 
     takes: order => {

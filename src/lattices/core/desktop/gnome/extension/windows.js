@@ -141,6 +141,11 @@ export class Windows {
         this._report();
     }
 
+    show({space}) {
+        global.workspace_manager.get_workspace_by_index(space)?.activate(global.display.get_current_time_roundtrip());
+        this._report();
+    }
+
     restack({wids}) {
         for (const window of [...wids].reverse().map(windowOf).filter(Boolean)) {
             window.unminimize();
