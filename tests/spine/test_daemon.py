@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import select
 import signal
 import stat
 import subprocess
@@ -14,6 +15,7 @@ from rig.clients import Socket, cli, cli_json, fails_with, mcp_client
 from rig.waiting import eventually
 
 import lattices as sdk
+from lattices.core.desktop.port import PATIENCE
 
 
 def gone(pid):
@@ -203,6 +205,20 @@ def test_a_frozen_desktop_holds_up_nobody_else(openbox, lattices, victim):
     getattr(openbox, victim).send_signal(signal.SIGCONT)
     openbox.sync()
     assert lattices.windows.place(window.wid, "right").verified
+
+
+def test_a_window_manager_that_is_slow_but_moving_windows_is_waited_for(openbox, raw):
+    other, window = openbox.open_window(), openbox.open_window()
+    raw.call("windows.list")
+    openbox.window_manager.send_signal(signal.SIGSTOP)
+    other.change_attributes(override_redirect=True)  # so that it moves without the window manager
+    raw.send({"id": 1, "method": "windows.place", "params": {"wid": window.wid, "placement": "left"}})
+    for step in range(2 * PATIENCE + 2):
+        other.configure(width=500 + step)
+        openbox.x.flush()
+        assert not select.select([raw.socket], [], [], 0.5)[0]
+    openbox.window_manager.send_signal(signal.SIGCONT)
+    assert raw.receive()["result"]["verified"]
 
 
 def test_a_helper_starts_on_demand_outlives_the_daemon_and_is_restarted(openbox, lattices):
