@@ -48,6 +48,8 @@ def test_spaces_and_focus(hyprland, lattices):
     assert (here["workspace"]["id"], lattices.windows.get(title="here").is_on_screen) == (5, False)
     assert lattices.windows.focus(title="away").verified
     assert (hyprland.active, lattices.windows.get(title="away").is_on_screen) == (away, True)
+    assert lattices.spaces.switch(7).verified
+    assert hyprland.monitors[0]["activeWorkspace"]["id"] == 8
 
 
 def test_events_come_and_undo_spares_a_new_window_at_an_old_address(hyprland, lattices):

@@ -11,6 +11,7 @@ _WINDOW = r"address:(?P<window>0x[0-9a-f]+)"
 _NUMBER = r"-?\d+"
 _HYPRLANG = {
     "focus": rf"focuswindow {_WINDOW}",
+    "show": r"workspace (?P<to>.+)",
     "lift": rf"alterzorder top,{_WINDOW}",
     "float": rf"set(?P<how>floating|tiled) {_WINDOW}",
     "fill": r"fullscreenstate (?P<mode>\d) \d",
@@ -29,7 +30,7 @@ _LUA = {
         ("resize", "window.resize", r"x = (?P<x>\d+), y = (?P<y>\d+), "),
         ("move", "window.move", rf"x = (?P<x>{_NUMBER}), y = (?P<y>{_NUMBER}), "),
     ]
-} | {"nothing": r"hl\.dsp\.no_op\(\)"}
+} | {"show": r'hl\.dsp\.focus\(\{workspace = "(?P<to>[^"]+)"\}\)', "nothing": r"hl\.dsp\.no_op\(\)"}
 _TILE = {"at": [22, 52], "size": [1876, 1006], "floating": False}
 
 
@@ -133,6 +134,8 @@ class StandIn:
         if action == "focus":
             self.active = client
             self.monitors[client["monitor"]]["activeWorkspace"] = client["workspace"]
+        elif action == "show":
+            self.monitors[0]["activeWorkspace"] = self._workspace(fields["to"])
         elif action == "lift":
             self.clients.sort(key=lambda each: each is client)
         elif action == "float":

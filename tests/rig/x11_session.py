@@ -52,6 +52,10 @@ class Openbox(Compositor):
 class I3(Openbox):
     manager = "i3"
 
+    def launch(self):
+        super().launch()
+        self.run("i3-msg", "workspace 1")
+
     @contextlib.contextmanager
     def spare_space(self):
         self.run("i3-msg", "workspace spare")

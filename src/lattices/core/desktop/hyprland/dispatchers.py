@@ -15,6 +15,9 @@ class Syntax(ABC):
     def focus(self, window: str) -> list[str]: ...
 
     @abstractmethod
+    def show(self, workspace: str) -> list[str]: ...
+
+    @abstractmethod
     def float(self, window: str, floating: bool) -> list[str]: ...
 
     @abstractmethod
@@ -31,6 +34,9 @@ class Syntax(ABC):
 class Hyprlang(Syntax):
     def focus(self, window: str) -> list[str]:
         return [f"focuswindow {window}", f"alterzorder top,{window}"]
+
+    def show(self, workspace: str) -> list[str]:
+        return [f"workspace {workspace}"]
 
     def float(self, window: str, floating: bool) -> list[str]:
         return [f"{'setfloating' if floating else 'settiled'} {window}"]
@@ -50,6 +56,9 @@ class Hyprlang(Syntax):
 class Lua(Syntax):
     def focus(self, window: str) -> list[str]:
         return [_call("focus", window=window), _call("window.alter_zorder", mode="top", window=window)]
+
+    def show(self, workspace: str) -> list[str]:
+        return [_call("focus", workspace=workspace)]
 
     def float(self, window: str, floating: bool) -> list[str]:
         return [_call("window.float", action="enable" if floating else "disable", window=window)]

@@ -9,7 +9,7 @@ from lattices.core.desktop.hyprland import BACKEND, ipc, state
 from lattices.core.desktop.hyprland.dispatchers import LUA_PROBE, Hyprlang, Lua, Syntax
 from lattices.core.desktop.mirror import Mirror
 from lattices.core.desktop.port import Seat
-from lattices.core.desktop.scene import Pose, Scene, Window, display_of
+from lattices.core.desktop.scene import Pose, Scene, Space, Window, display_of
 from lattices.core.desktop.wayland import picker
 
 
@@ -53,6 +53,11 @@ class HyprlandWindows(Mirror):
 
     async def focus(self, wid: int) -> None:
         await self._dispatch((await self._syntax()).focus(_selector(wid)))
+
+    async def show_space(self, space: Space) -> None:
+        # Asked for the workspace that it is on, Hyprland may go back to the one before.
+        if not space.is_current:
+            await self._dispatch((await self._syntax()).show(state.selector_of(space)))
 
     async def pick(self, on_ready: Callable[[], None]) -> int | None:
         return await picker.window_clicked(self._seat, self, on_ready)

@@ -152,7 +152,7 @@ class VirtualHands(InformedHands):
             if done == len(chords):
                 return
             behind = unseen > 2 * AT_ONCE
-            patience = PATIENCE if behind else _LONGEST_REDRAW if len(part) > 1 else _STILL
+            patience = 3 * PATIENCE if behind else _LONGEST_REDRAW if len(part) > 1 else _STILL
             if await drawn.after(drawings, time.monotonic() + patience):
                 unseen = 0
             elif behind:
