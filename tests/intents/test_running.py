@@ -123,6 +123,12 @@ def test_layers_and_sessions_by_the_names_that_exist(home, openbox, lattices):
     eventually(lambda: not tmux.sessions())
 
 
+def test_a_search_finds_the_window_and_not_the_command_that_asked(openbox):
+    window = openbox.open_window("invoice 42")
+    (step,) = cli_json("do", "where did I see invoice?")["steps"]
+    assert [each.get("wid") for each in step["result"]["results"]] == [window.wid]
+
+
 def test_an_agent_has_only_its_own_rights(home, openbox, lattices, agent):
     window = openbox.open_window()
     folder = tmux.project("api", panes=[{"name": "server", "cmd": "touch ran"}])
@@ -158,6 +164,7 @@ def test_preview_plans_against_a_snapshot_with_no_desktop(lattices):
 
 def test_the_model_plans_only_what_the_parser_cannot(openbox, lattices, model):
     openbox.open_window("Bank of Nowhere", "KeePassXC")
+    openbox.open_window("Gifts from Nowhere — Mozilla Firefox Private Browsing", "firefox")
     window = openbox.open_window("Inbox", "Mail")
     assert lattices.intents.run(text="mail right").planner == "offline" and not model.asked
     model.answer = f"Sure!\n```json\n{json.dumps({'actions': [tile(window, 'left')], 'spoken': 'Moved.'})}\n```"

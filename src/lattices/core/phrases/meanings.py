@@ -118,7 +118,7 @@ class Meaning:
         if self._clause.place == ["maximize"] and self._clause.act != "arrange":
             return [Intent("tile_window", {"wid": each.wid, **self._destination(each)}) for each in self._windows()]
         if not self._words and (
-            self._marks & {"other", "layer"} or (self._clause.act == "tile" and not self._marks & {"all", "windows"})
+            "other" in self._marks or (self._clause.act == "tile" and not self._marks & {"all", "windows"})
         ):
             raise UnsureError("Which windows should go where?")
         for each in self._subjects:

@@ -11,7 +11,7 @@ from lattices.core.phrases.world import Intent, UnsureError, World
 _SCREEN = r"(?:my |the )?(?:screens?|windows|history|terminals|everything|everywhere|desktop)"
 _SEARCH = (
     rf"(?:(?:search|look|hunt|grep)(?: (?:in |through |on )?{_SCREEN})? for|search|look up|find"
-    r"|where (?:did|have) i (?:see|seen|read)"
+    r"|where (?:did|have) i (?:see|seen|read)|where does it say"
     r"|(?:which|what) (?:window|terminal) (?:mentions|has|says|shows|contains|had))"
 )
 _LAYER = r"(?:layer|layout|arrangement|setup|desk|windows)"

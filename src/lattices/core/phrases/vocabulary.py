@@ -81,7 +81,7 @@ VOCABULARY: dict[Kind, dict[str, str]] = {
         "layer": "layers?|layout|arrangement|mode|setup",
         "project": "project|repo|repository",
         "session": "session",
-        "sessions": "sessions",
+        "sessions": "sessions|projects",
         "window": "window|app|application",
         "windows": "windows|apps|everything|mess|things",
         "mouse": "mouse|cursor|pointer",

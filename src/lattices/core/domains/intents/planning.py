@@ -15,6 +15,7 @@ from lattices.core.domains.computer.privacy import DENIED_APPS
 from lattices.core.domains.intents.declaring import INTENTS, Caller
 from lattices.core.domains.intents.listing import IntentInfo
 from lattices.core.domains.intents.surroundings import Snapshot, Surroundings
+from lattices.core.domains.search.discretion import discreet, is_private_browsing
 from lattices.core.domains.windows import placement
 from lattices.core.host.endpoints import Endpoint
 from lattices.core.host.settings import Settings
@@ -95,7 +96,8 @@ class Planner(Derived):
         private = Denial(tuple(self.settings.get(DENIED_APPS)))
 
         def told(window: OpenWindow) -> OpenWindow:
-            title = "" if private.covers_app(window.app) else window.title[:_LONGEST_TITLE]
+            secret = private.covers(window) or is_private_browsing(window)
+            title = "" if secret else discreet(window.title)[:_LONGEST_TITLE]
             return msgspec.structs.replace(window, title=title)
 
         sections = {

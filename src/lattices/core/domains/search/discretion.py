@@ -3,7 +3,7 @@
 import re
 
 from lattices.core.api.services import Services
-from lattices.core.desktop.masks import Denial
+from lattices.core.desktop.masks import Denial, Titled
 from lattices.core.desktop.scene import Window
 from lattices.core.domains.agents.guarding import GuardedTerminals
 from lattices.core.domains.agents.hooks import Harnesses
@@ -19,7 +19,7 @@ _FIREFOX_IN_PUBLIC = re.compile(r"(Firefox( Developer Edition| Nightly)?|Nightly
 _CHROMIUM = re.compile(r"chrom(e|ium)|brave|microsoft.edge|^crx_", re.IGNORECASE)
 _UNTELLING = re.compile(r"vivaldi|\bopera\b|epiphany|qutebrowser|falkon|midori|konqueror", re.IGNORECASE)
 
-_ECHO = re.compile(r"\b(?:lattices|lats)[ .](?:call )?(?:search|scan search|ocr[ .](?:search|forget))\b.*")
+_ECHO = re.compile(r"\b(?:lattices|lats)[ .](?:call )?(?:do|search|scan search|ocr[ .](?:search|forget))\b.*")
 _SECRET = re.compile(
     r"""(?ix) ( (?:authorization|cookie):\ * ) \S.*
     | ( (?:passw(?:or)?d|secret|token|api.?key|access.key)["']? (?:=|:\ +|\ =\ ) | \#code= ) \S{6,}
@@ -31,7 +31,7 @@ _HINTS = ("authorization", "cookie", "passw", "secret", "token", "key", "#code",
 _KEY_BLOCK = "PRIVATE KEY-----"
 
 
-def is_private_browsing(window: Window) -> bool:
+def is_private_browsing(window: Titled) -> bool:
     """As far as its title tells."""
     of_firefox = _FIREFOX.search(window.app) and not _FIREFOX_IN_PUBLIC.search(window.title)
     return bool(of_firefox) or _MARKED_PRIVATE.covers(window)
