@@ -39,15 +39,19 @@ def test_other_compositors_say_why_not(desktop, lattices):
     assert not lattices.mouse.status().enabled
 
 
-def test_two_windows_swap_and_spaces_switch(desktop, lattices):
+def test_two_windows_swap(desktop, lattices):
     one, two = desktop.open_window("alpha"), desktop.open_window("beta")
     lattices.intents.run(text="alpha left, beta right")
     left, right = one.seen.frame, two.seen.frame
     assert left.x < right.x and lattices.intents.run(text="swap alpha and beta").verified
     assert (one.seen.frame, two.seen.frame) == (right, left)
+
+
+def test_spaces_switch(desktop, lattices):
     with desktop.spare_space():
+        one, two = desktop.open_window("alpha"), desktop.open_window("beta")
         spaces = lattices.spaces.list()
-        spare = max((each for each in spaces.spaces if not each.is_current), key=lambda each: each.name == "spare").id
+        spare = next(each.id for each in spaces.spaces if not each.is_current)
         lattices.windows.move(title="beta", space_id=spare)
         assert lattices.spaces.switch(spare).verified
         eventually(lambda: two.seen.showing and not one.seen.showing)
