@@ -58,7 +58,7 @@ class I3(Openbox):
 
     @contextlib.contextmanager
     def spare_space(self):
-        self.run("i3-msg", "workspace spare")
+        self.run("i3-msg", "workspace 1; workspace spare")
         self.open_window("resident")
         self.run("i3-msg", "workspace 1")
         yield
