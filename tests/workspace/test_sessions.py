@@ -225,6 +225,18 @@ def test_sync_leaves_a_running_script_alone_and_cuts_half_typed_text(lattices):
     assert not (folder / "oops").exists()
 
 
+def test_sync_types_nothing_into_a_pane_whose_command_is_suspended(lattices):
+    folder = project(panes=[{"name": "agent", "cmd": "echo ran >> ran; cat"}])
+    session = launch(lattices, folder)
+    runs(session, "cat")
+    tmux("send-keys", "-t", f"={session}:", "C-z")
+    eventually(lambda: "Stopped" in screen(f"={session}:"))
+    lattices.sessions.sync(folder)
+    tmux("send-keys", "-t", f"={session}:", "echo done >> ran", "Enter")
+    eventually(lambda: len(lines(folder / "ran")) > 1)
+    assert lines(folder / "ran") == ["ran", "done"]
+
+
 @pytest.mark.parametrize(("flags", "times"), [({}, 1), ({"prefill": True}, 1), ({"ensure": True, "prefill": True}, 2)])
 def test_ensure_reruns_and_prefill_only_types(lattices, flags, times):
     folder = project(panes=[{"name": "a", "cmd": "echo ran >> ran"}], **flags)

@@ -17,12 +17,14 @@ _GRACE = 0.5
 
 
 def is_idle(pane: Pane) -> bool:
-    """Whether a pane's own shell has the keyboard and has read all that was typed.
+    """Whether a pane's own shell has the keyboard, has read all that was typed, and holds no suspended job.
 
     The command's name would not do: a running shell script goes by a shell's name, and so does a slow
     shell that has not yet got to the command that is waiting for it.
     """
-    return _at_shell(pane) and not _unread(pane.tty)
+    shell = Process.read(pane.pid)
+    suspended = shell and any(each.suspended for each in shell.children())
+    return _at_shell(pane) and not _unread(pane.tty) and not suspended
 
 
 def is_starting(pane: Pane) -> bool:

@@ -20,6 +20,7 @@ class Process:
     #: The process group that has its terminal's keyboard.
     foreground: int
     tty: str | None
+    suspended: bool
 
     @classmethod
     def read(cls, pid: int) -> "Process | None":
@@ -30,7 +31,7 @@ class Process:
         state, ppid, group, _, device, foreground, *_ = rest.split()
         major, minor = os.major(int(device) & 0xFFFFFFFF), os.minor(int(device) & 0xFFFFFFFF)
         tty = f"/dev/pts/{minor}" if major in _PSEUDO_TERMINALS else f"/dev/tty{minor}" if major == 4 else None
-        return None if state == "Z" else cls(pid, int(ppid), name, int(group), int(foreground), tty)
+        return None if state == "Z" else cls(pid, int(ppid), name, int(group), int(foreground), tty, state == "T")
 
     @cached_property
     def argv(self) -> list[str]:
@@ -47,6 +48,10 @@ class Process:
         with contextlib.suppress(OSError):
             return os.readlink(os.fsencode(f"/proc/{self.pid}/cwd")).decode(errors="replace")
         return None
+
+    def children(self) -> "list[Process]":
+        pids = self._text(f"task/{self.pid}/children", 1 << 16).split()
+        return [child for pid in pids if (child := Process.read(int(pid)))]
 
     def variable(self, name: str) -> str:
         return f"\0{self._text('environ', 1 << 20)}".partition(f"\0{name}=")[2].partition("\0")[0]
