@@ -7,6 +7,7 @@ import os
 from pathlib import Path
 
 from PIL import Image
+from rig.clients import cli
 from rig.desktop import Desktop
 from rig.waiting import eventually
 
@@ -20,6 +21,8 @@ def run(bench):
         with contextlib.closing(Desktop(bench.home.parent, size=size)) as desktop:
             os.environ["DISPLAY"] = desktop.display
             compare(bench, desktop, tuple(map(int, size.split("x"))))
+            # The daemon keeps to its display's number, which another X server may take once this one has ended.
+            cli("daemon", "stop", "--all")
 
 
 def compare(bench, desktop, size):
@@ -27,7 +30,7 @@ def compare(bench, desktop, size):
     desktop.start("mousepad", "--disable-server", text)
     for _ in range(2):
         desktop.start("xterm", "-fa", "DejaVu Sans Mono", "-e", "sh", "-c", f"sleep 1; cat {text}; sleep 600")
-    eventually(lambda: len(desktop.wids) == 3)
+    eventually(lambda: len(desktop.wids) == 3 and all(map(desktop.is_showing, desktop.wids)))
     with lattices.connect() as sdk:
         sdk.layout.distribute()
         marker = desktop.open_window()
