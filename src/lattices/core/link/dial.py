@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 DAEMON = "lattices.core.daemon"
 _LONGEST_ADDRESS = 103
+#: With a heap for each thread, glibc keeps megabytes that the other threads cannot reuse.
+_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}
 
 
 def at(address: str, action: "Callable[[str], None]") -> None:
@@ -83,7 +85,7 @@ def _start(name: str, module: str) -> _socket.socket:
                     stdout=output,
                     stderr=output,
                     cwd="/",
-                    env=os.environ | {"LATTICES_HOME": home.path()},
+                    env=os.environ | {"LATTICES_HOME": home.path()} | (_ONE_HEAP if name == "daemon" else {}),
                     start_new_session=True,
                     check=False,
                 )

@@ -4,17 +4,20 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import wcwidth
-
 from lattices.core.api import Model
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_ONE_CELL_EACH = re.compile("[\x00-\u02ff–—•…]*")
 _NARROWEST = 12
 _GAP = "  "
 
 
 def _width(text: str) -> int:
-    return len(text) if text.isascii() else wcwidth.wcswidth(text)
+    if _ONE_CELL_EACH.fullmatch(text):
+        return len(text)
+    import wcwidth  # its tables take 3 MB of the daemon
+
+    return wcwidth.wcswidth(text)
 
 
 def _fit(text: str, width: int) -> str:
