@@ -85,7 +85,7 @@ def _start(name: str, module: str) -> _socket.socket:
                     stdout=output,
                     stderr=output,
                     cwd="/",
-                    env=os.environ | {"LATTICES_HOME": home.path()} | (_ONE_HEAP if name == "daemon" else {}),
+                    env={**os.environ, "LATTICES_HOME": home.path(), **(_ONE_HEAP if name == "daemon" else {})},
                     start_new_session=True,
                     check=False,
                 )

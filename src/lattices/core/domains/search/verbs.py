@@ -89,7 +89,7 @@ async def query(
 
     $ lattices search pull request
     $ lattices search ECONNREFUSED --sources terminals,ocr --after 2h
-    $ lattices windows place $(lattices search invoice --wid) left
+    $ lattices search invoice --wid
     """
     search, now = Search(scope, Query.parse(query), period, limit), time.time()
     found, skipped = await _gathered(search, _sources_named(None if deep else sources))
