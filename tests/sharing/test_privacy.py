@@ -41,6 +41,18 @@ def test_agents_are_kept_from_a_window_and_the_person_is_not(openbox, lattices, 
     assert RED in colours(lattices.capture.screenshot(wid=window.wid))
 
 
+def test_a_denied_apps_title_is_the_persons_alone(openbox, lattices, agent):
+    vault = openbox.open_window("Bank login", "KeePassXC")
+    openbox.open_window("Notes")
+    assert [each.title for each in lattices.windows.list().windows] == ["Notes", "Bank login"]
+    assert [each.title for each in agent.windows.list().windows] == ["Notes", ""]
+    assert not agent.windows.search("bank").windows
+    with fails_with("window_not_found") as caught:
+        agent.windows.get(title="Bank l")
+    told = [caught.value.candidates, agent.windows.place(vault.wid, "left"), agent.windows.get(vault.wid)]
+    assert "Bank" not in repr([*told, agent.desktop.map(), agent.search.query("keepass")])
+
+
 def test_a_window_in_front_of_a_denied_one_still_shows(openbox, agent):
     openbox.open_window(app="Bitwarden", frame=(100, 100, 800, 600), colour=0xFF0000)
     openbox.open_window(frame=(300, 300, 200, 100), colour=0x0000FF)

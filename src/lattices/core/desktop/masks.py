@@ -1,8 +1,11 @@
 """Which windows are kept from agents, and where they show."""
 
+import dataclasses
 import fnmatch
 import functools
 from typing import TYPE_CHECKING, Protocol
+
+import msgspec
 
 from lattices.core.api import FrozenModel
 from lattices.core.desktop.geometry import Rect
@@ -33,6 +36,13 @@ class Denial(FrozenModel):
 
     def covers_app(self, app: str) -> bool:
         return _matches(app, self.apps)
+
+    def untitled(self, scene: Scene) -> Scene:
+        """The scene without the titles of such windows, which often name the secret that is open."""
+        if not (self.apps or self.titles) or not any(map(self.covers, scene.windows)):
+            return scene
+        windows = [msgspec.structs.replace(each, title="") if self.covers(each) else each for each in scene.windows]
+        return dataclasses.replace(scene, windows=windows)
 
     def masks(self, scene: Scene, area: Rect) -> list[Rect]:
         """The parts of an area where such a window can be seen."""

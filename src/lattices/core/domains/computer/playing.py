@@ -1,6 +1,8 @@
 """Expectations, batches, and replaying a run."""
 
+import functools
 import time
+from operator import is_not
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -122,16 +124,16 @@ async def verify(
     expected = Expectation(contains, not_contains, label, mode)
     while True:
         left = max(0, deadline - time.monotonic())
+        desk.scene = seen = await desk.system.scene()
         try:
             await operator.guard.see(window := await operator.window(Spot()))
             verdict = await operator.action.run(judge, operator.site(window), expected, min(left, _LOOK_AGAIN))
             if verdict.verified or not left:
                 return verdict
-            desk.scene = await desk.system.scene()
         except LatticesError as error:
             if error.code != "window_not_found" or not left:
                 raise
-            desk.scene = await desk.system.until(lambda scene: scene is not desk.scene, min(left, _LOOK_AGAIN))
+            await desk.system.until(functools.partial(is_not, seen), min(left, _LOOK_AGAIN))
 
 
 def _replayed(trace: list[Step]) -> list[dict[str, Any]]:

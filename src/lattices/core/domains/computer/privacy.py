@@ -9,21 +9,11 @@ from lattices.core.api.services import Services
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.masks import Denial
 from lattices.core.desktop.scene import Window
+from lattices.core.domains.desktop.denied import DENIED_APPS
 from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.desktop.person import PersonsSession
-from lattices.core.host.settings import Setting, Settings
+from lattices.core.host.settings import Settings
 
-_PASSWORD_MANAGERS = [
-    *("*keepass*", "*1password*", "*bitwarden*", "*enpass*", "*lastpass*", "*nordpass*", "*proton?pass*"),
-    *("*keeper?password*", "*buttercup*", "*qtpass*", "*pwsafe*", "*passwordsafe*", "*seahorse*", "*kwallet*"),
-    *("secrets", "org.gnome.world.secrets", "pinentry*", "gcr-prompter", "*askpass*", "*polkit*"),
-]
-DENIED_APPS = Setting[list[str]](
-    "computer.deniedApps",
-    list[str],
-    _PASSWORD_MANAGERS,
-    "Apps that agents may not see or operate, as names or patterns with *. By default, password managers and prompts.",
-)
 #: Where the person answers agents, and where they operate a desktop that they have taken over.
 _OWN_UI = Denial(titles=("*Lattices Pad*", "Lattices desktop *: yours *"))
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from lattices.core.api import Call, Derived, LatticesError
+from lattices.core.desktop.masks import Denial
 from lattices.core.desktop.port import Seat, WindowSystem
 from lattices.core.desktop.scene import Display, Pose, Scene, Space, Window
 from lattices.core.domains.desktop.desks import Desks
@@ -29,8 +30,9 @@ class Desk(Derived):
     call: Call
     seat: Seat
     system: WindowSystem
-    #: As of the call's start, or its latest change.
-    scene: Scene
+    _scene: Scene
+    #: The apps whose titles this caller may not read.
+    _denied: Denial
     receipts: Receipts
     desks: Desks
     #: The call's `desktop` parameter.
@@ -46,7 +48,17 @@ class Desk(Derived):
         """
         seat = await desks.seat(call, desktop)
         system = await desks.window_system(seat)
-        return cls(call, seat, system, await system.scene(), receipts, desks, desktop)
+        denied = desks.denied_to(call)
+        return cls(call, seat, system, denied.untitled(await system.scene()), denied, receipts, desks, desktop)
+
+    @property
+    def scene(self) -> Scene:
+        """As of the call's start, or its latest change."""
+        return self._scene
+
+    @scene.setter
+    def scene(self, scene: Scene) -> None:
+        self._scene = self._denied.untitled(scene)
 
     async def environment(self) -> dict[str, str]:
         return await self.desks.environment(self.seat)

@@ -8,10 +8,13 @@ from lattices.core.api import Call, Event, Events, LatticesError, Service
 from lattices.core.desktop import discovery
 from lattices.core.desktop.hidden.registry import HiddenDesktops
 from lattices.core.desktop.links import Links
+from lattices.core.desktop.masks import Denial
 from lattices.core.desktop.port import Seat, WindowSystem, open_window_system
 from lattices.core.desktop.scene import Scene
 from lattices.core.domains.computer.floor import Floors
+from lattices.core.domains.desktop.denied import DENIED_APPS
 from lattices.core.host.login import Login, own_variables
+from lattices.core.host.settings import Settings
 from lattices.core.link.hello import SEAT_VARIABLES
 
 _ASK_AGAIN_AFTER = 5
@@ -47,7 +50,10 @@ def _seat_in(variables: dict[str, str]) -> Seat | None:
 
 
 class Desks(Service):
-    def __init__(self, hidden: HiddenDesktops, login: Login, events: Events, floors: Floors) -> None:
+    def __init__(
+        self, hidden: HiddenDesktops, login: Login, events: Events, floors: Floors, settings: Settings
+    ) -> None:
+        self._settings = settings
         self._floors = floors
         self._hidden = hidden
         self._login = login
@@ -85,6 +91,9 @@ class Desks(Service):
             if error.code != "unsupported" or not self._refusing:
                 raise
             return self._refusing
+
+    def denied_to(self, call: Call) -> Denial:
+        return Denial(tuple(self._settings.get(DENIED_APPS)) if call.agent else ())
 
     async def window_system(self, seat: Seat) -> WindowSystem:
         return await self._systems.to(seat)

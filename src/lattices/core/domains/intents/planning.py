@@ -11,7 +11,7 @@ import msgspec
 
 from lattices.core.api import Derived, LatticesError, Model
 from lattices.core.desktop.masks import Denial
-from lattices.core.domains.computer.privacy import DENIED_APPS
+from lattices.core.domains.desktop.denied import DENIED_APPS
 from lattices.core.domains.intents.declaring import INTENTS, Caller
 from lattices.core.domains.intents.listing import IntentInfo
 from lattices.core.domains.intents.surroundings import Snapshot, Surroundings
