@@ -1355,66 +1355,6 @@ class Computer(AsyncDomain):
             types.Acted,
         )
 
-    async def type(
-        self,
-        text: str,
-        *,
-        wid: int | None = None,
-        session: str | None = None,
-        app: str | None = None,
-        title: str | None = None,
-        desktop: str | None = None,
-        lease: str | None = None,
-        ref: str | None = None,
-        label: str | None = None,
-        role: str | None = None,
-        x: float | None = None,
-        y: float | None = None,
-        relative: bool = False,
-        replace: bool = False,
-        as_keys: bool = False,
-    ) -> types.Typed:
-        """Type text into a field, or at the window's focus, and have it read back. Also sets sliders.
-
-        Args:
-            wid: The window's id.
-            session: The session whose terminal it is.
-            app: Part of its app's name.
-            title: Part of its title.
-            desktop: A hidden desktop's name.
-            lease: A CLI lease's token.
-            ref: An element's ref, such as e12.
-            label: An element's name, or text in the window.
-            role: The element's role, such as button.
-            x: A point, in desktop pixels from the left.
-            y: And from the top.
-            relative: The point is measured from the window's corner.
-            text: Any text.
-            replace: Replace what it holds.
-            as_keys: Send key events.
-        """
-        return await self._call(
-            "computer.type",
-            {
-                "wid": wid,
-                "session": session,
-                "app": app,
-                "title": title,
-                "desktop": desktop,
-                "lease": lease,
-                "ref": ref,
-                "label": label,
-                "role": role,
-                "x": x,
-                "y": y,
-                "relative": relative,
-                "text": text,
-                "replace": replace,
-                "asKeys": as_keys,
-            },
-            types.Typed,
-        )
-
     async def press(
         self,
         keys: str,
@@ -1904,6 +1844,66 @@ class Computer(AsyncDomain):
             line: What to show.
         """
         return await self._call("computer.caption", {"desktop": desktop, "lease": lease, "line": line}, types.Captioned)
+
+    async def type(
+        self,
+        text: str,
+        *,
+        wid: int | None = None,
+        session: str | None = None,
+        app: str | None = None,
+        title: str | None = None,
+        desktop: str | None = None,
+        lease: str | None = None,
+        ref: str | None = None,
+        label: str | None = None,
+        role: str | None = None,
+        x: float | None = None,
+        y: float | None = None,
+        relative: bool = False,
+        replace: bool = False,
+        as_keys: bool = False,
+    ) -> types.Typed:
+        """Type text into a field, or at the window's focus, and have it read back. Also sets sliders.
+
+        Args:
+            wid: The window's id.
+            session: The session whose terminal it is.
+            app: Part of its app's name.
+            title: Part of its title.
+            desktop: A hidden desktop's name.
+            lease: A CLI lease's token.
+            ref: An element's ref, such as e12.
+            label: An element's name, or text in the window.
+            role: The element's role, such as button.
+            x: A point, in desktop pixels from the left.
+            y: And from the top.
+            relative: The point is measured from the window's corner.
+            text: Any text.
+            replace: Replace what it holds.
+            as_keys: Send key events.
+        """
+        return await self._call(
+            "computer.type",
+            {
+                "wid": wid,
+                "session": session,
+                "app": app,
+                "title": title,
+                "desktop": desktop,
+                "lease": lease,
+                "ref": ref,
+                "label": label,
+                "role": role,
+                "x": x,
+                "y": y,
+                "relative": relative,
+                "text": text,
+                "replace": replace,
+                "asKeys": as_keys,
+            },
+            types.Typed,
+        )
 
 
 class Daemon(AsyncDomain):

@@ -23,6 +23,8 @@ LONGEST_TEXT = 200_000
 _MOST_MANAGED = 1000
 _AT_ONCE = 200
 _LABEL_RELATIONS = (1, 2)  # label-for and labelled-by, which Qt has the wrong way round
+_CHARACTER = 0
+_DOTS = frozenset("●•∙✱✺*")
 _WITH_TEXT = ("textbox", "spinbutton", "terminal")
 _WITH_LABEL = v.FIELDS | v.RANGES | {"combobox"}
 
@@ -204,7 +206,12 @@ class Mirror:
                 element.value = ""
                 return [("children", method(address, "Accessible.GetChildren"))]
             case "length" if reply:
-                return [("value", method(address, "Text.GetText", "ii", 0, min(reply, LONGEST_TEXT)))]
+                text = "value", method(address, "Text.GetText", "ii", 0, min(reply, LONGEST_TEXT))
+                if not self.toolkit.tells_passwords or element.states & v.MULTI_LINE:
+                    return [text]
+                return [text, ("drawn", method(address, "Text.GetStringAtOffset", "iu", 0, _CHARACTER))]
+            case "drawn" if reply and reply[0] in _DOTS and element.value != reply[0] * len(element.value):
+                element.role, element.value, element.children = "password", "", []
             case "length":
                 element.value = ""
             case "chosen" if reply and reply[0]:

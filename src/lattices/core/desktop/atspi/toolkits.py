@@ -21,6 +21,8 @@ class Toolkit(NamedTuple):
     renews_headers: bool = False
     #: Whether a menu bar's open menu is its selected one.
     selects_menus: bool = False
+    #: Whether a field that is drawn as dots can pass for a plain one, and give its text away.
+    tells_passwords: bool = False
     shows_pages: bool = False
     #: Seconds of silence after which the app counts as settled. A web page gets a frame more.
     quiet: float = 0.002
@@ -30,7 +32,9 @@ def toolkit(name: str, version: str) -> Toolkit:
     if name.lower() == "gtk" and version.startswith(("2.", "3.")):
         return Toolkit("GTK 3", blocks_connection=True, selects_menus=True)
     if name.lower() == "gtk":
-        return Toolkit("GTK 4", says_showing=False, reads_in_bulk=True, garbles_names=True, press_lag=0.25)
+        return Toolkit(
+            "GTK 4", says_showing=False, reads_in_bulk=True, garbles_names=True, tells_passwords=True, press_lag=0.25
+        )
     if name == "Qt":
         return Toolkit(name, press_lag=0.1, counts_utf16=True, renews_headers=True, quiet=0.005)
     return Toolkit(name, shows_pages=name in ("Chromium", "Gecko"), quiet=0.018)

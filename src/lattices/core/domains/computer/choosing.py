@@ -8,9 +8,9 @@ from lattices.core.desktop.atspi import vocabulary as v
 from lattices.core.desktop.hands import Hands, Point
 from lattices.core.domains.computer.pressing import Click, aimed, click_at, press, require_enabled
 from lattices.core.domains.computer.settling import CHANGED_BYTES, Outcome
-from lattices.core.domains.computer.spots import Found, Spot, find, of_element
+from lattices.core.domains.computer.spots import Found, Spot, as_nodes, find, of_element
 from lattices.core.domains.computer.views import View, no_tree
-from lattices.core.outline import Node, changes, not_found
+from lattices.core.outline import changes, not_found
 from lattices.core.outline.labels import plain
 
 if TYPE_CHECKING:
@@ -30,14 +30,14 @@ async def follow_menu(view: View, path: list[str]) -> Outcome:
         if item := _item_named(inside, label):
             found = of_element(item)
         elif any(each.role == "menuitem" for each in inside):
-            raise not_found(_as_nodes(inside), label, "menuitem")
+            raise not_found(as_nodes(inside), label, "menuitem")
         else:
             await press(view, found, Click())
             found = await find(view, Spot(label=label or " "))
     outcome = await press(view, found, Click())
     outcome.replay = {}
     if not outcome.closed and view.last:
-        outcome.changed = changes(before.nodes, view.last.nodes, CHANGED_BYTES)
+        outcome.changed = changes(before.nodes, view.last.nodes, CHANGED_BYTES) or outcome.changed
     return outcome
 
 
@@ -52,7 +52,7 @@ async def choose_from(view: View, found: Found, label: str) -> Outcome:
     inside = await view.tree.inside([holder])
     item = _item_named(inside, label)
     if not item and any(each.role in v.CHOICES for each in inside):
-        raise not_found(_as_nodes(inside), label, "choice")
+        raise not_found(as_nodes(inside), label, "choice")
     if item and (holder.role != "combobox" or item.role == "menuitem"):
         outcome = await press(view, of_element(item), Click())
     else:
@@ -104,7 +104,3 @@ def _item_named(elements: list["Element"], label: str) -> "Element | None":
 
 def _depth(element: "Element") -> int:
     return 1 + _depth(element.parent) if element.parent else 0
-
-
-def _as_nodes(elements: list["Element"]) -> list[Node]:
-    return [Node("", each.role, each.name.strip()) for each in elements if each.role in v.CONTROLS]

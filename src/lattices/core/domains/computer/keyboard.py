@@ -12,8 +12,7 @@ from lattices.core.domains.computer.leases import Guard
 from lattices.core.domains.computer.operator import Acted, Operator
 from lattices.core.domains.computer.settling import Outcome, settling
 from lattices.core.domains.computer.spots import Spot
-from lattices.core.domains.computer.text_entry import at_focus
-from lattices.core.domains.computer.views import Site, Views
+from lattices.core.domains.computer.views import Site, View, Views
 from lattices.core.host.supervisor import Action
 
 
@@ -21,11 +20,19 @@ from lattices.core.host.supervisor import Action
 async def do_press(views: Views, site: Site, chords: list[list[int]]) -> Outcome:
     async with views.open(site) as view:
         hands, outcome = await view.hands("press keys"), Outcome("focus", "keys")
-        field = (await at_focus(view)).element
-        outcome.secret = bool(field and field.role == "password") and any(each[-1] < 0xFF00 for each in chords)
+        outcome.secret = _spells(chords) and await _may_take_a_password(view)
         async with settling(view, outcome, modest=len(chords[-1]) == 1 and chords[-1][0] != names.RETURN):
             await hands.press(site.window, chords)
         return outcome
+
+
+def _spells(chords: list[list[int]]) -> bool:
+    return any(names.character_of(key) and set(held) <= {names.SHIFT} for *held, key in chords)
+
+
+async def _may_take_a_password(view: View) -> bool:
+    """The keys themselves may move the focus, so any password field in the window counts."""
+    return not view.tree or any(each.role == "password" for each in (await view.look(trusting=True)).nodes)
 
 
 @verb("computer.press", changes=True, backend="action", positional=("keys",))

@@ -124,10 +124,12 @@ class Guard(Derived):
             self.desk.call, params, verb=verb, picture=picture, picture_later=True
         ) as step:
             step.app, step.desktop = window.app if window else None, self.desk.seat.name or None
+            private = True  # a failed act may not have learnt that its keys were a password
             try:
                 yield step
+                private = bool(window and secret(window))
             finally:
-                if window and secret(window):
+                if private:
                     spelt = any(len(key) == 1 for key in re.findall(r"[^\s,'\[\]]+", str(step.params.get("keys", ""))))
                     step.withhold("text", "value", *(["keys"] if spelt else []))
 

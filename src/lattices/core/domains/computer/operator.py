@@ -73,7 +73,8 @@ class Operator(Derived):
         if not (now := self.scene.window(window.wid)):
             raise LatticesError("window_not_found", f"{window} closed.", "windows.list shows the open ones.")
         key, content = self.scene.keys[now.wid], self.scene.contents.get(now.wid)
-        return Site(self.guard.desk.seat, now, key, content, self.settings.get(LANGUAGES), hands)
+        languages = self.settings.get(LANGUAGES)
+        return Site(self.guard.desk.seat, now, key, content, languages, hands, self.guard.has_attention)
 
     async def window(self, spot: Spot, *, for_input: bool = False) -> Window:
         """The window named, or the one that a ref is in, or with neither the one at a point."""

@@ -8,9 +8,10 @@ from lattices.core.api import LatticesError, Model, suggest
 from lattices.core.desktop.atspi import vocabulary as v
 from lattices.core.desktop.hands import Button, Hands, Point
 from lattices.core.desktop.keys import MODIFIERS
-from lattices.core.domains.computer.settling import Outcome, settling
-from lattices.core.domains.computer.spots import Found, point_of
+from lattices.core.domains.computer.settling import CHANGED_BYTES, Outcome, settling
+from lattices.core.domains.computer.spots import Found, as_nodes, point_of
 from lattices.core.domains.computer.views import View, no_tree
+from lattices.core.outline import page
 
 if TYPE_CHECKING:
     from lattices.core.desktop.atspi.mirror import Element
@@ -71,6 +72,9 @@ async def _through_app(view: View, found: Found, element: "Element") -> Outcome 
     assert view.tree
     mirror, outcome = view.tree.mirror, Outcome.on(view, found, "action")
     element = _control_around(element)
+    if not view.site.attention and (listing := await _instead_of_opening(view, element)):
+        outcome.changed = listing
+        return outcome
     lag = mirror.toolkit.press_lag if element.role == "button" else 0
     if lag and (shortcut := await _quicker_by_pointer(view, found, element)):
         return await click_at(view, found, Click(), *shortcut)
@@ -85,6 +89,21 @@ async def _through_app(view: View, found: Found, element: "Element") -> Outcome 
             await controls.select(mirror, element)
         return outcome
     return None
+
+
+async def _instead_of_opening(view: View, element: "Element") -> str | None:
+    """The items of a closed menu. An open one grabs the keyboard and pointer, even from the background."""
+    assert view.tree
+    in_bar = element.role == "menuitem" and element.parent and element.parent.role == "menubar"
+    if element.web or not (element.role == "menu" or (in_bar and element.children)):
+        return None
+    await view.tree.inside([element])
+    # Qt puts a menu of its own between a title and its items.
+    holder = element.children[0] if element.role != "menu" and element.children else element
+    if not (items := [each for each in as_nodes(holder.children) if each.name]):
+        await view.hands("open a menu")
+    said = "It was left closed, since an open menu takes the person's keyboard. Click an item by label or menu path:"
+    return f"{said}\n{page(items, CHANGED_BYTES).text}"
 
 
 def _control_around(element: "Element") -> "Element":

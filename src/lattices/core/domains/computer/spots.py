@@ -42,7 +42,7 @@ class Spot(FrozenModel):
         ways = [bool(self.ref), bool(self.label or self.role), self.x is not None]
         if sum(ways) > 1 or (self.x is None) != (self.y is None):
             raise LatticesError("invalid_params", "It is unclear what is meant.", "Give ref, or label, or x and y.")
-        return msgspec.structs.replace(self, ref=self.ref and self.ref.strip("[]@"))
+        return msgspec.structs.replace(self, ref=self.ref and (self.ref.strip("[]@") or self.ref))
 
 
 @dataclass
@@ -103,9 +103,10 @@ async def find(view: View, spot: Spot, *, to_type: bool = False) -> Found:
             if to_type and node.role == "text":
                 node = await _field_beside(view, look, node)
             return Found("accessibility", node, look.behind[node.ref])
-        if spot.label and not to_type and (item := await _in_closed_menus(view, look, spot)):
+        items = await _menu_items(view, look) if spot.label and not to_type and spot.role in (None, "menuitem") else []
+        if item := _the_item(items, spot.label or ""):
             return of_element(item)
-        nodes = look.nodes
+        nodes = look.nodes + as_nodes(items)
     if spot.label and spot.role in (None, "text"):
         # With a tree to take the nearest labels from, a window that cannot be read is no reason to fail otherwise.
         read: list[Node] = []
@@ -121,6 +122,12 @@ def of_element(element: "Element") -> Found:
     """An element that no outline shows, such as an item of a closed menu."""
     node = Node("", element.role, element.name.strip(), states=v.words(element.role, element.states))
     return Found("accessibility", node, element)
+
+
+def as_nodes(elements: list["Element"]) -> list[Node]:
+    """The controls among elements that no outline shows."""
+    controls = (each for each in elements if each.role in v.CONTROLS)
+    return [Node("", each.role, each.name.strip(), states=v.words(each.role, each.states)) for each in controls]
 
 
 async def point_of(view: View, found: Found) -> Point:
@@ -213,14 +220,16 @@ async def _field_beside(view: View, look: "Look", label: Node) -> Node:
     return nearest if nearest.role in _FILLED_IN else label
 
 
-async def _in_closed_menus(view: View, look: "Look", spot: Spot) -> "Element | None":
-    assert view.tree and spot.label
-    if spot.role not in (None, "menuitem"):
-        return None
+async def _menu_items(view: View, look: "Look") -> list["Element"]:
+    assert view.tree
     inside = await view.tree.inside([each for each in look.behind.values() if each.role == "menubar"])
-    items = [each for each in inside if each.role == "menuitem" and plain(each.name) == plain(spot.label)]
+    return [each for each in inside if each.role == "menuitem"]
+
+
+def _the_item(among: list["Element"], label: str) -> "Element | None":
+    items = [each for each in among if plain(each.name) == plain(label)]
     if len(items) > 1:
-        message = f"{len(items)} items in closed menus are labelled {spot.label[:100]!r}."
+        message = f"{len(items)} items in closed menus are labelled {label[:100]!r}."
         raise LatticesError("ambiguous_target", message, 'Give its path, as menu "File > Save".')
     return items[0] if items else None
 

@@ -108,6 +108,9 @@ async def _type_keys(view: View, found: Found, text: str, replace: bool) -> Outc
             await _read_back(view, found.element, before, kept, outcome)
         if kept != text and not outcome.evidence:
             await hands.press(view.window, [[names.keysym_of(each)] for each in text[len(kept) :]])
+    if before and (text[len(kept) :].strip() or ("\t" in text and not outcome.verified)):
+        # What followed Tab or Enter went to another field, as a password does after a name.
+        outcome.verified, outcome.unreadable, outcome.secret = False, not outcome.evidence, True
     if not before:
         # Nothing says what kind of field this was, so the text is treated as a secret unless it shows.
         squeezed = re.sub(r'\s|" box=\S+\n\+ \[e\d+] text "', "", outcome.changed)
@@ -143,17 +146,19 @@ async def _read_back(view: View, element: "Element", before: "Content", text: st
 
     assert view.tree
     mirror, longest = view.tree.mirror, time.monotonic() + 30
-    outcome.secret = element.role == "password"
     now, deadline = before, time.monotonic() + _ECHO_PATIENCE
     while True:
         events, was, now = mirror.pulse.count, now, await controls.content(mirror, element)
-        outcome.verified = _holds(before, now, text, outcome.secret) or (
+        outcome.verified = _holds(before, now, text, element.role == "password") or (
             element.role == "terminal" and now.text.count(text.strip()) > before.text.count(text.strip())
         )
         deadline = deadline if now == was else min(longest, time.monotonic() + _ECHO_PATIENCE)
         if outcome.verified or not await mirror.pulse.after(events, deadline):
             break
         await mirror.pulse.still(_BETWEEN_KEYS, deadline)
+    if mirror.toolkit.tells_passwords:
+        await mirror.fetch([element])  # while it was empty, it could not be told from a plain field
+    outcome.secret = element.role == "password"
     if outcome.verified:
         return
     # Enter may have sent the text off and emptied the field, and a terminal need not echo.

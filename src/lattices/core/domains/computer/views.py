@@ -38,6 +38,8 @@ class Site(FrozenModel):
     languages: str
     #: The caller may use the pointer and keyboard, and the window is in front.
     hands: bool = False
+    #: The caller may take the pointer and keyboard, wherever the window is.
+    attention: bool = True
 
 
 class View:
