@@ -15,7 +15,7 @@ _FILES = {
     ),
 }
 _PANES = [
-    {"name": "files", "cmd": "clear; ls -A; cat prices.py", "size": 45},
+    {"name": "files", "cmd": "clear; tail -n 9 *.*", "size": 42},
     {"name": "server", "cmd": "clear; python3 -m http.server --bind 127.0.0.1 0"},
     {"name": "tests", "cmd": "clear; python3 -B -m unittest -v"},
 ]
