@@ -290,3 +290,38 @@ def test_a_batch_stops_at_the_first_miss_and_checks_every_step_first(browser, si
         browser.play([*steps, {"do": "close"}])
     site.page("ok", "/accounts")
     assert "Welcome, Ada" in browser.play(steps).text
+
+
+def test_a_label_means_the_control_before_a_text_that_is_spelt_more_exactly(browser, show, ask):
+    show("""<h1>Sign in</h1><a href=/help>Email</a><label>Email: <input id=email></label>
+    <button onclick="window.sent = email.value">Sign In</button>""")
+    browser.fill(label="Email", value="ada@example.com")
+    browser.click(label="Sign in")
+    assert ask("window.sent") == "ada@example.com"
+
+
+def test_a_press_avoids_a_control_inside_its_target(browser, show, ask):
+    show("""<label><input id=box type=checkbox hidden>I accept <a href=/terms>the terms of this service</a></label>
+    <div id=card style="text-align: center" onclick="window.hit = event.target.localName"><button>Delete</button></div>""")
+    assert browser.fill(selector="#box", value=True).verified
+    browser.click(selector="#card")
+    assert ask("[box.checked, hit]") == [True, "div"]
+
+
+def test_verified_is_about_the_page_at_rest(browser, show):
+    show("""<input id=city><input id=country oninput="city.value = ''"><input id=once oninput="this.remove()">
+    <input id=late oninput="setTimeout(() => late.value = '', 80)">""")
+    assert browser.fill(fields={"css=#city": "Oslo", "css=#country": "Norway"}).verified is False
+    assert browser.fill(fields={"css=#country": "Norway", "css=#city": "Oslo"}).verified is True
+    assert browser.fill(selector="#late", value="1").verified is False
+    assert browser.fill(selector="#once", value="1").verified is None
+
+
+@pytest.mark.parametrize("submit", [False, True])
+def test_text_never_lands_in_a_field_that_stole_the_focus(browser, show, ask, submit):
+    show("""<input id=key type=password onfocus="scheduler.postTask(() => chat.focus(), {priority: 'user-blocking'})">
+    <input id=chat onkeydown="window.struck = true">""")
+    with fails_with("focus_lost", "#chat"):
+        browser.fill(selector="#key", value="hunter2", submit=submit)
+    assert ask("[chat.value, window.struck]") == ["", None]
+    assert browser.fill(selector="#chat", value="hello").verified

@@ -276,3 +276,27 @@ async def test_a_wait_does_not_hold_up_the_click_that_ends_it(shared_home, site)
         await client.browser.open(site.page("<button onclick='this.append(` done`)'>Go</button>"))
         waited, _ = await asyncio.gather(client.browser.wait("Go done"), client.browser.click(label="Go"))
     assert waited.verified
+
+
+def test_an_object_literal_is_a_value_and_a_block_is_a_block(show, ask):
+    show("")
+    assert [ask("{a: 1}"), ask('{"a b": 1, c: 2}'), ask("{ let a = 1; a + 1 }")] == [{"a": 1}, {"a b": 1, "c": 2}, 2]
+
+
+@pytest.mark.parametrize("typed", [{"text": "hunter2", "keys": "enter"}, {"text": "hunter2\n"}])
+def test_a_password_typed_key_by_key_shows_nowhere(browser, show, site, typed):
+    site.page("In", "/in")
+    show("<form action=/in onsubmit='console.log(k.value)'><input id=k name=k type=password></form>")
+    seen = [browser.press(selector="#k", **typed), browser.snapshot(), browser.console(), browser.network()]
+    assert "/in?k=hunter2" in site.paths()
+    assert "hunter2" not in repr(seen)
+
+
+def test_a_password_stays_hidden_in_a_plain_field_that_takes_its_place(browser, show, ask):
+    show("""<input id=user><input id=k type=password>
+    <button onclick="k.outerHTML = `<input id=k value=${k.value}>`">Show</button>""")
+    browser.fill(fields={"css=#user": "ada", "css=#k": "hunter2"})
+    seen = browser.click(label="Show").changed + browser.snapshot().text
+    assert ask("k.type + k.value") == "texthunter2"
+    assert "hunter2" not in seen
+    assert '"ada"' in seen

@@ -71,6 +71,8 @@ class Act:
         #: How many frames the page needs before it can know of the act.
         self.frames = 0
         self.notes: list[str] = []
+        #: Whether each field that it filled holds its value, once the page is at rest.
+        self.filled: list[bool | None] = []
         self.account = Account(PageActed(""), {}, secret=False)
         self._visit = visit
         self._context = visit.context
@@ -182,6 +184,7 @@ class Act:
         before = [node for world, look in looks.items() for node in world.with_refs(look.before)]
         after = [node for world, look in looks.items() for node in world.with_refs(look.after)]
         self.notes.append(outline.changes(before, after, CHANGED_BYTES))
+        self.filled = [held for look in looks.values() for held in look.filled]
 
 
 @contextlib.asynccontextmanager

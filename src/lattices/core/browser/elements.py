@@ -105,6 +105,8 @@ async def _by_label(tab: Tab, label: str, prefer: Preference) -> Node:
     nodes = (await walk(tab, top, {"cells": True, "holding": word})).nodes
     if not outline.labelled(nodes, label, loosely=True):
         nodes = (await walk(tab, top, {"cells": True})).nodes
+    # The button "Sign In" is meant, although the heading "Sign in" is spelt more exactly.
+    nodes = outline.labelled([each for each in nodes if prefer(each)], label) or nodes
     preferences = (prefer, is_control, lambda node: "disabled" not in node.states)
     try:
         return outline.one_labelled(nodes, label, prefer=preferences, loosely=True)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import itertools
 from collections.abc import Iterable
 from typing import Literal
 
@@ -38,7 +39,8 @@ class _Field(msgspec.Struct):
 
 @job
 async def fill(visit: Visit, entries: list[Entry], submit: bool, patience: Patience) -> Account:
-    checks: list[asyncio.Task[bool]] = []
+    fields: set[Element] = set()
+    submitted: list[bool | None] = []
     async with acting(visit, patience) as act:
         for done, entry in enumerate(entries):
             try:
@@ -46,13 +48,22 @@ async def fill(visit: Visit, entries: list[Entry], submit: bool, patience: Patie
             except LatticesError as error:
                 before = f"Field {done + 1} of {len(entries)}, with {done} filled: " * (len(entries) > 1)
                 raise LatticesError(error.code, before + error.message, error.hint, error.candidates) from None
-            checks.append(asyncio.create_task(_holds(element, values)))
-        if submit:
-            await asyncio.wait(checks)
+            element.world.tell("expectValue", element.number, values)
+            fields.add(element)
+        if submit:  # which may empty the fields or take them away, so they are read back first
+            for world in {each.world for each in fields}:
+                with contextlib.suppress(ProtocolError):
+                    submitted += await world.ask(list[bool | None], "filledFields")
             await _strike(act, keys.of_chords("enter"))
-    if len(checks) == len(entries) and not (act.tab.dialog or act.tab.arriving):
-        act.account.acted.verified = all(await asyncio.gather(*checks))
+    act.account.acted.verified = _verdict(submitted if submit else act.filled, len(fields))
     return act.account
+
+
+def _verdict(held: list[bool | None], count: int) -> bool | None:
+    """None when some field could not be read back, because the page has replaced or left it."""
+    if False in held:
+        return False
+    return True if held.count(True) == count > 0 else None
 
 
 async def _inspect(act: Act, spot: Spot) -> tuple[Element, _Field]:
@@ -97,13 +108,6 @@ async def _replace_text(act: Act, element: Element, field: _Field, text: str) ->
         await elements.patiently(act.tab, lambda: act.aim(element))
         await element.world.do("selectContent", element.number)
     await (act.tab.wire.send("Input.insertText", text=text) if text else _strike(act, keys.of_chords("delete")))
-
-
-async def _holds(element: Element, values: list[str]) -> bool:
-    """False too for a field that the page has replaced or left, of which nothing can be read back."""
-    with contextlib.suppress(ProtocolError, LatticesError):
-        return await element.world.ask(bool, "holdsValue", element.number, values)
-    return False
 
 
 def _spot(element: Element) -> Spot:
@@ -170,10 +174,24 @@ async def press(visit: Visit, spot: Spot, text: str, chords: str) -> Account:
             await element.world.do("focus", element.number)
         await act.begin()
         # Keys may move the focus into a password field on their way, so a page that has one keeps them all secret.
-        for world in act.tab.frames.all():
-            act.account.secret |= await world.ask(bool, "hasPassword")
-        await _strike(act, events)
+        act.account.secret = await _learn_passwords(act)
+        # A password is learnt before an Enter can send it away in an address.
+        for _, run in itertools.groupby(events, lambda event: act.account.secret and event.get("key") == "Enter"):
+            await _strike(act, run)
+            if act.account.secret:
+                await _learn_passwords(act)
     return act.account
+
+
+async def _learn_passwords(act: Act) -> bool:
+    """Keep what the page's password fields hold out of addresses and logs. False when it has none."""
+    found: list[str] = []
+    for world in act.tab.frames.all():
+        with contextlib.suppress(ProtocolError):
+            found += await world.ask(list[str], "passwordValues")
+    for each in found:
+        act.tab.family.secrets.add(each)
+    return bool(found)
 
 
 @job

@@ -30,6 +30,8 @@ class Look(msgspec.Struct):
     downloading: bool
     before: list[Node] = []
     after: list[Node] = []
+    #: Whether each field that was filled holds its value. None for one that has left the page.
+    filled: list[bool | None] = []
 
 
 class Since:

@@ -35,7 +35,7 @@ class Secrets:
         self._spellings: deque[str] = deque(maxlen=150)
 
     def add(self, password: str) -> None:
-        self._spellings.extend({password, quote(password, safe=""), quote_plus(password)} - {""})
+        self._spellings.extend({password, quote(password, safe=""), quote_plus(password)} - {"", *self._spellings})
 
     def out_of_url(self, url: str) -> str:
         for each in self._spellings:
@@ -44,7 +44,7 @@ class Secrets:
         return _SECRET_PARAMETER.sub(rf"\1{HIDDEN}", url)[:_LONGEST_TEXT]
 
     def out_of(self, text: str) -> str:
-        for each in self._spellings:
+        for each in sorted(self._spellings, key=len, reverse=True):  # one may be the beginning of another
             text = re.sub(rf"(?<!\w){re.escape(each)}(?!\w)", HIDDEN, text)
         return text
 

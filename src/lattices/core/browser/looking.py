@@ -29,7 +29,7 @@ class PageText(Text):
 
     def __str__(self) -> str:
         return "\n".join(
-            map(str, filter(None, [f"{self.tab} {self.title[:200]!r} {self.url[:300]}", self.dialog, self.text]))
+            map(str, filter(None, [f"{self.tab} {self.title!r} {self.url[:300]}", self.dialog, self.text]))
         )
 
 
@@ -45,7 +45,7 @@ async def snapshot(visit: Visit, within: Spot, max_bytes: int, offset: int, find
         budget = {} if find else {"maxBytes": max_bytes, "offset": offset}
         walked = await elements.walk(tab, world, {"number": number, "urls": urls} | budget)
         page = outline.page(walked.nodes, max_bytes, offset, find, beyond=walked.beyond)
-        return PageText(page.text, tab.name, tab.shown_url, walked.title, page.next_offset, tab.take_dialog())
+        return PageText(page.text, tab.name, tab.shown_url, walked.title[:300], page.next_offset, tab.take_dialog())
 
 
 @job
@@ -54,7 +54,7 @@ async def read(visit: Visit, within: Spot, max_bytes: int, offset: int) -> PageT
         world, number = await elements.find(tab, within) if within else (await tab.top(), None)
         title, text = await world.ask(tuple[str, str], "markdown", number)
         part, next_offset = part_of(text, max_bytes, offset)
-        return PageText(part, tab.name, tab.shown_url, title, next_offset, tab.take_dialog())
+        return PageText(part, tab.name, tab.shown_url, title[:300], next_offset, tab.take_dialog())
 
 
 def part_of(text: str, max_bytes: int, offset: int) -> tuple[str, int | None]:

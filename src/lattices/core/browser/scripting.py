@@ -1,6 +1,7 @@
 """The caller's JavaScript, run in the page's own world."""
 
 import contextlib
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,8 @@ from lattices.core.browser.worlds import Element, source
 
 LARGEST_VALUE = 1 << 20
 _GROUP = "evaluated"
+#: JavaScript would read `{a: 1}` as a block, whose value is 1.
+_OBJECT = re.compile(r"""\s*\{\s*(\.\.\.|([\w$]+|"[^"]*"|'[^']*')\s*[:,]).*\}\s*""", re.DOTALL)
 
 
 async def evaluate(tab: Tab, expression: str, element: Element | None, seconds: float) -> Any:
@@ -20,6 +23,7 @@ async def evaluate(tab: Tab, expression: str, element: Element | None, seconds: 
     world = element.world if element else await tab.top()
     await world.do("viewport")  # which refuses the pages that agents may not use
     wire, where = world.wire, {"contextId": tab.frames.page_worlds[world.frame]} if element else {}
+    expression = f"({expression})" if _OBJECT.fullmatch(expression) else expression
     with _releasing(wire):
         how = {"replMode": True, "awaitPromise": True, "userGesture": True, "timeout": 1000 * seconds}
         found = _unless_thrown(

@@ -21,6 +21,7 @@ _HINTS = {
     "element_covered": "Deal with what covers it first.",
     "element_disabled": "Do what the page needs to enable it.",
     "element_not_visible": "Open or hover over whatever reveals it.",
+    "focus_lost": "Fill it again, or fill what has the focus.",
     "not_editable": "Name a field, a list or a checkbox.",
     "option_not_found": "Give an option's text or value.",
     "invalid_params": "Mend it and call again.",

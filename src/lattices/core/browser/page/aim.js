@@ -1,6 +1,6 @@
 // Where to press for an element to get the press, and a guard that lets nothing else get it.
 
-const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]];
+const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85], [0.02, 0.5], [0.98, 0.5]];
 const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 
 function described(node) {
@@ -31,20 +31,28 @@ function reaches(hit, element) {
   return hit === element.getRootNode().host && element.querySelector("slot") !== null;
 }
 
+/** Whether a link or a button inside what is aimed at would take the press, as a row's "Delete" or a label's link. */
+function isOtherControl(hit, element) {
+  const control = hit.closest("a[href], button, input, select, [role=button], [role=link]");
+  return control !== null && !holds(control, element);
+}
+
 /** The first point of a node at which it is on top, or else what covers it. */
 function probe(node, element) {
   let cover = null;
+  let shared = null;
   for (const box of boxesOf(node)) {
     const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
     const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
     for (const [across, down] of width > 0 && height > 0 ? SPOTS : []) {
       const [x, y] = [left + width * across, top + height * down];
       const hit = elementAt(x, y);
-      if (reaches(hit, element)) return { x, y };
-      cover ??= hit;
+      if (!reaches(hit, element)) cover ??= hit;
+      else if (isOtherControl(hit, element)) shared ??= { x, y };
+      else return { x, y };
     }
   }
-  return { cover };
+  return shared ?? { cover };
 }
 
 /** `first` also takes the look from which the act's changes are measured, once the page has been scrolled. */

@@ -17,9 +17,9 @@ function scrollAt(x, y) {
 }
 
 const CALLS = {
-  aim, begin, boxOf, end, focus, hasPassword, holdsValue, inspect, isBehindDialog, listOf, markdown, matching, nextChange,
-  nextFrame, outline, pick, restoreStorage, saveStorage, scrollAt, selectContent, settle, showsText, takesFiles, through,
-  unguard,
+  aim, begin, boxOf, end, expectValue, filledFields, focus, inspect, isBehindDialog, listOf, markdown, matching, nextChange,
+  nextFrame, outline, passwordValues, pick, restoreStorage, saveStorage, scrollAt, selectContent, settle, showsText,
+  takesFiles, through, unguard,
   showsSelector: (selector) => select(selector).some(shows),
   viewport: () => ({ x: scrollX, y: scrollY, width: innerWidth, height: innerHeight }),
 };

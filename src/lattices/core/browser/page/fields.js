@@ -42,6 +42,20 @@ function selectContent(number) {
   focus(number);
   if (field.isContentEditable) getSelection().selectAllChildren(field);
   else field.select();
+  typingInto = focusedElement();
+  addEventListener("beforeinput", inspectText, true);
+}
+
+// The page may move the focus before the text arrives. The text is then swallowed, so no other field gets it.
+let typingInto = null;
+let focusLost = null;
+
+function inspectText(event) {
+  if (!typingInto || !event.isTrusted || holds(typingInto, focusedElement())) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+  const message = `${described(typingInto)} was not filled: the page moved the focus to ${described(focusedElement())}.`;
+  focusLost = new Refusal("focus_lost", message);
 }
 
 function focus(number) {
@@ -96,11 +110,36 @@ function setPicked(input, value) {
   throw new Refusal("invalid_params", `${described(input)} takes a value such as ${wanted}.`);
 }
 
-/** A framework may put the old value back, or the new one in, a task later. */
-async function holdsValue(number, values) {
-  const field = fieldOf(number);
-  if (!hasValue(field, values)) await nextFrame();
-  return hasValue(field, values);
+/** How to read back each field that the act has filled, by its number. */
+const readings = new Map();
+
+function expectValue(number, values) {
+  typingInto = null;
+  readings.set(number, () => readBack(number, values));
+  // Pages empty a file input once they have taken its files.
+  if (fieldOf(number).type === "file" && readBack(number, values)) readings.set(number, () => true);
+}
+
+/** Null for a field that has left the page, of which nothing can be said. */
+function readBack(number, values) {
+  try {
+    return hasValue(fieldOf(number), values);
+  } catch (error) {
+    return error.code === "stale_ref" ? null : false;
+  }
+}
+
+/** Whether each filled field holds its value. A framework may put the new one in a frame later. */
+async function filledFields() {
+  if (focusLost) throw focusLost;
+  const read = () => [...readings.values()].map((reading) => reading());
+  if (read().includes(false)) await nextFrame();
+  return read();
+}
+
+function forgetFields() {
+  readings.clear();
+  typingInto = focusLost = null;
 }
 
 function hasValue(field, values) {
@@ -128,4 +167,5 @@ function takesFiles(number, count) {
   if (count > 1 && !input.multiple) throw new Refusal("invalid_params", `${described(input)} takes one file.`);
 }
 
-const hasPassword = () => [focusedElement(), ...document.querySelectorAll("input")].some((each) => each && isPassword(each));
+const passwordFields = () => [...everyRoot()].flatMap((root) => [...root.querySelectorAll("input")]).filter(isPassword);
+const passwordValues = () => passwordFields().map((each) => each.value);

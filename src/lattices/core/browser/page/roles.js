@@ -68,7 +68,7 @@ function roleOf(element, tag = element.localName) {
 }
 
 // "Show password" turns the field into plain text, so a field that has once been a password stays one.
-const passwords = new WeakSet();
+const passwords = new Set();
 new MutationObserver((changes) => {
   for (const change of changes) if (change.oldValue?.toLowerCase() === "password") passwords.add(change.target);
 }).observe(document, { subtree: true, attributeFilter: ["type"], attributeOldValue: true });
@@ -76,8 +76,13 @@ new MutationObserver((changes) => {
 function isPassword(element) {
   if (element.localName !== "input") return false;
   const masked = element.type === "password" || getComputedStyle(element).webkitTextSecurity !== "none";
-  if (masked || /password/i.test(element.getAttribute("autocomplete"))) passwords.add(element);
+  if (masked || /password/i.test(element.getAttribute("autocomplete")) || standsInForPassword(element)) passwords.add(element);
   return passwords.has(element);
+}
+
+/** Other pages show a password by putting a plain field in its place. */
+function standsInForPassword({ type, value }) {
+  return type === "text" && value !== "" && [...passwords].some((each) => each.value === value && !shows(each));
 }
 
 function valueOf(element, role) {

@@ -97,7 +97,8 @@ async function settle({ frames, patient, compare }) {
     await queuedTasks();
     if (!(await followUps())) break;
   }
-  return { ...(compare && difference()), title: document.title, downloading };
+  const filled = compare ? await filledFields() : [];
+  return { ...(compare && difference()), filled, title: document.title, downloading };
 }
 
 function end() {
@@ -105,6 +106,7 @@ function end() {
   observer.disconnect();
   [before, passedOver, touched, downloading] = [null, new Set(), new Set(), false];
   unguard();
+  forgetFields();
 }
 
 /** Resolves at the next change to the document, and in any case soon: not every change is a mutation. */
