@@ -94,7 +94,11 @@ def test_the_person_imports_cookies_from_a_file(agent, site, tmp_path, kind):
     with fails_with("person_only"):
         agent.call("browser_import_cookies", {"source": str(file)})
     assert cli_json("browser", "cookies", "import", file, "--into", "work", "--dry-run")["imported"] == 2
+    for name, confirm in (("browser_import_cookies", {}), ("browser.cookies.import", {"confirm": False})):
+        assert cli_json("call", name, json.dumps({"source": str(file), "into": "work"} | confirm))["dryRun"]
     assert agent.browser.profiles().profiles == []
+    confirmed = json.dumps({"source": str(file), "into": "old", "confirm": True})
+    assert cli_json("call", "browser_import_cookies", confirmed)["dryRun"] is False
     done = cli_json("browser", "cookies", "import", file, "--into", "work", "--domains", "127.0.0.1")
     assert (done["domains"], done["expired"]) == ({"127.0.0.1": 1}, 1)
     assert cookie_sent(agent.browser, site, seed="work") == "user=ada"

@@ -8,7 +8,7 @@ from typing import Literal
 
 from lattices.core.api import Model
 from lattices.core.browser.devtools import Json
-from lattices.core.browser.pulse import Pulse
+from lattices.core.host.pulse import Pulse
 
 
 class Download(Model):

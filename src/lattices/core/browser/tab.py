@@ -11,8 +11,8 @@ from lattices.core.api import LatticesError, Model
 from lattices.core.browser import logs, worlds
 from lattices.core.browser.devtools import Json, ProtocolError, Wire
 from lattices.core.browser.frames import Frames
-from lattices.core.browser.pulse import Pulse
 from lattices.core.browser.worlds import World
+from lattices.core.host.pulse import Pulse
 from lattices.core.host.refs import Refs
 
 VIEWPORT = (1280, 720)

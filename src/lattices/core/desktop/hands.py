@@ -13,8 +13,8 @@ from typing import Literal
 from lattices.core.api import LatticesError
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.port import PATIENCE, Link
-from lattices.core.desktop.pulse import Pulse
 from lattices.core.desktop.scene import Window
+from lattices.core.host.pulse import Pulse
 
 Point = tuple[int, int]
 Button = Literal["left", "middle", "right"]

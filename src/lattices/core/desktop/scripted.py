@@ -8,8 +8,8 @@ from typing import Any
 from lattices.core.api import Model
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.mirror import Mirror
-from lattices.core.desktop.pulse import Pulse
 from lattices.core.desktop.scene import Display, Pose, Scene, Space, State, Window, display_of, readable, tagged_session
+from lattices.core.host.pulse import Pulse
 
 #: How long an app gets to answer with a new size, and then to amend its answer.
 _ANSWERING, _AMENDING = 1.5, 0.15

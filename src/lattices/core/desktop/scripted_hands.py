@@ -14,7 +14,6 @@ from contextlib import AbstractAsyncContextManager
 from lattices.core.desktop.hands import Button, Point, focus_lost
 from lattices.core.desktop.keys import character_of, is_character
 from lattices.core.desktop.port import unsupported
-from lattices.core.desktop.pulse import Pulse
 from lattices.core.desktop.scene import Window
 from lattices.core.desktop.scripted import Scripted
 from lattices.core.desktop.wayland.client import Connection
@@ -23,6 +22,7 @@ from lattices.core.desktop.wayland.layout import Layout
 from lattices.core.desktop.wayland.pasting import paste
 from lattices.core.desktop.wayland.protocols import BUTTONS, HAS_KEYBOARD, HAS_POINTER, SEAT
 from lattices.core.desktop.wayland.selections import Store
+from lattices.core.host.pulse import Pulse
 
 #: Linux's number of a key or button, and whether it goes down.
 Stroke = tuple[int, bool]

@@ -15,8 +15,8 @@ from lattices.core.desktop.atspi.mirror import Element, Mirror
 from lattices.core.desktop.atspi.toolkits import toolkit
 from lattices.core.desktop.atspi.tree import Tree, showing_windows
 from lattices.core.desktop.port import Link, Seat
-from lattices.core.desktop.pulse import Pulse
 from lattices.core.desktop.scene import Window, readable
+from lattices.core.host.pulse import Pulse
 
 _REGISTRY = PREFIX + "Registry"
 _APPS = _REGISTRY, "/org/a11y/atspi/accessible/root"

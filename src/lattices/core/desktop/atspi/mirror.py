@@ -15,7 +15,7 @@ from dbus_fast import Message
 from lattices.core.desktop.atspi import vocabulary as v
 from lattices.core.desktop.atspi.bus import Address, Bus, get, method
 from lattices.core.desktop.atspi.toolkits import Toolkit
-from lattices.core.desktop.pulse import Pulse
+from lattices.core.host.pulse import Pulse
 
 MOST_ELEMENTS = 50_000
 LONGEST_TEXT = 200_000

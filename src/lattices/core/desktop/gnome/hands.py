@@ -10,11 +10,11 @@ from lattices.core.desktop.gnome.windows import GnomeWindows
 from lattices.core.desktop.hands import Direction, Point
 from lattices.core.desktop.peer import Peer
 from lattices.core.desktop.port import Seat
-from lattices.core.desktop.pulse import Pulse
 from lattices.core.desktop.scene import Window
 from lattices.core.desktop.scripted_hands import ScriptedHands, Stroke
 from lattices.core.desktop.wayland.client import Connection
 from lattices.core.desktop.wayland.layout import Layout, Locks, keymap_of
+from lattices.core.host.pulse import Pulse
 
 # A Wayland message holds 4,096 bytes, and a character takes up to four.
 _MOST_COMMITTED = 900

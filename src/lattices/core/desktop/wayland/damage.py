@@ -6,11 +6,11 @@ from collections.abc import AsyncIterator
 
 from lattices.core.api import LatticesError
 from lattices.core.desktop.geometry import Rect
-from lattices.core.desktop.pulse import Pulse
 from lattices.core.desktop.wayland.client import Connection, resolve
 from lattices.core.desktop.wayland.outputs import Outputs
 from lattices.core.desktop.wayland.protocols import SHM
 from lattices.core.desktop.wayland.screencopy import Screencopy
+from lattices.core.host.pulse import Pulse
 
 _A_PIXEL = Rect(0, 0, 1, 1)
 #: An output that is asleep draws no frame.

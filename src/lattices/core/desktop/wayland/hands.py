@@ -13,7 +13,6 @@ from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.hands import Button, Direction, Point
 from lattices.core.desktop.keys import character_of, is_character
 from lattices.core.desktop.port import PATIENCE, Seat, WindowSystem, open_window_system
-from lattices.core.desktop.pulse import Pulse
 from lattices.core.desktop.scene import Window
 from lattices.core.desktop.wayland.client import Connection, Proxy
 from lattices.core.desktop.wayland.damage import Damage
@@ -23,6 +22,7 @@ from lattices.core.desktop.wayland.pasting import paste
 from lattices.core.desktop.wayland.protocols import BUTTONS, HAS_KEYBOARD, HAS_POINTER, SEAT
 from lattices.core.desktop.wayland.selections import Selections
 from lattices.core.desktop.wayland.wire import Interface
+from lattices.core.host.pulse import Pulse
 
 _POINTERS = Interface("zwlr_virtual_pointer_manager_v1", "create:on")
 _POINTER = Interface(

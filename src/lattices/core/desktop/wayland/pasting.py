@@ -9,9 +9,9 @@ from lattices.core.api import LatticesError
 from lattices.core.desktop import keys
 from lattices.core.desktop.hands import LONGEST_CLIPBOARD, SECRET_HINT
 from lattices.core.desktop.port import PATIENCE, unsupported
-from lattices.core.desktop.pulse import Pulse
 from lattices.core.desktop.scene import Window, is_terminal
 from lattices.core.desktop.wayland.selections import TEXTS, Store
+from lattices.core.host.pulse import Pulse
 
 (_SHIFT_INSERT, _CTRL_V) = keys.chords("shift+insert ctrl+v")
 _CATCHING_UP, _STILL = 0.25, 0.04

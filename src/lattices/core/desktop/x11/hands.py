@@ -11,10 +11,10 @@ from lattices.core.api import LatticesError
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.hands import Button, Direction, Hands, Point
 from lattices.core.desktop.port import Seat, unsupported
-from lattices.core.desktop.pulse import Pulse
 from lattices.core.desktop.scene import Window
 from lattices.core.desktop.x11 import clipboard, keyboard
 from lattices.core.desktop.x11.connection import XConnection
+from lattices.core.host.pulse import Pulse
 
 _BUTTON_DOWN, _BUTTON_UP, _MOTION = 4, 5, 6
 _BUTTONS = {"left": 1, "middle": 2, "right": 3}

@@ -19,10 +19,10 @@ from lattices.core.api import LatticesError
 from lattices.core.desktop.hands import focus_lost
 from lattices.core.desktop.keys import RETURN, SHIFT, TAB
 from lattices.core.desktop.port import unsupported
-from lattices.core.desktop.pulse import Pulse
 from lattices.core.desktop.scene import Window
 from lattices.core.desktop.x11.connection import PATIENCE, XConnection
 from lattices.core.desktop.x11.properties import Property
+from lattices.core.host.pulse import Pulse
 
 #: The keycodes that are borrowed, on the root window, so that a successor can give them back.
 _BORROWED = "_LATTICES_BORROWED_KEYS"

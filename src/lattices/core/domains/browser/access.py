@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import itertools
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, ParamSpec, Self, TypeVar, cast
@@ -11,7 +12,8 @@ import msgspec
 
 from lattices.core.api import Call, Derived, Job, LatticesError, Peer, Service
 from lattices.core.api.models import RARE
-from lattices.core.browser import addresses, sessions
+from lattices.core.api.services import Resident
+from lattices.core.browser import addresses, chrome, claims, sessions
 from lattices.core.browser.callers import Caller, Options
 from lattices.core.browser.elements import Spot
 from lattices.core.domains.computer.floor import Floors
@@ -40,6 +42,14 @@ LOCAL_PAGES = Setting[bool]("browser.allowLocalPages", bool, False, "Let agents 
 UPLOAD_FOLDERS = Setting[list[str]](
     "browser.uploadFolders", list[str], [], "Folders that agents may upload from, besides their working folder."
 )
+
+
+class Sweep(Resident):
+    """Clears up after dead owners. A connection's own folder of claims is swept at its first browser call."""
+
+    async def start(self) -> None:
+        claims.sweep(Options.of(os.environ).claims)
+        await asyncio.to_thread(chrome.sweep_scratch)
 
 
 class Connections(Service):

@@ -1,8 +1,9 @@
-"""Signs of life from an app, and waiting for them to start and to stop."""
+"""Signs of life from an app or a browser, and waiting for them to start, to stop or to bring something about."""
 
 import asyncio
 import contextlib
 import time
+from collections.abc import Callable
 
 
 class Pulse:
@@ -24,6 +25,14 @@ class Pulse:
                 async with asyncio.timeout(None if deadline is None else deadline - time.monotonic()):
                     await self._beaten.wait()
         return self.count > count
+
+    async def until(self, condition: Callable[[], object], seconds: float | None = None) -> bool:
+        """Whether the condition, which is tried after each beat, came true in time."""
+        deadline = None if seconds is None else time.monotonic() + seconds
+        while not condition():
+            if not await self.after(self.count, deadline) or (deadline and time.monotonic() > deadline):
+                return bool(condition())
+        return True
 
     async def still(self, seconds: float, deadline: float) -> None:
         """Wait until there has been no beat for so long, or until the deadline."""
