@@ -9,7 +9,6 @@ BACKEND = Backend(
     limits={
         "events": "none comes when a window only moves or changes size, so that is told with the next call",
         "place": "undo tiles a window again, but where the layout chooses",
-        "pointer": "clicks on an XWayland window did not arrive as sent in its one test, so use labels there",
     },
     borrows={"hands": "wayland.hands"},
     lacks={"shortcuts": "Lattices adds no binds to Hyprland's own"},

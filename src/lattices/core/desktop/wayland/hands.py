@@ -73,6 +73,8 @@ class VirtualHands(InformedHands):
         whole = await self._desktop()
         x, y = (max(0, each * _SUBPIXELS + 1) for each in (point[0] - whole.x, point[1] - whole.y))
         pointer.send("motion_absolute", now(), x, y, whole.w * _SUBPIXELS, whole.h * _SUBPIXELS)
+        # Hyprland ends a frame only after relative motion, and without one XWayland presses at the old place.
+        pointer.send("motion", now(), 0, 0)
         pointer.send("frame")
         self.at = point
         await self._wayland.roundtrip()
