@@ -34,6 +34,11 @@ def test_what_could_be_misread_is_a_question(phrase):
     assert understood(phrase) is None
 
 
+@pytest.mark.parametrize("ending", ["", " from these windows", " with my open windows", " out of this"])
+def test_a_new_layers_name_ends_where_its_windows_are_spoken_of(ending):
+    assert understood(f"create a layer named “Tour of Spain”{ending}") == steps_of("create_layer name='Tour of Spain'")
+
+
 def test_the_users_own_names_win_over_the_vocabulary():
     projects = [Named("/src/left-pad", "left-pad"), Named("/src/app", "desk")]
     world = replace(DESK, layers=[Named("focus", "focus")], projects=projects, presets=["reading"])

@@ -8,6 +8,7 @@ from lattices.core.phrases.meanings import Meaning
 from lattices.core.phrases.tokens import tokens_of, words_of
 from lattices.core.phrases.world import Intent, UnsureError, World
 
+_QUOTES = "\"'“”‘’ "
 _SCREEN = r"(?:my |the )?(?:screens?|windows|history|terminals|everything|everywhere|desktop)"
 _SEARCH = (
     rf"(?:(?:search|look|hunt|grep)(?: (?:in |through |on )?{_SCREEN})? for|search|look up|find"
@@ -20,6 +21,11 @@ _SAVE = (
     rf" as(?: an?)?(?: new)?(?: {_LAYER})?(?: called| named)?"
     rf"|(?:create|make|save|add|new)(?: an?| this)?(?: new)? {_LAYER}(?: from (?:this|these windows))? (?:called|named)"
     r"|(?:create|new)(?: an?)?(?: new)? layer|(?:call|name) this (?:layer|layout))"
+)
+_OF_WINDOWS = re.compile(
+    r"\s+(?:from|with|of|out of|using|for) (?:all )?(?:these|those|this|the|my)(?: current| open| visible)?"
+    rf"(?: {_LAYER}| screen)?$",
+    re.IGNORECASE,
 )
 _OWN_WORDS = re.compile(
     rf"(?:^|(?<=[\s,;]))(?:(?P<search>{_SEARCH})|{_SAVE}):?\s+(?P<rest>\S.*?)(?:,? please)?[.!?]*$", re.IGNORECASE
@@ -43,8 +49,9 @@ def _own_words(text: str, world: World) -> tuple[str, list[Intent]]:
     found = _OWN_WORDS.search(text)
     if not found:
         return text, []
-    head, rest = text[: found.start()], found["rest"].strip("\"'“”‘’ ")
+    head, rest = text[: found.start()], found["rest"].strip(_QUOTES)
     if not found["search"]:
+        rest = _OF_WINDOWS.sub("", rest).strip(_QUOTES)
         if {"and", "then"} & set(words_of(rest)):
             raise UnsureError(f"Is “{rest[:100]}” all the layer's name? Save it last, or by itself.")
         return head, [Intent("create_layer", {"name": rest})]
