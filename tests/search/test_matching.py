@@ -125,6 +125,7 @@ def test_erasing_takes_words_out_of_the_index_and_the_vocabulary():
         "Authorization: Bearer hunter2hunter2",
         "export DB_PASSWORD=hunter2hunter2",
         '"api_key": "hunter2hunter2"',
+        '{"access_token":"hunter2hunter2"}',
         "postgres://app:hunter2hunter2@db/shop",
         "http://127.0.0.1:8000/#code=hunter2hunter2",
         "using ghp_hunter2hunter2hunter2hunter2 now",
@@ -143,6 +144,11 @@ def test_credentials_are_left_out(line):
         ("firefox", "News — Mozilla Firefox", False),
         ("firefox-esr", "News — Mozilla Firefox Private Browsing", True),
         ("firefox", "News — Mozilla Firefox Privater Modus", True),
+        ("firefox", "News — Navigation privée de Mozilla Firefox", True),
+        ("firefox", "Navegación privada de Mozilla Firefox", True),
+        ("firefox", "Mozilla Firefox", False),
+        ("firefox", "Library", False),
+        ("zen", "News — Zen Browser", False),
         ("Microsoft-edge", "News - [InPrivate] - Microsoft Edge", True),
         ("Tor Browser", "News — Tor Browser", True),
         ("Code", "private.py", False),
@@ -150,3 +156,9 @@ def test_credentials_are_left_out(line):
 )
 def test_private_windows_by_title(app, title, private):
     assert discretion.is_private_browsing(Window(1, app, 1, title, Rect(0, 0, 1, 1), 0, (), True)) == private
+
+
+@pytest.mark.parametrize(("title", "unread"), [("Picture-in-Picture", True), ("News — Mozilla Firefox", False)])
+def test_a_firefox_window_without_the_brand_is_not_read(title, unread):
+    window = Window(1, "firefox", 1, title, Rect(0, 0, 1, 1), 0, (), True)
+    assert discretion.may_be_private_browsing(window, None) == unread

@@ -14,15 +14,18 @@ _MARKED_PRIVATE = Denial(
     ("*private browsing*", "*(incognito)", "*[[]inprivate]*", "*(private)", "*[[]private mode]*"),
 )
 _FIREFOX = re.compile(r"firefox|librewolf|waterfox|floorp|^zen\b|zen.browser", re.IGNORECASE)
-#: A private window's title goes on after the brand, in the person's language.
-_FIREFOX_IN_PUBLIC = re.compile(r"(Firefox( Developer Edition| Nightly)?|Nightly|LibreWolf|Waterfox|Floorp|Browser)$")
+#: A private window's title has words of the person's language beside the brand: after it, or in French before it.
+_FIREFOX_IN_PUBLIC = re.compile(
+    r"(^|\s[—–-]\s)((Mozilla )?Firefox( Developer Edition| Nightly| ESR)?|Nightly|LibreWolf|Waterfox|(Ablaze )?Floorp"
+    r"|Zen Browser)$"
+)
 _CHROMIUM = re.compile(r"chrom(e|ium)|brave|microsoft.edge|^crx_", re.IGNORECASE)
 _UNTELLING = re.compile(r"vivaldi|\bopera\b|epiphany|qutebrowser|falkon|midori|konqueror", re.IGNORECASE)
 
 _ECHO = re.compile(r"\b(?:lattices|lats)[ .](?:call )?(?:do|search|scan search|ocr[ .](?:search|forget))\b.*")
 _SECRET = re.compile(
     r"""(?ix) ( (?:authorization|cookie):\ * ) \S.*
-    | ( (?:passw(?:or)?d|secret|token|api.?key|access.key)["']? (?:=|:\ +|\ =\ ) | \#code= ) \S{6,}
+    | ( (?:passw(?:or)?d|secret|token|api.?key|access.key)(?:["']:\ * | ["']? (?:=|:\ +|\ =\ )) | \#code= ) \S{6,}
     | ( ://[^\s:/@]{1,64}: ) [^\s@/]{1,200}(?=@)
     | \b(?-i: sk-[\w-]{20,} | gh[pousr]_\w{20,} | github_pat_\w{20,} | xox[abp]-[\w-]{20,} | AKIA[A-Z0-9]{16} )
     | -----BEGIN[A-Z\ ]*PRIVATE\ KEY----- (?:\s+[\w+/=]{16,})*"""
@@ -33,14 +36,18 @@ _KEY_BLOCK = "PRIVATE KEY-----"
 
 def is_private_browsing(window: Titled) -> bool:
     """As far as its title tells."""
-    of_firefox = _FIREFOX.search(window.app) and not _FIREFOX_IN_PUBLIC.search(window.title)
-    return bool(of_firefox) or _MARKED_PRIVATE.covers(window)
+    return (_is_unusual_firefox(window) and bool(_FIREFOX.search(window.title))) or _MARKED_PRIVATE.covers(window)
+
+
+def _is_unusual_firefox(window: Titled) -> bool:
+    """A private window, or one with no brand in its title, such as a dialog, which may belong to a private one."""
+    return bool(_FIREFOX.search(window.app)) and not _FIREFOX_IN_PUBLIC.search(window.title)
 
 
 def may_be_private_browsing(window: Window, accessible_name: str | None) -> bool:
     """Chromium marks a private window only in its accessible name, by a word in brackets after the title."""
     if not _CHROMIUM.search(window.app):
-        return bool(_UNTELLING.search(window.app))
+        return bool(_UNTELLING.search(window.app)) or _is_unusual_firefox(window)
     return not accessible_name or accessible_name.endswith((")", "）"))
 
 
