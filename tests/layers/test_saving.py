@@ -125,3 +125,46 @@ def test_an_agent_saves_no_command_line(openbox, lattices, agent, home):
         each["projects"][0].get("launch") for each in json.loads((home / "workspace.json").read_text())["layers"]
     ]
     assert launches == ["xterm -class Odd -T mine", None]
+
+
+def test_saving_again_keeps_what_was_added_to_an_entry_and_does_not_trust_it(openbox, lattices, agent, home, write):
+    window = openbox.open_window("plan", "Odd")
+    lattices.layers.save("desk")
+    workspace = json.loads((home / "workspace.json").read_text())
+    workspace["layers"][0]["projects"][0] |= {"Launch": "odd --plan", "why": "mine"}
+    path = write("workspace.json", workspace)
+    lattices.windows.place(window.wid, "right")
+    assert [each.opens for each in lattices.layers.save("desk").windows] == ["odd --plan"]
+    (entry,) = json.loads(path.read_text())["layers"][0]["projects"]
+    assert (entry["Launch"], entry["why"], Rect(**entry["frame"])) == ("odd --plan", "mine", openbox.frame_of(window))
+
+    write("workspace.json", path.read_text().replace('"Odd"', '"Gone"'))
+    with fails_with("approval_required"):
+        agent.layers.activate("desk")
+    lattices.layers.save("desk", replace=True)
+    assert "odd --plan" not in path.read_text()
+
+
+def test_a_save_is_undone_unless_the_file_was_edited_since(openbox, lattices, home):
+    openbox.open_window()
+    path = home / "workspace.json"
+    lattices.layers.save("one")
+    first = path.read_bytes()
+    lattices.layers.save("two")
+    assert lattices.history.undo().verified
+    assert (path.read_bytes(), lattices.layers.list().active) == (first, 0)
+    assert lattices.history.undo().verified
+    assert not path.exists()
+    assert lattices.layers.list().layers == []
+
+    lattices.layers.save("three")
+    path.write_text(f"// mine\n{path.read_text()}")
+    with fails_with("cannot_undo", "edited since"):
+        lattices.history.undo(force=True)
+    assert path.read_text().startswith("// mine")
+
+
+def test_a_private_windows_title_is_not_saved(openbox, lattices, home):
+    openbox.open_window("gift ideas — Mozilla Firefox Private Browsing", "firefox")
+    lattices.layers.save("desk")
+    assert "gift" not in (home / "workspace.json").read_text()

@@ -4,10 +4,17 @@ import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from lattices.core.host import configs
+
+
+def value_at(path: Path, content: bytes, steps: Sequence[str]) -> Any:
+    """The value at the end of these keys and indexes, with every key as the person wrote it."""
+    plain = configs.strict(configs.text_of(path, content))
+    return json.JSONDecoder().raw_decode(plain, configs.offset_of(plain, steps))[0]
 
 
 def with_value(path: Path, content: bytes, steps: Sequence[str], value: object) -> bytes:

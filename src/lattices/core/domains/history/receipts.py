@@ -14,6 +14,7 @@ from lattices.core.api import Call, Model
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.scene import Pose
 from lattices.core.domains.history.facts import FactChange
+from lattices.core.domains.history.files import FileChange
 from lattices.core.host.database import Database
 
 MOST_RECEIPTS = 10_000
@@ -77,6 +78,7 @@ class Reversal(Model):
     #: The windows that were on the screen, front to back, if the change restacked them.
     stack: list[str] = []
     facts: list[FactChange] = []
+    file: FileChange | None = None
 
 
 class Receipts(Database):

@@ -9,6 +9,7 @@ from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.scene import Pose, Window
 from lattices.core.domains.desktop.desks import Desks
 from lattices.core.domains.history.facts import Facts
+from lattices.core.domains.history.files import FileChange
 from lattices.core.domains.history.receipts import MOST_IN_A_REQUEST, Receipt, Receipts, Reversal, Status
 from lattices.core.domains.windows.targets import Wid
 
@@ -55,11 +56,13 @@ class Undoer(Service):
             if error.code != "desktop_not_found":
                 raise
             await self._expire(receipt, "its desktop has closed")
+        if reversal.file:
+            await self._restore(receipt, reversal.file)
         async with system.turn:
             scene = await system.scene()
             wids = {key: wid for wid, key in scene.keys.items()}
             changes = {wids[each.key]: each for each in reversal.windows if each.key in wids}
-            if not (changes or reversal.facts):
+            if not (changes or reversal.facts or reversal.file):
                 await self._expire(receipt, "its window has closed")
             poses = {wid: scene.renumbered(each.before) for wid, each in changes.items() if each.before != each.after}
             for window in () if force else scene.windows:
@@ -78,6 +81,13 @@ class Undoer(Service):
         ]
         whole = restored and len(changes) == len(reversal.windows)
         return whole and len(back) == len(poses) and refocus in (None, scene.active)
+
+    async def _restore(self, receipt: Receipt, change: FileChange) -> None:
+        """Not even by force, since the person's later edits would be lost."""
+        async with self._facts.turn("", change.path):
+            if change.edited_since():
+                await self._expire(receipt, f"{change.path} has been edited since")
+            await asyncio.to_thread(change.revert)
 
     async def _expire(self, receipt: Receipt, reason: str) -> NoReturn:
         await self._receipts.retire(receipt, "expired")

@@ -13,6 +13,7 @@ from lattices.core.domains.layers.files import Entry
 from lattices.core.domains.layers.plans import app_word
 from lattices.core.domains.layers.shells import shown_in_terminals
 from lattices.core.domains.layers.starting import Starter
+from lattices.core.domains.search.discretion import is_private_browsing
 from lattices.core.domains.terminals.process_table import Process
 from lattices.core.domains.terminals.survey import Survey
 
@@ -47,6 +48,8 @@ class Recorder:
         if session := self._sessions.get(window.wid):
             project = self.survey.inventory.sessions[session][0].project
             return Entry(path=_portable(project)) if project else Entry(session=session, folder=_portable(folder))
+        if is_private_browsing(window):
+            return Entry(app=window.app)
         entry = Entry(app=window.app, content_hint=window.title)
         process = self.survey.processes.by_pid.get(window.pid or 0)
         if not process:

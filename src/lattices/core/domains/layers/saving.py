@@ -1,20 +1,32 @@
 """Saving the desk as a layer."""
 
 import asyncio
+from typing import Any
+
+import msgspec
 
 from lattices.core.api import Call, LatticesError, Model, verb
+from lattices.core.desktop.scene import Window
 from lattices.core.domains.desktop.stage import Stage
-from lattices.core.domains.history.receipts import Receipt
+from lattices.core.domains.history.files import FileChange
+from lattices.core.domains.history.receipts import Receipt, Reversal
 from lattices.core.domains.layers.files import Entry, Layer
-from lattices.core.domains.layers.library import MOST_WINDOWS, Library, find, items_of
+from lattices.core.domains.layers.library import MOST_WINDOWS, Arrangement, Library, find, items_of
+from lattices.core.domains.layers.plans import match
 from lattices.core.domains.layers.recording import Recorder
+from lattices.core.domains.layers.shells import shown_in_terminals
 from lattices.core.domains.layers.starting import Starter, as_asked, trust_command
 from lattices.core.domains.layers.state import ACTIVE, BINDINGS, ActiveLayer
+from lattices.core.domains.layers.switching import memory_of
 from lattices.core.domains.layers.verbs import Name
 from lattices.core.domains.terminals.survey import Survey
 from lattices.core.domains.windows.targets import Wid
 from lattices.core.host import configs, edits
 from lattices.core.host.files import write_atomically
+
+#: The keys of an entry that saving again renews: what the window shows, and where it is.
+_RECORDED = {"path", "session", "group", "app", "contenthint", "folder", "files"}
+_RECORDED |= {"tile", "display", "monitor", "frame", "area", "state"}
 
 
 class SavedWindow(Model):
@@ -64,21 +76,23 @@ async def save(
         raise LatticesError("invalid_params", message, "Arrange the desk first, or give windowIds.")
     await starter.read_apps()
     recorder = Recorder(survey, starter)
-    entries = [recorder.entry(each) for each in windows]
-    async with stage.facts.turn("", "workspace.json"):
-        saved = await _write(library, Layer(name, name, entries), replace, desk.call)
-    layer = next(each for each in library.layers() if each.id == saved)
-    items = items_of((each, None) for each in entries)
-    for item in items:
+    recorded = {each: recorder.entry(each) for each in windows}
+    async with stage.facts.turn("", str(library.workspace.path)):
+        old = _overwritten(library, name, replace, desk.call)
+        earlier = await _earlier_entries(old, recorded, recorder, stage) if old and not replace else {}
+        saved, change = await _write(library, name, old, [(recorded[each], earlier.get(each)) for each in windows])
+    for item in items_of((each, None) for each in recorded.values()):
         if item.entry.launch:
             await trust_command(stage.facts, as_asked(item.entry.launch, item.folder))
-    bound = {item.id: stage.key(window) for item, window in zip(items, windows, strict=True)}
+    layer = next(each for each in library.layers() if each.id == saved)
+    bound = {item.id: stage.key(window) for item, window in zip(layer.items, windows, strict=True)}
     await stage.facts.put(desk.seat.name, BINDINGS, {layer.key: bound})
     await stage.put(ACTIVE, {"": ActiveLayer(layer.id, layer.label, layer.index)})
-    receipt = await desk.receipts.note(desk.call, f"Saved {layer.label}", desktop=desk.seat.name)
+    draft = desk.receipts.draft(desk.call, f"Saved {layer.label}", mutations=[], desktop=desk.seat.name)
+    receipt = await desk.receipts.record(draft, True, Reversal([], facts=stage.changes, file=change))
     listed = [
         SavedWindow(window.wid, item.name, _opens(item.entry) if recorder.can_open(item.entry) else None)
-        for item, window in zip(items, windows, strict=True)
+        for item, window in zip(layer.items, windows, strict=True)
     ]
     return LayerSaved(layer.id, str(library.workspace.path), listed, receipt)
 
@@ -88,17 +102,54 @@ def _opens(entry: Entry) -> str:
     return " ".join([what or "", *entry.files, *([f"in {entry.folder}"] if entry.folder else [])])
 
 
-async def _write(library: Library, layer: Layer, replace: bool, call: Call) -> str:
+def _overwritten(library: Library, name: str, replace: bool, call: Call) -> Layer | None:
+    old = find(name, library.workspace.read().layers, lambda each: (each.id, each.label))
+    if old and not replace and (call.agent or not all(each.frame for each in old.projects)):
+        hint = "Choose another name, or pass replace to overwrite it."
+        raise LatticesError("already_exists", f"There is a layer {old.id}, and its entries would be lost.", hint)
+    return old
+
+
+async def _earlier_entries(
+    old: Layer, recorded: dict[Window, Entry], recorder: Recorder, stage: Stage
+) -> dict[Window, int]:
+    """The index of the entry that surely stood for each window."""
+    layer = Arrangement("layer", old.id, old.label, items_of((each, None) for each in old.projects))
+    evidence = await memory_of(layer, stage)
+    evidence.sessions, evidence.folders = shown_in_terminals(recorder.survey)
+    return {
+        window: layer.items.index(item)
+        for item, window in match(layer.items, stage.desk.scene, evidence).items()
+        if window in recorded
+        and (
+            item.session
+            or evidence.remembered.get(item.id) == stage.key(window)
+            or item.entry.content_hint == window.title
+            or not recorder.can_open(recorded[window])
+        )
+    }
+
+
+def _with_additions(entry: Entry, earlier: dict[str, Any]) -> dict[str, Any]:
+    """The entry as recorded, with what the person may have added to it in the file."""
+    added = {key: value for key, value in earlier.items() if key.casefold() not in _RECORDED}
+    overruled = set(map(str.casefold, added))
+    return {key: value for key, value in msgspec.to_builtins(entry).items() if key not in overruled} | added
+
+
+async def _write(
+    library: Library, name: str, old: Layer | None, entries: list[tuple[Entry, int | None]]
+) -> tuple[str, FileChange]:
     """Put the layer in workspace.json, and return its id there. The file as it was is kept beside it."""
     path = library.workspace.path
     before = configs.read_bytes(path)
     layers, content = library.workspace.read().layers, before or b'{\n  "name": "workspace"\n}\n'
-    old = find(layer.id, layers, lambda each: (each.id, each.label))
-    if old and not replace and (call.agent or not all(each.frame for each in old.projects)):
-        hint = "Choose another name, or pass replace to overwrite it."
-        raise LatticesError("already_exists", f"There is a layer {old.id}, and its entries would be lost.", hint)
+    layer = old or Layer(name, name, [entry for entry, _ in entries])
     if old:
-        content = edits.with_value(path, content, ("layers", str(layers.index(old)), "projects"), layer.projects)
+        steps = ("layers", str(layers.index(old)), "projects")
+        written = edits.value_at(path, content, steps) if old.projects else []
+        projects = [entry if at is None else _with_additions(entry, written[at]) for entry, at in entries]
+        content = edits.with_value(path, content, steps, projects)
     elif layers:
         content = edits.with_value(path, content, ("layers", str(len(layers))), layer)
     else:
@@ -108,4 +159,4 @@ async def _write(library: Library, layer: Layer, replace: bool, call: Call) -> s
     if before:
         await asyncio.to_thread(write_atomically, path.with_name(f"{path.name}.bak"), before)
     await asyncio.to_thread(write_atomically, path, content)
-    return (old or layer).id
+    return layer.id, FileChange.of(path, before, content)
