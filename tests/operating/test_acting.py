@@ -65,6 +65,18 @@ def test_a_click_that_opens_a_modal_dialog_returns_and_names_it(apps, lattices, 
     eventually(lambda: (apps.folder / "copy.txt").exists() and (apps.folder / "copy.txt").read_text().strip() == "kept")
 
 
+def test_nothing_is_done_behind_a_modal_dialog(apps, agent):
+    wid = apps.mousepad("kept")
+    (dialog,) = agent.computer.click(menu="File > Save As", wid=wid).opened
+    with fails_with("blocked_by_dialog", "Save As"):
+        agent.computer.type("behind its back", wid=wid)
+    with fails_with("blocked_by_dialog"):
+        agent.computer.click(menu="File > Quit", wid=wid)
+    agent.computer.click("Cancel", wid=dialog)
+    agent.computer.type("now ", wid=wid)
+    assert apps.copied_from(wid) == "now kept"
+
+
 def test_a_web_form_is_filled_in_and_each_act_tells_what_changed(apps, lattices):
     wid = apps.chromium(FORM)
     act = lattices.computer

@@ -13,7 +13,7 @@ from lattices.core.desktop import keys as names
 from lattices.core.desktop.atspi import vocabulary as v
 from lattices.core.domains.computer.choosing import choose_from
 from lattices.core.domains.computer.operator import Acted, Operator
-from lattices.core.domains.computer.pressing import aimed, require_enabled
+from lattices.core.domains.computer.pressing import aimed, require_enabled, require_unblocked
 from lattices.core.domains.computer.settling import Outcome, settling
 from lattices.core.domains.computer.spots import Found, Spot, Where, find
 from lattices.core.domains.computer.views import Site, View, Views
@@ -48,6 +48,8 @@ async def do_type(views: Views, site: Site, spot: Spot, text: str, replace: bool
     async with views.open(site) as view:
         found = await find(view, spot, to_type=True) if spot.given else await at_focus(view)
         require_enabled(found)
+        if found.via in ("accessibility", "focus"):
+            require_unblocked(view)
         if not (view.tree and (element := found.element)):
             return await _type_keys(view, found, text, replace)
         if element.role == "slider" or (element.role == "spinbutton" and replace and _number(text) is not None):
