@@ -1,6 +1,7 @@
 """A headless GNOME Shell, looked at through its own Eval, which only its unsafe mode allows."""
 
 import ast
+import contextlib
 import json
 import re
 import subprocess
@@ -132,6 +133,26 @@ class Gnome(Compositor):
 
     def click(self, x, y):
         self.evaluate(f"mouse.notify_absolute_motion(0, {x}, {y}); [1, 0].forEach(s => mouse.notify_button(0, 1, s))")
+
+    @contextlib.contextmanager
+    def overview(self):
+        self.evaluate("Main.overview.show()")
+        try:
+            yield
+        finally:
+            self.evaluate("Main.overview.hide()")
+
+    @contextlib.contextmanager
+    def locked(self):
+        """Without GDM the Shell makes no lock screen by itself."""
+        self.evaluate("globalThis.shield ??= Main.screenShield = new imports.ui.screenShield.ScreenShield(); null")
+        self.evaluate("shield.lock(false)")
+        try:
+            eventually(lambda: self.evaluate("shield.active"))
+            yield
+        finally:
+            self.evaluate("shield.deactivate(false)")
+            eventually((self.folder / "lattices/gnome-wayland-0").exists)
 
     def use_layout(self, index):
         self.evaluate(f"Main.panel.statusArea.keyboard._inputSourceManager.inputSources[{index}].activate()")

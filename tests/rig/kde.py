@@ -1,5 +1,6 @@
 """A KWin on virtual outputs, looked at through one-line scripts that print to its log."""
 
+import contextlib
 import itertools
 import json
 import re
@@ -47,6 +48,7 @@ class Kde(Compositor):
         (settings / "menus").mkdir(parents=True, exist_ok=True)
         (settings / "menus/applications.menu").write_text(_MENU)
         (settings / "kwinrc").write_text(_KWINRC)
+        (settings / "kscreenlockerrc").write_text("[Daemon]\nAutolock=false\n")
         (settings / "kxkbrc").write_text(_LAYOUTS)
         (settings / "kdeglobals").write_text("[KDE]\nAnimationDurationFactor=0\n")
         (settings / "kwinoutputconfig.json").unlink(missing_ok=True)
@@ -60,7 +62,7 @@ class Kde(Compositor):
         # The packaged file carries a capability that containers refuse, and a copy has none.
         kwin = shutil.copy(shutil.which("kwin_wayland"), self.folder)
         outputs = ("--output-count", len(OUTPUTS), "--width", OUTPUTS[0].w, "--height", OUTPUTS[0].h)
-        options = ("--virtual", "--xwayland", "--no-lockscreen", "--no-kactivities", "--socket", "wayland-0", *outputs)
+        options = ("--virtual", "--xwayland", "--no-kactivities", "--socket", "wayland-0", *outputs)
         logging = {"QT_FORCE_STDERR_LOGGING": "1", "QT_LOGGING_RULES": "js.debug=true;kwin_scripting.debug=true"}
         self.process = self.start(kwin, *options, f"sh {self.folder}/announce", env=logging)
         eventually(session.exists, timeout=50)
@@ -116,6 +118,31 @@ class Kde(Compositor):
             found = f"all.find(w => w.caption == {json.dumps(window.title)})"
             self.evaluate(f"workspace.sendClientToScreen({found}, six ? workspace.screens[0] : 0)")
         return window
+
+    @contextlib.contextmanager
+    def overview(self):
+        """The desktop grid. The effect called Overview needs most of Plasma."""
+
+        def toggle(showing):
+            self.call("/component/kwin", "org.kde.kglobalaccel.Component.invokeShortcut", "ShowDesktopGrid")
+            asked = ("/Effects", "org.freedesktop.DBus.Properties.Get", "org.kde.kwin.Effects", "activeEffects")
+            eventually(lambda: ("desktopgrid" in self.call(*asked)) == showing)
+
+        toggle(True)
+        try:
+            yield
+        finally:
+            toggle(False)
+
+    @contextlib.contextmanager
+    def locked(self):
+        """Only a password unlocks it, so the session is started again."""
+        locker = "org.freedesktop.ScreenSaver"
+        self.run("gdbus", "call", "-e", "-d", locker, "-o", "/ScreenSaver", "-m", f"{locker}.Lock")
+        try:
+            yield
+        finally:
+            self.restart()
 
     def use_layout(self, index):
         self.call("/Layouts", "org.kde.KeyboardLayouts.setLayout", index)

@@ -14,6 +14,8 @@ from lattices.core.desktop.scene import Scene
 if TYPE_CHECKING:
     from lattices.core.desktop.port import Pixels
 
+_FADING = 0.5
+
 
 class Titled(Protocol):
     """A window, or what is remembered of one."""
@@ -44,6 +46,9 @@ class Denial(FrozenModel):
         windows = [msgspec.structs.replace(each, title="") if self.covers(each) else each for each in scene.windows]
         return dataclasses.replace(scene, windows=windows)
 
+    def wids(self, scene: Scene) -> list[int]:
+        return [each.wid for each in scene.windows if self.covers(each)]
+
     def masks(self, scene: Scene, area: Rect) -> list[Rect]:
         """The parts of an area where such a window can be seen."""
         masks: list[Rect] = []
@@ -53,6 +58,20 @@ class Denial(FrozenModel):
             elif window.is_on_screen:
                 masks = [part for mask in masks for part in _without(mask, window.frame)]
         return [mask for mask in masks if mask.area]
+
+
+class Afterimage:
+    """A window that has closed or hidden fades out where it was, so in a video its masks outlast it."""
+
+    def __init__(self) -> None:
+        self._last: list[Rect] = []
+        self._until: dict[Rect, float] = {}
+
+    def with_recent(self, masks: list[Rect], now: float) -> list[Rect]:
+        self._until = {mask: end for mask, end in self._until.items() if end > now}
+        self._until |= dict.fromkeys(self._last, now + _FADING)
+        self._last = masks
+        return list({*masks, *self._until})
 
 
 @functools.lru_cache(1024)

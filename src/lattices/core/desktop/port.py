@@ -142,6 +142,17 @@ class Camera(Link):
     async def grab_window(self, wid: int, frame: Rect) -> "Pixels":
         """A window's own content, also where it is covered or off the screen."""
 
+    async def astray(self, wids: Sequence[int]) -> bool:
+        """Whether one of these windows may be drawn away from its frame now, as in an overview or a switcher."""
+        return False
+
+    async def grab_unless_astray(self, area: Rect, wids: Sequence[int]) -> "Pixels | None":
+        """A picture in which blanking their frames hides these windows, or None."""
+        if wids and await self.astray(wids):
+            return None
+        pixels = await self.grab(area)
+        return None if wids and await self.astray(wids) else pixels
+
     async def pointer(self) -> tuple[int, int] | None:
         """Where the pointer is, on a desktop that tells."""
         return None

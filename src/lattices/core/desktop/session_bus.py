@@ -12,6 +12,8 @@ from lattices.core.desktop.port import Link, Seat
 _PATIENCE = 1
 _NOTIFICATIONS = "org.freedesktop.Notifications"
 _LOCKERS = [f"org.{each}.ScreenSaver" for each in ("freedesktop", "gnome", "cinnamon", "mate", "xfce")]
+#: GNOME Shell's own name. The usual one belongs to a go-between, which runs only once somebody has started it.
+_SHIELD = "org.gnome.Shell.ScreenShield"
 
 
 class SessionBus(Link):
@@ -46,7 +48,8 @@ class SessionBus(Link):
         if self._known_unlocked or not self._bus:
             return False
         self._known_unlocked = True
-        locked = [True] in await asyncio.gather(*(self._call(each, "GetActive") for each in _LOCKERS))
+        shield = self._call("org.gnome.ScreenSaver", "GetActive", to=_SHIELD)
+        locked = [True] in await asyncio.gather(shield, *(self._call(each, "GetActive") for each in _LOCKERS))
         self._known_unlocked &= not locked
         return locked
 
@@ -63,11 +66,13 @@ class SessionBus(Link):
         if message.member == "ActiveChanged":
             self._known_unlocked = False
 
-    async def _call(self, name: str, member: str, signature: str = "", *body: object, start: bool = False) -> Any:
+    async def _call(
+        self, name: str, member: str, signature: str = "", *body: object, start: bool = False, to: str = ""
+    ) -> Any:
         """The reply's values, or None when nobody answers."""
         flags = MessageFlag.NONE if start else MessageFlag.NO_AUTOSTART
         message = Message(
-            name, "/" + name.replace(".", "/"), name, member, flags=flags, signature=signature, body=[*body]
+            to or name, "/" + name.replace(".", "/"), name, member, flags=flags, signature=signature, body=[*body]
         )
         try:
             async with asyncio.timeout(_PATIENCE):

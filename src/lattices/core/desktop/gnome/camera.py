@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -43,6 +44,9 @@ class GnomeCamera(Camera):
         if not png:
             raise LatticesError("window_not_found", "The window closed.", "windows.list shows the open ones.")
         return await asyncio.to_thread(_decode, png, frame)
+
+    async def astray(self, wids: Sequence[int]) -> bool:
+        return bool(await self._shell.ask("camera.astray", wids=wids))
 
     async def pointer(self) -> tuple[int, int]:
         x, y = await self._shell.ask("camera.pointer")

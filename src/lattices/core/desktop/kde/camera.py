@@ -3,6 +3,7 @@
 import asyncio
 import json
 import socket
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +12,7 @@ from lattices.core.api import LatticesError
 from lattices.core.desktop import backends, peer
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.kde import setup, windows
+from lattices.core.desktop.links import Links
 from lattices.core.desktop.port import Camera, Seat, frozen, unsupported
 
 if TYPE_CHECKING:
@@ -37,6 +39,7 @@ class KdeCamera(Camera):
         self._seat, self._pixels = seat, pixels
         self._requests, self._answers = delegate.stdin, delegate.stdout
         self._keys: dict[int, str] = {}
+        self._systems = Links(windows.connect)
         pixels.setblocking(False)
 
     @property
@@ -46,6 +49,7 @@ class KdeCamera(Camera):
     def close(self) -> None:
         self._requests.close()
         self._pixels.close()
+        self._systems.close()
 
     async def grab(self, area: Rect) -> "Pixels":
         return _fitted(await self._capture("CaptureArea", "iiuu", area.x, area.y, area.w, area.h), area)
@@ -56,6 +60,9 @@ class KdeCamera(Camera):
             self._keys = (await system.scene()).keys
             system.close()
         return _fitted(await self._capture("CaptureWindow", "s", self._keys.get(wid, "")), frame)
+
+    async def astray(self, wids: Sequence[int]) -> bool:
+        return await (await self._systems.to(self._seat)).displaces_windows()
 
     async def _capture(self, *request: object) -> "Pixels":
         async for _ in setup.tries("be pictured"):

@@ -271,6 +271,10 @@ const orders = {
         return Boolean(window && taker && (widOf(taker) === order.wid || (taker.popupWindow && taker.pid === window.pid)));
     },
 
+    // The task manager's tooltips hold miniatures of windows.
+    previewing: () => kwin.backToFront()
+        .some(window => window.tooltip && /plasmashell/.test(window.resourceClass) && isShowing(window)),
+
     follow: order => {
         followed.splice(0).filter(each => windowOf(each.wid)).forEach(each => each.signal.disconnect(each.hear));
         order.wids.map(windowOf).filter(Boolean).forEach(window => {

@@ -22,6 +22,13 @@ _SCRIPTING = "/Scripting", "org.kde.kwin.Scripting"
 # KWin gives up on a call after 25 seconds. Renewing it would wake both sides for ever, so it is let go, and the next
 # order loads the script afresh. Reports go on meanwhile.
 _HOLD_FOR = 20
+#: Effects that take the keyboard and the pointer, while the active window stays so.
+_OVERVIEWS = {"overview", "windowview", "desktopgrid", "tileseditor", "cube"}
+#: Those that draw a window away from its frame. Alt+Tab, which has miniatures, runs `highlightwindow`.
+_DISPLACING = _OVERVIEWS | {
+    *("highlightwindow", "thumbnailaside", "zoom", "magnifier", "slide", "fadedesktop", "slideback", "squash"),
+    *("magiclamp", "maximize", "fullscreen", "wobblywindows", "windowaperture", "eyeonscreen"),
+}
 _decode = msgspec.json.Decoder(Report).decode
 
 
@@ -77,6 +84,18 @@ class KdeWindows(Scripted):
         finally:
             self._picking = False
         return next((wid for wid, key in self._latest.keys.items() if key == clicked), None)
+
+    async def takes_input(self, wid: int, point: tuple[int, int] | None = None) -> bool:
+        return not await self._effects() & _OVERVIEWS and await super().takes_input(wid, point)
+
+    async def displaces_windows(self) -> bool:
+        return bool(await self._effects() & _DISPLACING or await self._order("previewing"))
+
+    async def _effects(self) -> set[str]:
+        """Those that are drawing now."""
+        asked = "ss", "org.kde.kwin.Effects", "activeEffects"
+        (active,) = await self.kwin.call("/Effects", "org.freedesktop.DBus.Properties", "Get", *asked)
+        return {name.removeprefix("kwin4_effect_") for name in active.value}
 
     async def _next_click(self) -> str | None:
         try:

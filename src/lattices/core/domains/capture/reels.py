@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 
 from lattices.core.api import LatticesError, Model, Service, job
 from lattices.core.desktop.geometry import Rect
-from lattices.core.desktop.masks import Denial, blank
+from lattices.core.desktop.masks import Afterimage, Denial, blank
 from lattices.core.desktop.port import Camera, Seat, WindowSystem, open_camera, open_window_system
 
 if TYPE_CHECKING:
@@ -73,6 +73,7 @@ class Reel:
         self._order = order
         self._camera = camera
         self._system = system
+        self._afterimage = Afterimage()
         self._stopping = asyncio.Event()
         self.done = asyncio.create_task(self._run())
 
@@ -138,8 +139,11 @@ class Reel:
     async def _grab(self) -> "Pixels | None":
         before, denial, area = await self._system.scene(), self._order.denial, self.recording.frame
         if not self.recording.wid:
-            pixels = await self._camera.grab(area)
+            # While an overview shows a denied app, the last picture stands.
+            if (pixels := await self._camera.grab_unless_astray(area, denial.wids(before))) is None:
+                return None
             masks = denial.masks(before, area) + denial.masks(await self._system.scene(), area)
+            masks = self._afterimage.with_recent(masks, time.monotonic())
             return await self._with_pointer(blank(pixels, area, masks), area)
         if not (window := before.window(self.recording.wid)):
             self.stop("its window closed")

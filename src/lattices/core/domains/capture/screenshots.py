@@ -9,7 +9,7 @@ from typing import Annotated
 
 import msgspec
 
-from lattices.core.api import PathText, Picture, Service, job, verb
+from lattices.core.api import LatticesError, PathText, Picture, Service, job, verb
 from lattices.core.api.models import RARE
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.links import Links
@@ -56,6 +56,11 @@ class Cameras(Service):
         self._links.close()
 
 
+def overview_showing() -> LatticesError:
+    message = "An overview, a switcher or an animation may be showing an app that the person keeps from agents."
+    return LatticesError("app_denied", message, "Call again when it has ended, or picture one window.")
+
+
 @job
 async def shoot(
     cameras: Cameras,
@@ -65,12 +70,15 @@ async def shoot(
     path: str | None,
     fit: int | None,
     masks: list[Rect] | None = None,
+    denied: list[int] | None = None,
 ) -> Screenshot:
     from lattices.core.desktop import png
 
     camera = await cameras.of(seat)
     async with camera.lock:
-        pixels = await (camera.grab_window(wid, frame) if wid else camera.grab(frame))
+        pixels = await (camera.grab_window(wid, frame) if wid else camera.grab_unless_astray(frame, denied or []))
+        if pixels is None:
+            raise overview_showing()
         content, width, height = await asyncio.to_thread(png.encode_within, blank(pixels, frame, masks or []), fit)
     file = Path(path) if path else cameras.new_path()
     write_atomically(file, content, durable=False)
@@ -102,8 +110,11 @@ async def screenshot(
     current = runs.current(desk.call)
     run = runs.get(run_id) if run_id else current.run if current and current.asked_for else None
     file = output_path(desk.call.path(path), ".png") if path else run.new_file("screenshot", ".png") if run else None
-    masks = [] if subject.wid else subject.privacy.masks(subject.frame)
-    taken = await action.run(shoot, desk.seat, subject.frame, subject.wid, str(file) if file else None, max_side, masks)
+    hidden = (
+        ([], []) if subject.wid else (subject.privacy.masks(subject.frame), subject.privacy.denial.wids(desk.scene))
+    )
+    place = desk.seat, subject.frame, subject.wid
+    taken = await action.run(shoot, *place, str(file) if file else None, max_side, *hidden)
     if run and file:
         run.adopt(file)
         runs.room.grew()

@@ -3,6 +3,8 @@
 import Gio from 'gi://Gio';
 import Shell from 'gi://Shell';
 
+import * as Main from 'resource:///org/gnome/shell/ui/main.js';
+
 import {windowOf} from './windows.js';
 
 function picture(begin, finish) {
@@ -18,7 +20,21 @@ function picture(begin, finish) {
     }));
 }
 
+// The overview, the switchers, the magnifier and docks' previews all draw clones. The rest are animations.
+function isAstray(window) {
+    const actor = window.get_compositor_private();
+    if (!actor)
+        return false;
+    const moved = actor.is_scaled() || actor.translation_x || actor.translation_y || !window.showing_on_its_workspace();
+    return actor.has_mapped_clones() || (actor.mapped && Boolean(moved));
+}
+
 export class Camera {
+    // The Shell's screenshot tool shows stills of the screen and of each window.
+    astray({wids}) {
+        return Main.screenshotUI.visible || wids.map(windowOf).filter(Boolean).some(isAstray);
+    }
+
     area({x, y, w, h}) {
         const shooter = new Shell.Screenshot();
         return picture(
