@@ -1,8 +1,10 @@
 """What GNOME and KDE do in their own way: both are driven by a script of ours, under the person's keyboard layout."""
 
 import contextlib
+import json
 import os
 import signal
+import socket
 import stat
 
 import psutil
@@ -205,3 +207,15 @@ def test_no_button_stays_down_when_action_is_killed_mid_drag(desktop, lattices, 
         eventually(lambda: window.report["clicks"])
         os.kill(lattices.daemon.status().helpers["action"].pid, signal.SIGKILL)
     eventually(lambda: [each[0] for each in window.report["clicks"]] == ["button-press", "button-release"])
+
+
+@gnome
+def test_the_shell_survives_clients_that_go_with_a_key_down(desktop):
+    shift = {"id": 1, "action": "hands.send", "strokes": [[42, True]]}
+    for _ in range(40):
+        with socket.socket(socket.AF_UNIX) as client:
+            client.connect(str(desktop.folder / "lattices/gnome-wayland-0"))
+            client.sendall(json.dumps(shift).encode() + b"\n")
+            assert json.loads(client.recv(4096)) == {"id": 1, "result": None}
+    desktop.evaluate("imports.system.gc()")
+    eventually(lambda: desktop.evaluate("global.get_pointer()[2]") == 0)

@@ -68,12 +68,11 @@ export class Hands {
         return true;
     }
 
+    // The devices are left to the garbage collector. Disposing of one while Mutter's input thread still has events of
+    // it to send crashes the Shell.
     close() {
         this._closed = true;
         [...this._down].forEach(code => this._stroke(code, false));
-        // Otherwise a device stays plugged in until the garbage is collected.
-        this._mouse?.run_dispose();
-        this._keyboard?.run_dispose();
     }
 
     _inTurn(steps) {
