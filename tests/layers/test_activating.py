@@ -194,6 +194,17 @@ def test_layouts_count_displays_from_one_and_open_nothing(start_desktop, lattice
     assert desktop.frame_of(window) == LEFT
 
 
+def test_a_project_that_is_named_twice_has_one_terminal(openbox, lattices, layers):
+    api = {"path": str(project("api"))}
+    overruled = [{"group": "shop", "tile": "left"}, api | {"tile": "right"}]
+    layers(groups=[{"id": "shop", "tabs": [api]}], twice=[api, api], overruled=overruled)
+    first, second = lattices.layers.activate("twice").items
+    assert (first.status, second.status, openbox.wids) == ("launched", "failed", [first.wid])
+    assert "Another entry" in second.note
+    (item,) = lattices.layers.activate("overruled").items
+    assert openbox.frame_of(item.wid)[:2] == (960, 0)
+
+
 def test_a_group_shares_one_place_and_is_killed_whole(openbox, lattices, layers):
     web = openbox.open_window(app="Web")
     tabs = [{"path": str(project(name)), "label": name} for name in ("api", "ui")] + [{"app": "Web"}]

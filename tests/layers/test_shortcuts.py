@@ -32,11 +32,24 @@ def test_dev_runs_the_dev_command_here(home):
     assert cli("dev", cwd=folder).stdout == "serving\n"
 
 
+def test_place_finds_its_window_by_a_search_and_is_one_change(openbox):
+    invoice, front = openbox.open_window("Résumé of invoices"), openbox.open_window("other")
+    before = openbox.frame_of(invoice)
+    cli("place", "resume", "nowhere", status=1)
+    cli("place", "zebra", status=1)
+    assert openbox.focused == front.wid
+    cli("place", "resume", "left")
+    assert (openbox.frame_of(invoice), openbox.focused) == (Rect(0, 0, 960, 1080), invoice.wid)
+    cli("history", "undo")
+    assert (openbox.frame_of(invoice), openbox.focused) == (before, front.wid)
+
+
 def test_window_shortcuts(openbox):
     other, one, two = openbox.open_window(app="Other"), openbox.open_window(), openbox.open_window()
     cli("tile", "left")
     cli("place", "other")
     assert (openbox.frame_of(two), openbox.frame_of(other)) == (Rect(0, 0, 960, 1080), Rect(960, 540, 960, 540))
+    cli("focus", str(two.wid))
     cli("tile", "family", "top")
     assert {openbox.frame_of(one), openbox.frame_of(two)} == {Rect(0, 0, 960, 540), Rect(960, 0, 960, 540)}
     cli("distribute", "other", "left")

@@ -2814,6 +2814,28 @@ class Search(AsyncDomain):
             types.Hits,
         )
 
+    async def place(
+        self,
+        query: str,
+        placement: str | Mapping[str, Any] = "bottom-right",
+        *,
+        desktop: str | None = None,
+        display: int | None = None,
+    ) -> types.Placed:
+        """Find a window by its app, title, session or terminal text, bring it to this space and place it.
+
+        Args:
+            desktop: A hidden desktop's name.
+            query: As for search.query.
+            placement: As for windows.place.
+            display: From 0; by default the window's own.
+        """
+        return await self._call(
+            "search.place",
+            {"desktop": desktop, "query": query, "placement": placement, "display": display},
+            types.Placed,
+        )
+
 
 class Sessions(AsyncDomain):
     def __init__(self, call: AsyncCalls) -> None:

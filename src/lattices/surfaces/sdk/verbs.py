@@ -2808,6 +2808,28 @@ class Search(Domain):
             types.Hits,
         )
 
+    def place(
+        self,
+        query: str,
+        placement: str | Mapping[str, Any] = "bottom-right",
+        *,
+        desktop: str | None = None,
+        display: int | None = None,
+    ) -> types.Placed:
+        """Find a window by its app, title, session or terminal text, bring it to this space and place it.
+
+        Args:
+            desktop: A hidden desktop's name.
+            query: As for search.query.
+            placement: As for windows.place.
+            display: From 0; by default the window's own.
+        """
+        return self._call(
+            "search.place",
+            {"desktop": desktop, "query": query, "placement": placement, "display": display},
+            types.Placed,
+        )
+
 
 class Sessions(Domain):
     def __init__(self, call: Calls) -> None:

@@ -96,12 +96,16 @@ class Library(Service):
             return None
 
     def _entries(self, workspace: Workspace, index: int) -> Iterator[tuple[Entry, Source]]:
-        for position, entry in enumerate(workspace.layers[index].projects):
+        entries = workspace.layers[index].projects
+        own = {path_of(each.path) for each in entries if each.path}
+        for position, entry in enumerate(entries):
             source = partial(self.workspace.where, ("layers", str(index), "projects", str(position)))
             group = find(entry.group, workspace.groups, lambda each: (each.id, each.label)) if entry.group else None
             if not group:
                 yield entry, source
             for tab, _ in self._tabs(workspace, group) if group else ():
+                if path_of(tab.path) in own:
+                    continue
                 tile, display = entry.tile or tab.tile, tab.display if entry.display is None else entry.display
                 yield msgspec.structs.replace(tab, tile=tile, display=display), source
 

@@ -120,7 +120,7 @@ class Switch(Derived):
 
     async def _launch(self, layer: Arrangement, missing: list[Item], evidence: Evidence) -> None:
         desk, keys = self.stage.desk, {item.id: self.stage.key(window) for item, window in self.found.items()}
-        openings = await prepared(self.starter, missing, self.failures)
+        openings = await prepared(self.starter, self._each_project_once(missing), self.failures)
         if not openings:
             return
         sessions = dict(evidence.sessions)
@@ -146,6 +146,14 @@ class Switch(Derived):
         self.found = plans.match(layer.items, desk.scene, replace(evidence, remembered=keys, sessions=sessions))
         for item in openings.keys() - self.found.keys():
             self.failures.setdefault(item, "It was started, but opened no window in time.")
+
+    def _each_project_once(self, missing: list[Item]) -> list[Item]:
+        taken = {each.project for each in self.found}
+        for item in missing:
+            if item.project and item.project in taken:
+                self.failures[item] = "Another entry has this project's terminal, and only one is opened."
+            taken.add(item.project)
+        return [each for each in missing if each not in self.failures]
 
     async def _show_what_is_there(self) -> None:
         """Nobody should wait for the slowest app to see the others."""

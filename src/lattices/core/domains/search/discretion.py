@@ -22,7 +22,7 @@ _FIREFOX_IN_PUBLIC = re.compile(
 _CHROMIUM = re.compile(r"chrom(e|ium)|brave|microsoft.edge|^crx_", re.IGNORECASE)
 _UNTELLING = re.compile(r"vivaldi|\bopera\b|epiphany|qutebrowser|falkon|midori|konqueror", re.IGNORECASE)
 
-_ECHO = re.compile(r"\b(?:lattices|lats)[ .](?:call )?(?:do|search|scan search|ocr[ .](?:search|forget))\b.*")
+_ECHO = re.compile(r"\b(?:lattices|lats)[ .](?:call )?(?:do|place|search|scan search|ocr[ .](?:search|forget))\b.*")
 _SECRET = re.compile(
     r"""(?ix) ( (?:authorization|cookie):\ * ) \S.*
     | ( (?:passw(?:or)?d|secret|token|api.?key|access.key)(?:["']:\ * | ["']? (?:=|:\ +|\ =\ )) | \#code= ) \S{6,}
