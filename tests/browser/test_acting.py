@@ -325,3 +325,27 @@ def test_text_never_lands_in_a_field_that_stole_the_focus(browser, show, ask, su
         browser.fill(selector="#key", value="hunter2", submit=submit)
     assert ask("[chat.value, window.struck]") == ["", None]
     assert browser.fill(selector="#chat", value="hello").verified
+
+
+def test_a_batch_goes_past_an_upload_that_the_page_takes_and_says_what_a_field_holds(browser, show, ask, tmp_path):
+    (tmp_path / "a.txt").write_text("a")
+    show("""<input id=file type=file onchange="window.got = file.files[0].name; file.value = ''">
+    <input id=code maxlength=2>""")
+    steps = [
+        {"do": "fill", "selector": "#file", "files": ["a.txt"]},
+        {"do": "fill", "selector": "#code", "value": "123"},
+    ]
+    with fails_with("expectation_failed", 'textbox = "12"'):
+        browser.play(steps)
+    assert ask("got") == "a.txt"
+
+
+def test_an_answer_that_comes_as_the_look_is_taken_is_not_missed(browser, show, site, ref):
+    site.page("", "/quick")
+    show(
+        """<button onclick="fetch('/quick').then(reply => reply.text()).then(() => out.textContent = `No ${++count}.`)"
+    >Go</button><p id=out></p><script>count = 0</script>"""
+        + "<p>Slows the look" * 1000
+    )
+    go = ref("Go")
+    assert [count for count in range(1, 61) if f"No {count}." not in browser.click(ref=go).changed] == []

@@ -166,3 +166,9 @@ def test_looking_needs_a_page_and_a_sound_selector(browser, show):
     show("<p>Hello")
     with fails_with("invalid_params", "CSS selector"):
         browser.snapshot(selector="p[")
+
+
+def test_read_goes_through_frames(browser, show, site):
+    inner = site.page("<h2>Inside</h2><iframe srcdoc='<p>Deeper'></iframe>").replace(site.url, site.elsewhere)
+    show(f"<p>Before</p><iframe src={inner}></iframe><p>After</p><iframe hidden srcdoc=Hidden></iframe>")
+    assert browser.read().text == "Before\n\n## Inside\n\nDeeper\n\nAfter"

@@ -35,6 +35,11 @@ class PageActed(Model):
     dialog: PageDialog | None = None
     downloads: list[Download] = []
 
+    @property
+    def evidence(self) -> str:
+        """What a batch says when it stops at this act."""
+        return str(self)
+
     def __str__(self) -> str:
         return (self.changed or "Nothing changed.") + "\nA field does not hold what it was given." * (
             self.verified is False

@@ -20,6 +20,7 @@ from lattices.core.outline.labels import Preference
 T = TypeVar("T")
 
 _FRAME_SECONDS = 3
+_FRAME_MARK = re.compile("\x03([0-9]+)\x03")
 #: How long an element is given to appear, be enabled or be uncovered.
 _PATIENCE_SECONDS = 1.5
 _PASSING = ("element_not_found", "element_not_visible", "element_covered", "element_disabled")
@@ -60,27 +61,39 @@ async def walk(tab: Tab, world: World, options: Json) -> Walked:
     while walked.suspects and await world.open_declared_roots():
         walked = await world.ask(Walked, "outline", options)
     nodes = world.with_refs(walked.nodes)
-    if not (frames := tab.frames.inside(world)):
+    if not (shown := {world.numbers[each.ref] for each in nodes if each.role == "iframe"}):
         return walked
-    shown = {each.ref for each in nodes if each.role == "iframe"}
     within = options | {"number": None, "offset": 0, "maxBytes": 0}
-    inner = dict(filter(None, await asyncio.gather(*(_walk_frame(tab, each, shown, within) for each in frames))))
+    inner = await _in_frames(tab, world, shown, lambda frame: walk(tab, frame, within))
     walked.nodes = []
     for node in nodes:
         walked.nodes.append(node)
-        for each in inner.get(node.ref, ()):
+        framed = inner.get(world.numbers[node.ref])
+        for each in framed.nodes if framed else ():
             each.depth += node.depth + 1
             walked.nodes.append(each)
     return walked
 
 
-async def _walk_frame(tab: Tab, world: World, shown: set[str], options: Json) -> tuple[str, list[Node]] | None:
-    with contextlib.suppress(ProtocolError, TimeoutError, LatticesError):
-        async with asyncio.timeout(_FRAME_SECONDS):
-            owner = await tab.frames.owner(world)
-            if (ref := owner.world.ref(owner.number)) in shown:
-                return ref, (await walk(tab, world, options)).nodes
-    return None
+async def markdown(tab: Tab, world: World, number: str | None = None) -> tuple[str, str]:
+    """A world's title, and its main text or an element's with that of its frames spliced in."""
+    title, text = await world.ask(tuple[str, str], "markdown", number)
+    inner = await _in_frames(tab, world, set(_FRAME_MARK.findall(text)), lambda frame: markdown(tab, frame))
+    return title, _FRAME_MARK.sub(lambda mark: inner[mark[1]][1] if mark[1] in inner else "", text).strip("\n")
+
+
+async def _in_frames(tab: Tab, world: World, owners: set[str], read: Callable[[World], Awaitable[T]]) -> dict[str, T]:
+    """Read the frames of the elements with these numbers. One that is stuck or has gone is left out."""
+    found: dict[str, T] = {}
+
+    async def visit(frame: World) -> None:
+        with contextlib.suppress(ProtocolError, TimeoutError, LatticesError):
+            async with asyncio.timeout(_FRAME_SECONDS):
+                if (number := (await tab.frames.owner(frame)).number) in owners:
+                    found[number] = await read(frame)
+
+    await asyncio.gather(*map(visit, tab.frames.inside(world)))
+    return found
 
 
 async def find(tab: Tab, spot: Spot, prefer: Preference = is_control) -> Element:

@@ -71,7 +71,7 @@ class Since:
             await tab.until(lambda: self.navigated or tab.url != self.url)
         for _ in range(_MOST_ROUNDS):
             await self.arrive()
-            counts = tab.network.weighty, tab.loads, tab.wishes
+            counts = self._counts()
             how = {"frames": frames, "patient": settle != "none", "compare": compare and not self.navigated}
             looks, frames = await _look(tab, how), 0
             if settle == "none":
@@ -80,9 +80,14 @@ class Since:
                 left = patience and patience - time.monotonic()
                 if not await tab.until(lambda: tab.arriving or not tab.network.awaited(self.requests), left):
                     break
-            if not awaited and looks and counts == (tab.network.weighty, tab.loads, tab.wishes):
+            if not awaited and looks and counts == self._counts():
                 break
         return looks
+
+    def _counts(self) -> tuple[int, ...]:
+        """A look is out of date if any of these changed while it was taken, as when an answer came just after it."""
+        tab = self.tab
+        return tab.network.weighty, len(tab.network.awaited(self.requests)), tab.loads, tab.wishes
 
     async def arrive(self) -> None:
         tab = self.tab

@@ -52,7 +52,7 @@ async def snapshot(visit: Visit, within: Spot, max_bytes: int, offset: int, find
 async def read(visit: Visit, within: Spot, max_bytes: int, offset: int) -> PageText:
     async with visit.page() as tab:
         world, number = await elements.find(tab, within) if within else (await tab.top(), None)
-        title, text = await world.ask(tuple[str, str], "markdown", number)
+        title, text = await elements.markdown(tab, world, number)
         part, next_offset = part_of(text, max_bytes, offset)
         return PageText(part, tab.name, tab.shown_url, title[:300], next_offset, tab.take_dialog())
 

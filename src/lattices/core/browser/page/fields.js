@@ -110,20 +110,19 @@ function setPicked(input, value) {
   throw new Refusal("invalid_params", `${described(input)} takes a value such as ${wanted}.`);
 }
 
-/** How to read back each field that the act has filled, by its number. */
-const readings = new Map();
+/** The values that the act has given each field, by its number. */
+const givenValues = new Map();
 
 function expectValue(number, values) {
   typingInto = null;
-  readings.set(number, () => readBack(number, values));
-  // Pages empty a file input once they have taken its files.
-  if (fieldOf(number).type === "file" && readBack(number, values)) readings.set(number, () => true);
+  givenValues.set(number, values);
 }
 
-/** Null for a field that has left the page, of which nothing can be said. */
+/** Null when nothing can be said: the field has left the page, or the page has taken its files and emptied it. */
 function readBack(number, values) {
   try {
-    return hasValue(fieldOf(number), values);
+    const field = fieldOf(number);
+    return field.files?.length === 0 && values.length ? null : hasValue(field, values);
   } catch (error) {
     return error.code === "stale_ref" ? null : false;
   }
@@ -132,13 +131,13 @@ function readBack(number, values) {
 /** Whether each filled field holds its value. A framework may put the new one in a frame later. */
 async function filledFields() {
   if (focusLost) throw focusLost;
-  const read = () => [...readings.values()].map((reading) => reading());
+  const read = () => [...givenValues].map((each) => readBack(...each));
   if (read().includes(false)) await nextFrame();
   return read();
 }
 
 function forgetFields() {
-  readings.clear();
+  givenValues.clear();
   typingInto = focusLost = null;
 }
 

@@ -1,7 +1,7 @@
 // A page's main text as Markdown.
 
 const FURNITURE = words("banner complementary contentinfo navigation search");
-const UNREAD = words("audio button canvas iframe input select svg textarea video");
+const UNREAD = words("audio button canvas input select svg textarea video");
 // Stands for a space that tidying must keep: indentation, and whatever is inside a code block.
 const KEPT_SPACE = "\u0001";
 const KEPT_BREAK = "\u0002";
@@ -55,6 +55,8 @@ function converted(element) {
       return around(element.textContent.replace(/\s+/g, " "), element.textContent.includes("`") ? "``" : "`");
     case "pre":
       return block(fenced(element.innerText.trimEnd()).replaceAll(" ", KEPT_SPACE).replaceAll("\n", KEPT_BREAK));
+    case "iframe": case "frame": // the driver puts the frame's own text here
+      return block(`\u0003${numberOf(element)}\u0003`);
     case "br":
       return "\n";
     case "hr":
