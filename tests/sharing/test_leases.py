@@ -164,7 +164,7 @@ def test_revoking_stops_a_batch_and_keeps_the_agent_out(openbox, lattices, agent
     lattices.settings.set("computer.attention", "allow")
     if leased:
         agent.computer.lease("a", "task")
-    steps = [{"do": "press", "keys": "a"}, {"do": "wait", "ms": 60_000}, {"do": "press", "keys": "b"}]
+    steps = [{"do": "press", "keys": "f1"}, {"do": "wait", "ms": 60_000}, {"do": "press", "keys": "f2"}]
     batch = meanwhile(agent.computer.play, steps, wid=window.wid)
     run = eventually(lambda: [each for each in lattices.runs.list().runs if each.state == "running"])[0]
     cli("computer", "revoke")
@@ -172,7 +172,7 @@ def test_revoking_stops_a_batch_and_keeps_the_agent_out(openbox, lattices, agent
         batch.result(20)
     with fails_with("lease_revoked"):
         agent.computer.press("c", wid=window.wid)
-    assert [step.params["keys"] for step in lattices.runs.get(run.id).trace] == ["a"]
+    assert [step.params["keys"] for step in lattices.runs.get(run.id).trace] == ["f1"]
     asking = meanwhile(agent.computer.lease, "a", "Going on")
     lattices.agents.approve(eventually(lambda: lattices.computer.status().requests)[0].id)
     asking.result()
