@@ -1,9 +1,14 @@
 """Hyprland's windows, against a stand-in. With TEST_HYPRLAND set, the behaviour suite runs on a real one."""
 
+import msgspec
 import pytest
 from rig.clients import fails_with
 from rig.desktop import Rect
 from rig.hyprland_stand_in import StandIn
+
+from lattices.core.desktop import geometry
+from lattices.core.desktop.hyprland.motion import Motion
+from lattices.core.desktop.scene import Scene, Window
 
 
 @pytest.fixture(params=["lua", "hyprlang"])
@@ -63,3 +68,14 @@ def test_events_come_and_undo_spares_a_new_window_at_an_old_address(hyprland, la
     with fails_with("cannot_undo"):
         lattices.history.undo()
     assert second["floating"]
+
+
+@pytest.mark.parametrize("change", [{"frame": geometry.Rect(5, 0, 9, 9)}, {"is_on_screen": False}])
+def test_a_window_counts_as_sliding_for_a_while_after_it_moves_or_leaves(change):
+    now = 10.0
+    motion = Motion(lambda: now)
+    moving, still = (Window(wid, "app", 1, "", geometry.Rect(0, 0, 9, 9), 0, (0,), True) for wid in (1, 2))
+    motion.hear(Scene([moving, still]), Scene([msgspec.structs.replace(moving, **change), still]))
+    assert (motion.under_way([1]), motion.under_way([2])) == (True, False)
+    now += 2
+    assert not motion.under_way([1])

@@ -61,6 +61,14 @@ def test_a_window_keeps_its_workspace_whatever_that_is_called(desktop, lattices)
     assert workspace_of(desktop) == 'a; "b", $c'
 
 
+def test_a_denied_app_in_the_same_process_is_not_let_into_a_windows_picture(desktop, lattices, agent):
+    desktop.open_window("open").ask("name_next", "keepassxc")
+    desktop.open_window("vault")
+    lattices.windows.present(title="vault", position={"kind": "frame", "x": 300, "y": 200, "w": 500, "h": 400})
+    with fails_with("unsupported", "lies over"):
+        agent.capture.screenshot(title="open")
+
+
 def test_a_hidden_tab_has_no_pixels_and_the_shown_one_takes_clicks(desktop, lattices):
     _, shown = desktop.open_window("hidden"), desktop.open_window("shown")
     desktop.command("layout tabbed")

@@ -76,6 +76,10 @@ class Probe(Gtk.Window):
             "active": self.is_active(),
         }
 
+    def name_next(self, app):
+        """Windows opened from now on are another app's."""
+        GLib.set_prgname(app)
+
     def copy(self, text):
         Gtk.Clipboard.get(Gdk.SELECTION_CLIPBOARD).set_text(text, -1)
 

@@ -1,10 +1,12 @@
 """Pixels from Hyprland, which can also draw a window by itself."""
 
 import asyncio
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lattices.core.desktop.hyprland.motion import Motion
 from lattices.core.desktop.port import Seat, WindowSystem, open_window_system
 from lattices.core.desktop.scene import Scene, Window
 from lattices.core.desktop.wayland.camera import ScreencopyCamera, pixels_of, resized
@@ -34,6 +36,12 @@ class HyprlandCamera(ScreencopyCamera):
         super().__init__(wayland, system)
         self._exporter = wayland.bind(_EXPORTER, to="be captured")
         self._exported = Frames(wayland, wayland.bind(SHM))
+        self._motion = Motion()
+        system.watchers.append(self._motion.hear)
+
+    async def astray(self, wids: Sequence[int]) -> bool:
+        await self._system.scene()
+        return self._motion.under_way(wids)
 
     async def grab_covered(self, scene: Scene, window: Window, cover: Window) -> "Pixels":
         frame = self._exporter.make("capture", _FRAME, _WITHOUT_CURSOR, window.wid & 0xFFFFFFFF)

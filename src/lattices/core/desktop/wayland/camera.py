@@ -71,7 +71,7 @@ class ScreencopyCamera(Camera):
             raise LatticesError("window_not_found", f"Window {wid} closed.", "windows.list shows the open ones.")
         for above in scene.windows[: scene.windows.index(window)]:
             # The app's own dialogs are let into the picture, as its menus are.
-            own = above.pid == window.pid and above.frame & frame == above.frame != frame
+            own = (above.pid, above.app) == (window.pid, window.app) and above.frame & frame == above.frame != frame
             if above.is_on_screen and (above.frame & frame).area and not own:
                 return await self.grab_covered(scene, window, above)
         return await self.grab(frame)

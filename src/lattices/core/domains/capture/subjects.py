@@ -15,7 +15,7 @@ from lattices.core.domains.windows.targets import Target
 
 def showing(window: Window) -> Window:
     if not window.is_on_screen:
-        message = f"{window} is minimised or on another space, so it has no pixels."
+        message = f"{window} is minimised, a hidden tab or on another space, so it has no pixels."
         raise LatticesError("window_not_visible", message, "Bring it here with windows.present.")
     return window
 
