@@ -60,6 +60,21 @@ def test_a_window_in_front_of_a_denied_one_still_shows(openbox, agent):
     assert BLUE in seen and RED not in seen
 
 
+def test_no_picture_of_an_area_while_a_compositors_overview_may_show_a_denied_app(openbox, lattices, agent):
+    openbox.open_window(app="KeePassXC")
+    shell = openbox.open_window()
+    assert shell.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, X.CurrentTime) == X.GrabSuccess
+    assert agent.capture.screenshot(display=0).width == 1920
+    shell.set_selection_owner(openbox.atom("_NET_WM_CM_S0"), X.CurrentTime)
+    openbox.x.sync()
+    with fails_with("app_denied", "overview"):
+        agent.capture.screenshot(display=0)
+    assert lattices.capture.screenshot(display=0).width == 1920
+    openbox.x.ungrab_keyboard(X.CurrentTime)
+    openbox.x.sync()
+    assert agent.capture.screenshot(display=0).width == 1920
+
+
 def test_the_person_chooses_the_denied_apps(openbox, lattices, agent):
     window = openbox.open_window(app="Thunderbird")
     agent.capture.screenshot(wid=window.wid)

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import ctypes
 import weakref
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from lattices.core.api import LatticesError
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.port import Camera, Seat, unsupported
 from lattices.core.desktop.x11.connection import XConnection
+from lattices.core.desktop.x11.lock import keyboard_is_grabbed
 
 if TYPE_CHECKING:
     from lattices.core.desktop.port import Pixels
@@ -110,6 +112,15 @@ class X11Camera(Camera):
                 else:
                     self._composite.UnredirectWindow(top, xcffib.composite.Redirect.Automatic)
                 x.flush()
+
+    async def astray(self, wids: Sequence[int]) -> bool:
+        """Only a compositing manager can draw a window elsewhere, and its overview or switcher grabs the keyboard."""
+        x, selection = self._x, f"_NET_WM_CM_S{self._x.xcb.pref_screen}"
+        x.check()
+        if selection not in x.atom:
+            await x.intern([selection])
+        (compositor,) = await x.ask(x.core.GetSelectionOwner(x.atom[selection]))
+        return bool(compositor.owner) and await keyboard_is_grabbed(x)
 
     async def pointer(self) -> tuple[int, int] | None:
         (reply,) = await self._x.ask(self._x.core.QueryPointer(self._x.root))

@@ -40,7 +40,7 @@ class X11LockWatch(LockWatch):
         self._known_unlocked = True
         covered = any(frame & each == each for frame in await self._unmanaged() for each in monitors)
         self._known_unlocked &= not covered
-        return covered and await self._keyboard_is_grabbed()
+        return covered and await keyboard_is_grabbed(self._x)
 
     def _hear(self, event: Any) -> None:
         if getattr(event, "override_redirect", False):
@@ -60,8 +60,9 @@ class X11LockWatch(LockWatch):
         shapes = await x.ask(*(x.core.GetGeometry(window) for window, _ in on_top))
         return [Rect(each.x, each.y, each.width, each.height) for each in shapes if each]
 
-    async def _keyboard_is_grabbed(self) -> bool:
-        # A grab of our unmapped window always fails, so it disturbs nobody, and the reason tells.
-        x, mode = self._x, xproto.GrabMode.Async
-        (reply,) = await x.ask(x.core.GrabKeyboard(False, x.post, xproto.Time.CurrentTime, mode, mode))
-        return bool(reply and reply.status == xproto.GrabStatus.AlreadyGrabbed)
+
+async def keyboard_is_grabbed(x: XConnection) -> bool:
+    # A grab of our unmapped window always fails, so it disturbs nobody, and the reason tells.
+    mode = xproto.GrabMode.Async
+    (reply,) = await x.ask(x.core.GrabKeyboard(False, x.post, xproto.Time.CurrentTime, mode, mode))
+    return bool(reply and reply.status == xproto.GrabStatus.AlreadyGrabbed)

@@ -57,7 +57,7 @@ class Cameras(Service):
 
 
 def overview_showing() -> LatticesError:
-    message = "An overview, a switcher or an animation may be showing an app that the person keeps from agents."
+    message = "An overview, a menu or an animation is on screen, and may show an app that is kept from agents."
     return LatticesError("app_denied", message, "Call again when it has ended, or picture one window.")
 
 
