@@ -319,7 +319,7 @@ def test_verified_is_about_the_page_at_rest(browser, show):
 
 @pytest.mark.parametrize("submit", [False, True])
 def test_text_never_lands_in_a_field_that_stole_the_focus(browser, show, ask, submit):
-    show("""<input id=key type=password onfocus="scheduler.postTask(() => chat.focus(), {priority: 'user-blocking'})">
+    show("""<input id=key type=password onfocus="queueMicrotask(() => chat.focus())">
     <input id=chat onkeydown="window.struck = true">""")
     with fails_with("focus_lost", "#chat"):
         browser.fill(selector="#key", value="hunter2", submit=submit)
