@@ -42,7 +42,6 @@ def start_desktop(home, monkeypatch):
     def start(manager="openbox", **options):
         started.append(Desktop(home.parent, manager, **options))
         monkeypatch.setenv("DISPLAY", started[-1].display)
-        monkeypatch.setenv("TERMINAL", "xterm")  # the machine's default is whichever was installed last
         return started[-1]
 
     yield start

@@ -19,6 +19,7 @@ def sandbox():
     home, outside = user / ".lattices", dict(os.environ)
     env = {name: value for name, value in outside.items() if name.startswith(_KEPT)}
     env |= dict.fromkeys(("HOME", "TMUX_TMPDIR", "XDG_RUNTIME_DIR"), str(user))
+    env["TERMINAL"] = "xterm"  # the machine's default is whichever was installed last
     env["XDG_CACHE_HOME"] = str(user / ".cache")  # Mesa looks for the home in passwd, not in HOME
     env |= {"LATTICES_HOME": str(home), "SHELL": "/bin/bash", "LANG": "C.UTF-8", "GSETTINGS_BACKEND": "keyfile"}
     os.environ.clear()

@@ -1,6 +1,6 @@
+import itertools
 import json
 import os
-import re
 import select
 import shlex
 import subprocess
@@ -82,7 +82,8 @@ def test_every_verb_is_described_and_its_examples_parse(lattices):
         assert method.use_when
         assert all(each.get("description") for each in method.params["properties"].values()), method.method
         for example in method.examples:
-            ctx = tree.parse(shlex.split(re.search(r"lattices .*?(?= [|&>]|$)", example)[0], comments=True)[1:])
+            words = shlex.split(example[example.index("lattices ") :], comments=True)[1:]
+            ctx = tree.parse(list(itertools.takewhile(lambda word: word not in ("|", "&", "&&", ">"), words)))
             if isinstance(ctx.command, tree.VerbCommand):
                 ctx.command.params_of(ctx)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from lattices.core.api.signatures import Signature
 from lattices.core.api.spelling import tool_name
+from lattices.core.domains.browser.access import Element, Page
 from lattices.core.domains.computer.spots import Where
 from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.windows.targets import Target
@@ -30,7 +31,9 @@ _API_CALL = {
 _UNSAID = ("minimum", "maximum", "minLength", "maxLength", "examples", "format", "pattern")
 # Most tools name a window and a desktop in the same way, which the server's instructions explain.
 _SAID_ONCE = {
-    each.description for shared in (Target, Desk, Where) for each in Signature(shared.provide).parameters.values()
+    each.description
+    for shared in (Target, Desk, Where, Page, Element)
+    for each in Signature(shared.provide).parameters.values()
 }
 
 
@@ -49,7 +52,10 @@ def _lean(schema: Any) -> Any:
 def _listed(properties: dict[str, Any]) -> dict[str, Any]:
     listed = {name: _lean(each) for name, each in properties.items() if not each.get("rare")}
     return {
-        name: {"type": each["type"]} if each.get("description") in _SAID_ONCE else each for name, each in listed.items()
+        name: {key: each[key] for key in each if key != "description"}
+        if each.get("description") in _SAID_ONCE
+        else each
+        for name, each in listed.items()
     }
 
 

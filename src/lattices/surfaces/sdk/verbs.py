@@ -424,21 +424,21 @@ class Browser(Domain):
         """Click by ref, label (its text) or CSS selector. Every act waits for the page and returns what changed.
 
         Args:
-            target:
-            tab:
+            target: The agent's own browser, which is the default, or the person's.
+            tab: A tab's id; by default the current one.
             desktop: A hidden desktop's name.
             lease: With target user, a lease's token.
-            ref:
-            label:
-            selector:
-            x:
-            y:
-            button:
-            count:
-            modifiers:
-            settle:
-            wait_for_selector:
-            wait_ms:
+            ref: An element's ref in a snapshot, as e12.
+            label: Instead, its name or text.
+            selector: Instead, a CSS selector.
+            x: Instead of an element, in viewport pixels.
+            y: With x.
+            button: Left by default.
+            count: 2 for a double click.
+            modifiers: Keys to hold, such as ctrl.
+            settle: What to wait for afterwards, in place of the page coming to rest.
+            wait_for_selector: Afterwards, also wait for this element.
+            wait_ms: The longest to wait for the element and the page.
         """
         return self._call(
             "browser.click",
@@ -483,20 +483,20 @@ class Browser(Domain):
         """Set a field, editor, select or checkbox, or upload files.
 
         Args:
-            target:
-            tab:
+            target: The agent's own browser, which is the default, or the person's.
+            tab: A tab's id; by default the current one.
             desktop: A hidden desktop's name.
             lease: With target user, a lease's token.
-            ref:
-            label:
-            selector:
-            value:
+            ref: An element's ref in a snapshot, as e12.
+            label: Instead, its name or text.
+            selector: Instead, a CSS selector.
+            value: Text, an option's label, or true or false.
             fields: Several at once: {ref or label: value}.
-            files:
+            files: To upload.
             submit: Then press Enter.
-            settle:
-            wait_for_selector:
-            wait_ms:
+            settle: What to wait for afterwards, in place of the page coming to rest.
+            wait_for_selector: Afterwards, also wait for this element.
+            wait_ms: The longest to wait for the element and the page.
         """
         return self._call(
             "browser.fill",
@@ -535,15 +535,15 @@ class Browser(Domain):
         """Type text key by key, then press keys such as "ctrl+a enter", at the focus or an element.
 
         Args:
-            target:
-            tab:
+            target: The agent's own browser, which is the default, or the person's.
+            tab: A tab's id; by default the current one.
             desktop: A hidden desktop's name.
             lease: With target user, a lease's token.
-            ref:
-            label:
-            selector:
-            keys:
-            text:
+            ref: An element's ref in a snapshot, as e12.
+            label: Instead, its name or text.
+            selector: Instead, a CSS selector.
+            keys: Chords, separated by spaces.
+            text: Typed first.
         """
         return self._call(
             "browser.press",
@@ -573,11 +573,11 @@ class Browser(Domain):
         """Move the pointer onto an element.
 
         Args:
-            target:
-            tab:
-            ref:
-            label:
-            selector:
+            target: The agent's own browser, which is the default, or the person's.
+            tab: A tab's id; by default the current one.
+            ref: An element's ref in a snapshot, as e12.
+            label: Instead, its name or text.
+            selector: Instead, a CSS selector.
         """
         return self._call(
             "browser.hover",
@@ -591,10 +591,10 @@ class Browser(Domain):
         """Drag and drop. Each end is a ref, a label, css=SELECTOR or "x,y".
 
         Args:
-            target:
-            tab:
-            source:
-            to:
+            target: The agent's own browser, which is the default, or the person's.
+            tab: A tab's id; by default the current one.
+            source: What to drag.
+            to: Where to drop it.
         """
         return self._call("browser.drag", {"target": target, "tab": tab, "source": source, "to": to}, types.PageActed)
 
@@ -612,13 +612,13 @@ class Browser(Domain):
         """Scroll the page or an element, to load more. Acts scroll by themselves.
 
         Args:
-            target:
-            tab:
-            ref:
-            label:
-            selector:
-            direction:
-            pixels:
+            target: The agent's own browser, which is the default, or the person's.
+            tab: A tab's id; by default the current one.
+            ref: An element's ref in a snapshot, as e12.
+            label: Instead, its name or text.
+            selector: Instead, a CSS selector.
+            direction: Which way.
+            pixels: How far.
         """
         return self._call(
             "browser.scroll",
@@ -645,10 +645,10 @@ class Browser(Domain):
         """Accept or dismiss the open confirm, prompt or beforeunload dialog.
 
         Args:
-            target:
-            tab:
-            accept:
-            text:
+            target: The agent's own browser, which is the default, or the person's.
+            tab: A tab's id; by default the current one.
+            accept: Otherwise it is dismissed.
+            text: A prompt's answer.
         """
         return self._call(
             "browser.dialog", {"target": target, "tab": tab, "accept": accept, "text": text}, types.PageActed
@@ -666,11 +666,11 @@ class Browser(Domain):
         """Run steps until one fails. Each is {do: "click", ...its parameters, expect?: text to wait for}.
 
         Args:
-            target:
-            tab:
+            target: The agent's own browser, which is the default, or the person's.
+            tab: A tab's id; by default the current one.
             desktop: A hidden desktop's name.
             lease: With target user, a lease's token.
-            steps:
+            steps: In order.
         """
         return self._call(
             "browser.play",
@@ -684,8 +684,8 @@ class Browser(Domain):
         """List the profiles that keep logins. `use` switches to one, closing your tabs.
 
         Args:
-            target:
-            use:
+            target: The agent's own browser, which is the default, or the person's.
+            use: A profile's name.
         """
         return self._call("browser.profiles", {"target": target, "use": use}, types.BrowserProfiles)
 
@@ -709,17 +709,17 @@ class Browser(Domain):
         With target user, browser verbs work the person's browser instead.
 
         Args:
-            target:
-            tab:
+            target: The agent's own browser, which is the default, or the person's.
+            tab: A tab's id; by default the current one.
             desktop: A hidden desktop's name.
             lease: With target user, a lease's token.
-            url:
-            go:
-            new_tab:
+            url: https is assumed.
+            go: Instead of a URL.
+            new_tab: Keep the current tab as it is.
             profile: Keeps logins.
             seed: Start from a copy of this profile.
             background: false shows it on a hidden desktop, where the person can sign in.
-            wait_ms:
+            wait_ms: The longest to wait for it to load.
         """
         return self._call(
             "browser.open",
@@ -750,8 +750,8 @@ class Browser(Domain):
         """List your tabs. Giving `tab` makes it the current one, which other verbs use.
 
         Args:
-            target:
-            tab:
+            target: The agent's own browser, which is the default, or the person's.
+            tab: A tab's id; by default the current one.
             desktop: A hidden desktop's name.
             lease: With target user, a lease's token.
         """
@@ -769,9 +769,9 @@ class Browser(Domain):
         """Close a tab, or your whole browser.
 
         Args:
-            target:
-            tab:
-            scope:
+            target: The agent's own browser, which is the default, or the person's.
+            tab: A tab's id; by default the current one.
+            scope: What to close.
         """
         return self._call("browser.close", {"target": target, "tab": tab, "scope": scope}, types.OpenTabs)
 
@@ -787,11 +787,11 @@ class Browser(Domain):
         """Set a tab's viewport size.
 
         Args:
-            target:
-            tab:
-            width:
-            height:
-            reset:
+            target: The agent's own browser, which is the default, or the person's.
+            tab: A tab's id; by default the current one.
+            width: In pixels.
+            height: In pixels.
+            reset: Go back to the default size.
         """
         return self._call(
             "browser.resize",
@@ -803,7 +803,7 @@ class Browser(Domain):
         """See whether your browser runs, and which.
 
         Args:
-            target:
+            target: The agent's own browser, which is the default, or the person's.
         """
         return self._call("browser.status", {"target": target}, types.BrowserStatus)
 
@@ -824,16 +824,16 @@ class Browser(Domain):
         """See the page as text, an element a line, each with a [ref] to act on. ref or selector narrows it.
 
         Args:
-            target:
-            tab:
+            target: The agent's own browser, which is the default, or the person's.
+            tab: A tab's id; by default the current one.
             desktop: A hidden desktop's name.
             lease: With target user, a lease's token.
             find: Only elements with this text.
-            ref:
-            selector:
+            ref: Only this element.
+            selector: Only what this CSS selects.
             max_bytes: 0 for all.
-            offset:
-            urls:
+            offset: To go on from an earlier page.
+            urls: Show where links lead.
         """
         return self._call(
             "browser.snapshot",
@@ -866,13 +866,13 @@ class Browser(Domain):
         """Read the page's main text as Markdown.
 
         Args:
-            target:
-            tab:
+            target: The agent's own browser, which is the default, or the person's.
+            tab: A tab's id; by default the current one.
             desktop: A hidden desktop's name.
             lease: With target user, a lease's token.
-            selector:
-            max_bytes:
-            offset:
+            selector: Only what this CSS selects.
+            max_bytes: 0 for all.
+            offset: To go on from an earlier page.
         """
         return self._call(
             "browser.read",
@@ -900,11 +900,11 @@ class Browser(Domain):
         """Run JavaScript in the page; await works. A function is called, with ref's element.
 
         Args:
-            target:
-            tab:
-            expression:
-            ref:
-            wait_ms:
+            target: The agent's own browser, which is the default, or the person's.
+            tab: A tab's id; by default the current one.
+            expression: Or a function.
+            ref: The function's argument.
+            wait_ms: The longest that it may run.
         """
         return self._call(
             "browser.evaluate",
@@ -929,16 +929,16 @@ class Browser(Domain):
         """Wait, up to timeout seconds, for text, part of a URL, an element or a true expression.
 
         Args:
-            target:
-            tab:
+            target: The agent's own browser, which is the default, or the person's.
+            tab: A tab's id; by default the current one.
             desktop: A hidden desktop's name.
             lease: With target user, a lease's token.
-            contains:
-            not_contains:
-            url:
-            selector:
-            expression:
-            timeout:
+            contains: Text to appear.
+            not_contains: Text to go.
+            url: Part of the address.
+            selector: CSS of an element to appear.
+            expression: JavaScript to become true.
+            timeout: In seconds.
         """
         return self._call(
             "browser.wait",
@@ -974,16 +974,16 @@ class Browser(Domain):
         """Get a PNG of the viewport, an element or the full page.
 
         Args:
-            target:
-            tab:
+            target: The agent's own browser, which is the default, or the person's.
+            tab: A tab's id; by default the current one.
             desktop: A hidden desktop's name.
             lease: With target user, a lease's token.
-            ref:
-            label:
-            selector:
-            full_page:
-            clip:
-            path:
+            ref: An element's ref in a snapshot, as e12.
+            label: Instead, its name or text.
+            selector: Instead, a CSS selector.
+            full_page: Beyond the viewport too.
+            clip: Only this part, in pixels.
+            path: A .png file.
         """
         return self._call(
             "browser.screenshot",
@@ -1013,10 +1013,10 @@ class Browser(Domain):
         """Print the page to a PDF file.
 
         Args:
-            target:
-            tab:
-            path:
-            landscape:
+            target: The agent's own browser, which is the default, or the person's.
+            tab: A tab's id; by default the current one.
+            path: A .pdf file.
+            landscape: Turn the paper.
         """
         return self._call(
             "browser.pdf", {"target": target, "tab": tab, "path": path, "landscape": landscape}, types.PagePrinted
@@ -1034,11 +1034,11 @@ class Browser(Domain):
         """Read the tab's console messages and errors.
 
         Args:
-            target:
-            tab:
-            levels:
-            limit:
-            clear:
+            target: The agent's own browser, which is the default, or the person's.
+            tab: A tab's id; by default the current one.
+            levels: Only these.
+            limit: How many.
+            clear: Then forget them.
         """
         return self._call(
             "browser.console",
@@ -1060,13 +1060,13 @@ class Browser(Domain):
         """List the tab's requests; with id, one's headers and response.
 
         Args:
-            target:
-            tab:
-            find:
-            failed:
-            id:
-            limit:
-            clear:
+            target: The agent's own browser, which is the default, or the person's.
+            tab: A tab's id; by default the current one.
+            find: Part of a URL.
+            failed: Only failures.
+            id: One request.
+            limit: How many.
+            clear: Then forget them.
         """
         return self._call(
             "browser.network",
@@ -1088,11 +1088,11 @@ class BrowserCookies(Domain):
         """Give a profile the logins in a file of cookies exported from another browser.
 
         Args:
-            target:
+            target: The agent's own browser, which is the default, or the person's.
             source: A Netscape cookies.txt, or JSON from a cookie extension, Playwright or Selenium.
             into: The profile; by default the one in use.
             domains: Only these and their subdomains.
-            dry_run:
+            dry_run: Only say what would be imported.
         """
         return self._call(
             "browser.cookies.import",

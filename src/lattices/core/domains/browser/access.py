@@ -110,6 +110,10 @@ class Browser(Derived):
         connections: Connections,
         target: Literal["agent", "user"] | None = None,
     ) -> Self:
+        """The browser that a call means.
+
+        target: The agent's own browser, which is the default, or the person's.
+        """
         options = Options.of(call.peer.env)
         for name in ("profile_root", "profile_dir", "session_dir", "artifact_dir"):
             if folder := getattr(options, name):
@@ -175,6 +179,10 @@ def _offers(folder: Path, path: Path) -> bool:
 class Page(Browser):
     @classmethod
     async def provide(cls, browser: Browser, tab: Words | None = None) -> Self:  # type: ignore[override]
+        """The tab that a call means.
+
+        tab: A tab's id; by default the current one.
+        """
         browser.caller.tab = tab
         return cls(**vars(browser))
 
@@ -185,6 +193,12 @@ class Element(Derived):
 
     @classmethod
     async def provide(cls, ref: Ref | None = None, label: Words | None = None, selector: Words | None = None) -> Self:
+        """The element that a call names.
+
+        ref: An element's ref in a snapshot, as e12.
+        label: Instead, its name or text.
+        selector: Instead, a CSS selector.
+        """
         if sum(each is not None for each in (ref, label, selector)) > 1:
             raise unclear("Give one of ref, label and selector.")
         return cls(Spot(ref, label, selector))

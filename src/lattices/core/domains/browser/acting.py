@@ -72,6 +72,15 @@ async def click(
 ) -> PageActed:
     """Click by ref, label (its text) or CSS selector. Every act waits for the page and returns what changed.
 
+    x: Instead of an element, in viewport pixels.
+    y: With x.
+    button: Left by default.
+    count: 2 for a double click.
+    modifiers: Keys to hold, such as ctrl.
+    settle: What to wait for afterwards, in place of the page coming to rest.
+    wait_for_selector: Afterwards, also wait for this element.
+    wait_ms: The longest to wait for the element and the page.
+
     $ lattices browser click e12
     $ lattices browser click "Sign in"
     """
@@ -99,6 +108,11 @@ async def fill(
 
     fields: Several at once: {ref or label: value}.
     submit: Then press Enter.
+    value: Text, an option's label, or true or false.
+    files: To upload.
+    settle: What to wait for afterwards, in place of the page coming to rest.
+    wait_for_selector: Afterwards, also wait for this element.
+    wait_ms: The longest to wait for the element and the page.
 
     $ lattices browser fill Email ada@example.com
     $ lattices browser fill --fields '{"Name": "Ada", "Country": "Chile", "Subscribe": true}' --submit
@@ -129,6 +143,9 @@ def _texts(value: object) -> list[str]:
 async def press(page: EitherPage, on: Element, keys: Words | None = None, text: Words | None = None) -> PageActed:
     """Type text key by key, then press keys such as "ctrl+a enter", at the focus or an element.
 
+    keys: Chords, separated by spaces.
+    text: Typed first.
+
     $ lattices browser press escape
     $ lattices browser press --label Search --text lattice --keys "down enter"
     """
@@ -155,6 +172,9 @@ async def hover(page: Page, on: Element) -> PageActed:
 async def drag(page: Page, source: Words, to: Words) -> PageActed:
     """Drag and drop. Each end is a ref, a label, css=SELECTOR or "x,y".
 
+    source: What to drag.
+    to: Where to drop it.
+
     $ lattices browser drag "Write docs" Done
     """
     start, end = _end(source), _end(to)
@@ -175,6 +195,9 @@ async def scroll(
 ) -> PageActed:
     """Scroll the page or an element, to load more. Acts scroll by themselves.
 
+    direction: Which way.
+    pixels: How far.
+
     $ lattices browser scroll down
     """
     way = direction or (None if on.spot and not pixels else "down")
@@ -186,6 +209,9 @@ async def scroll(
 async def dialog(page: Page, accept: bool = False, text: str | None = None) -> PageActed:
     """Accept or dismiss the open confirm, prompt or beforeunload dialog.
 
+    accept: Otherwise it is dismissed.
+    text: A prompt's answer.
+
     $ lattices browser dialog --accept
     """
     return await _traced(page, Spot(), {"accept": accept}, lambda: page.run(forms.answer, accept, text or ""))
@@ -194,6 +220,8 @@ async def dialog(page: Page, accept: bool = False, text: str | None = None) -> P
 @verb("browser.play", changes=True, backend="action", positional=("steps",))
 async def play(page: EitherPage, router: Router, steps: Steps) -> Played:
     """Run steps until one fails. Each is {do: "click", ...its parameters, expect?: text to wait for}.
+
+    steps: In order.
 
     $ lattices browser play '[{"do": "press", "text": "Ada"}, {"do": "click", "label": "Save", "expect": "Saved"}]'
     """

@@ -36,6 +36,8 @@ class CookiesImported(Model):
 async def list_profiles(browser: Browser, use: ProfileName | None = None) -> BrowserProfiles:
     """List the profiles that keep logins. `use` switches to one, closing your tabs.
 
+    use: A profile's name.
+
     $ lattices browser profiles
     $ lattices browser profiles work
     """
@@ -60,6 +62,7 @@ async def import_cookies(
     source: A Netscape cookies.txt, or JSON from a cookie extension, Playwright or Selenium.
     into: The profile; by default the one in use.
     domains: Only these and their subdomains.
+    dry_run: Only say what would be imported.
 
     $ lattices browser cookies import cookies.txt --into work --domains github.com
     """

@@ -44,6 +44,10 @@ async def open_page(
     profile: Keeps logins.
     seed: Start from a copy of this profile.
     background: false shows it on a hidden desktop, where the person can sign in.
+    url: https is assumed.
+    go: Instead of a URL.
+    new_tab: Keep the current tab as it is.
+    wait_ms: The longest to wait for it to load.
 
     $ lattices browser open localhost:3000
     $ lattices browser open github.com/login --profile work --no-background
@@ -104,6 +108,8 @@ async def tabs(page: EitherPage) -> OpenTabs:
 async def close(page: Page, scope: Literal["tab", "browser"] = "tab") -> OpenTabs:
     """Close a tab, or your whole browser.
 
+    scope: What to close.
+
     $ lattices browser close
     $ lattices browser close --scope browser
     """
@@ -118,6 +124,10 @@ async def resize(
     page: Page, width: Length | None = None, height: Length | None = None, reset: bool = False
 ) -> Viewport:
     """Set a tab's viewport size.
+
+    width: In pixels.
+    height: In pixels.
+    reset: Go back to the default size.
 
     $ lattices browser resize 390 844
     """

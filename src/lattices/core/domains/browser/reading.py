@@ -49,6 +49,10 @@ async def snapshot(
 
     find: Only elements with this text.
     max_bytes: 0 for all.
+    ref: Only this element.
+    selector: Only what this CSS selects.
+    offset: To go on from an earlier page.
+    urls: Show where links lead.
 
     $ lattices browser snapshot
     $ lattices browser snapshot "sign in"
@@ -64,6 +68,10 @@ async def read(
 ) -> PageText:
     """Read the page's main text as Markdown.
 
+    selector: Only what this CSS selects.
+    max_bytes: 0 for all.
+    offset: To go on from an earlier page.
+
     $ lattices browser read --max-bytes 0
     """
     if page.users:
@@ -74,6 +82,10 @@ async def read(
 @verb("browser.evaluate", changes=True, backend="action", positional=("expression",))
 async def evaluate(page: Page, expression: Script, ref: Ref | None = None, wait_ms: Milliseconds = 30_000) -> Evaluated:
     """Run JavaScript in the page; await works. A function is called, with ref's element.
+
+    expression: Or a function.
+    ref: The function's argument.
+    wait_ms: The longest that it may run.
 
     $ lattices browser evaluate document.title
     $ lattices browser evaluate 'link => link.href' --ref e12
@@ -92,6 +104,13 @@ async def wait(
     timeout: Annotated[float, msgspec.Meta(ge=0, le=600)] = 10,
 ) -> Waited:
     """Wait, up to timeout seconds, for text, part of a URL, an element or a true expression.
+
+    contains: Text to appear.
+    not_contains: Text to go.
+    url: Part of the address.
+    selector: CSS of an element to appear.
+    expression: JavaScript to become true.
+    timeout: In seconds.
 
     $ lattices browser wait "Order placed"
     $ lattices browser wait --url /dashboard --timeout 120
@@ -112,6 +131,10 @@ async def screenshot(
 ) -> Picture:
     """Get a PNG of the viewport, an element or the full page.
 
+    full_page: Beyond the viewport too.
+    clip: Only this part, in pixels.
+    path: A .png file.
+
     $ lattices browser screenshot page.png --full-page
     """
     if bool(of.spot) + full_page + bool(clip) > (not page.users) or (clip and min(clip.width, clip.height) < 1):
@@ -124,6 +147,9 @@ async def screenshot(
 @verb("browser.pdf", changes=True, backend="action", positional=("path",), listing="rare")
 async def pdf(page: Page, path: PathText | None = None, landscape: bool = False) -> PagePrinted:
     """Print the page to a PDF file.
+
+    path: A .pdf file.
+    landscape: Turn the paper.
 
     $ lattices browser pdf invoice.pdf
     """
@@ -140,6 +166,10 @@ def _output(page: Page, given: str | None, suffix: str) -> str:
 async def console(page: Page, levels: list[Level] | None = None, limit: Count = 50, clear: bool = False) -> Console:
     """Read the tab's console messages and errors.
 
+    levels: Only these.
+    limit: How many.
+    clear: Then forget them.
+
     $ lattices browser console --levels error
     """
     return await page.run(records.console, levels or [], limit, clear)
@@ -155,6 +185,12 @@ async def network(
     clear: bool = False,
 ) -> NetworkLog:
     """List the tab's requests; with id, one's headers and response.
+
+    find: Part of a URL.
+    failed: Only failures.
+    id: One request.
+    limit: How many.
+    clear: Then forget them.
 
     $ lattices browser network --failed
     $ lattices browser network 12
