@@ -163,5 +163,6 @@ def test_without_xwayland_a_terminal_that_needs_it_is_passed_over(desktop, latti
     (folder / "x-terminal-emulator").symlink_to(shutil.which("xterm"))
     (home.parent / ".profile").write_text(f"PATH={folder}:$PATH")
     monkeypatch.delenv("DISPLAY")
+    monkeypatch.delenv("TERMINAL")
     monkeypatch.setenv("XDG_CURRENT_DESKTOP", "wlroots")
     assert lattices.terminals.status().emulator[0] not in ("x-terminal-emulator", "xterm")
