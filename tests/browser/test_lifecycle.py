@@ -128,7 +128,7 @@ def test_only_browser_calls_put_off_the_idle_close(home, monkeypatch):
         assert client.browser.open("about:blank").tab == "t2"
 
 
-@pytest.mark.parametrize("moment", ["the daemon starts", "a connection first uses the browser"])
+@pytest.mark.parametrize("moment", ["the daemon starts", "a server starts", "a connection first uses the browser"])
 def test_dead_claims_and_profiles_are_swept_and_nothing_else(home, monkeypatch, tmp_path, moment):
     if moment != "the daemon starts":
         cli("settings", "list")
@@ -147,7 +147,10 @@ def test_dead_claims_and_profiles_are_swept_and_nothing_else(home, monkeypatch, 
     for name, content in planted.items():
         (tmp_path / name).write_text(json.dumps(content))
     (orphan := Path(f"/tmp/lattices-chrome-{dead.pid}-abcdef/profile")).mkdir(parents=True)
-    cli(*("settings", "list") if moment == "the daemon starts" else ("browser", "status"))
+    cli(
+        *{"the daemon starts": ("settings", "list"), "a server starts": ("mcp",)}.get(moment, ("browser", "status")),
+        input="",
+    )
     assert sorted(each.name for each in tmp_path.iterdir()) == ["action-5-alive.json", "package.json"]
     assert not orphan.parent.exists()
 

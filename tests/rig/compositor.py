@@ -159,11 +159,11 @@ class Compositor(ABC):
     def _end(self, process):
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGTERM)
-        try:
+        with contextlib.suppress(subprocess.TimeoutExpired):
             process.wait(5)
-        except subprocess.TimeoutExpired:
-            os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)  # sway's launcher of XWayland blocks every other signal
+        process.wait()
         for pipe in filter(None, (process.stdin, process.stdout)):
             pipe.close()
 

@@ -45,7 +45,7 @@ class Options(msgspec.Struct, rename="upper", omit_defaults=True):
 
     @property
     def claims(self) -> Path:
-        return Path(self.session_dir or home.path("browser", "sessions"))
+        return Path(self.session_dir or home.browser_claims())
 
     def folder_of(self, profile: str | None) -> Path | None:
         """Where a profile's logins are kept. With no name, the profile that the variables choose, if they do."""

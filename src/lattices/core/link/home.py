@@ -13,3 +13,8 @@ def folder(*parts: str) -> str:
     for depth in range(len(parts) + 1):
         os.makedirs(path(*parts[:depth]), mode=0o700, exist_ok=True)
     return path(*parts)
+
+
+def browser_claims() -> str:
+    """Where browsers' claim files are, unless ACTION_BROWSER_SESSION_DIR names another folder."""
+    return path("browser", "sessions")

@@ -9,6 +9,7 @@ import select
 import sys
 
 from lattices import __version__
+from lattices.core.link import home
 from lattices.core.link.errors import RETIRING, LatticesError, lost
 from lattices.core.link.hello import greeting
 from lattices.core.link.line import ATTEMPTS, Line, decode, encode, request
@@ -256,6 +257,19 @@ class Server:
         sys.stdout.buffer.flush()
 
 
+def _sweep_claims() -> None:
+    """Have dead owners' browser claims deleted. With no claim at all, which is usual, no daemon is started."""
+    try:
+        if os.listdir(os.environ.get("ACTION_BROWSER_SESSION_DIR") or home.browser_claims()):
+            line = Line.open(greeting("mcp", "mcp"), request(1, "browser.sweep", {}))
+            line.receive()
+            line.close()
+    except (OSError, LatticesError):
+        return  # the first browser call sweeps too, and reports what is wrong
+
+
 def serve(chosen: list[str] | None = None, all_tools: bool = False) -> int:
+    if chosen is None or "browser" in chosen:
+        _sweep_claims()
     Server(chosen, all_tools).run()
     return 0

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, ParamSpec, Self, TypeVar, cast
 
 import msgspec
 
-from lattices.core.api import Call, Derived, Job, LatticesError, Peer, Service
+from lattices.core.api import Call, Derived, Job, LatticesError, Model, Peer, Service, verb
 from lattices.core.api.models import RARE
 from lattices.core.api.services import Resident
 from lattices.core.browser import addresses, chrome, claims, sessions
@@ -45,11 +45,21 @@ UPLOAD_FOLDERS = Setting[list[str]](
 
 
 class Sweep(Resident):
-    """Clears up after dead owners. A connection's own folder of claims is swept at its first browser call."""
+    """Clears up after dead owners. A client may have a folder of claims of its own: see `sweep`."""
 
     async def start(self) -> None:
-        claims.sweep(Options.of(os.environ).claims)
+        await self.clear(Options.of(os.environ))
+
+    async def clear(self, options: Options) -> None:
+        claims.sweep(options.claims)
         await asyncio.to_thread(chrome.sweep_scratch)
+
+
+@verb("browser.sweep", listing="internal")
+async def sweep(browser: "Browser", swept: Sweep) -> Model:
+    """Delete the dead claims in the caller's folder. An MCP server that finds any claim there calls it as it starts."""
+    await swept.clear(browser.caller.options)
+    return Model()
 
 
 class Connections(Service):
