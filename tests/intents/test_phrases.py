@@ -28,10 +28,47 @@ def test_nine_in_ten_of_the_phrases_kept_aside():
         *("terminal right", "put firefox on display 1", "move the mouse to slack on the left", "move slack up"),
         *("put this on the right and that on the left", "firefox left with slack below it", "maximize all windows"),
         *("lets write", "thank you", "all right", "take slack out", "hide the window on the left", ""),
+        *("should I kill api", "stop running api", "kil api", "kill apo", "kill bill", "kill service"),
+        *("slack to the light", "put tmux on the left", "is slack open", "why dont you not hide slack"),
+        *("put the movie on the left", "maybe kill api"),
     ],
 )
 def test_what_could_be_misread_is_a_question(phrase):
     assert understood(phrase) is None
+
+
+@pytest.mark.parametrize(
+    ("loose", "plain"),
+    [
+        ("opne gmip on the secnod moniter", "open gimp on the second monitor"),
+        ("put slak in teh botom lfet", "put slack in the bottom left"),
+        ("slack topright", "slack top right"),
+        ("find my curser", "find my cursor"),
+        ("where has my pointer gone?", "find my cursor"),
+        ("show me where slack is", "highlight slack"),
+        ("are there any tmux sessions running", "list sessions"),
+        ("how many windows have I got open at the moment", "list windows"),
+        ("would you mind moving slack all the way to the left, thx", "slack left"),
+        ("firefox left 2/3", "firefox left two thirds"),
+        ("undo the last 3 moves", "undo 3"),
+        ("put it back where it was", "undo"),
+        ("kill the billing tmux session", "kill billing-service"),
+    ],
+)
+def test_typos_questions_and_politeness_change_nothing(loose, plain):
+    assert parse(loose, DESK) == parse(plain, DESK)
+
+
+@pytest.mark.parametrize(
+    "rival", [{"projects": [Named("/src/b", "old-billing")]}, {"apps": [Named("billing", "Billing")]}]
+)
+def test_part_of_a_name_ends_no_session_if_it_could_mean_something_else(rival):
+    assert understood("kill billing", replace(DESK, **rival)) is None
+
+
+def test_a_name_is_not_taken_for_a_typo():
+    world = replace(DESK, projects=[Named("/src/centor", "centor")])
+    assert understood("open centor", world) == steps_of("launch project=/src/centor")
 
 
 @pytest.mark.parametrize("ending", ["", " from these windows", " with my open windows", " out of this"])

@@ -116,10 +116,10 @@ def test_layers_and_sessions_by_the_names_that_exist(home, openbox, lattices):
     lattices.intents.run(text="start the billing project")
     assert [each.rpartition("-")[0] for each in tmux.sessions()] == ["billing-service"]
     with fails_with("needs_clarification"):
-        lattices.intents.run(text="kill billing")
+        lattices.intents.run(text="kill service")
     assert lattices.intents.run("kill", {"session": "billing-service"}, dry_run=True).status == "planned"
     assert tmux.sessions()
-    lattices.intents.run(text="kill billing service")
+    lattices.intents.run(text="kill billing")
     eventually(lambda: not tmux.sessions())
 
 

@@ -16,7 +16,8 @@ _PREFERRED: dict[str, tuple[Sort, ...]] = {
     "switch": ("layer", "window", "project", "app"),
     "focus": ("window", "layer", "project", "app"),
 }
-_OF_UNDO = {"last", "latest", "previous", "change", "changes", "move", "moves", "step", "steps", "action", "times"}
+_OF_UNDO = {"last", "latest", "previous", "change", "move", "step", "action", "thing", "time"}
+_HEDGES = {"maybe", "perhaps", "i think", "how about", "what about", "is it possible to"}
 _PAIR = 2
 
 
@@ -67,6 +68,8 @@ class Meaning:
     def _act(self) -> str:
         act, manner = self._clause.act, self._clause.manner
         if manner == "running":
+            if act in ("kill", "close", "hide"):
+                raise UnsureError(f"What is to be done: {act} it, or get it running?")
             return "open" if self._words and act != "list" else "list"
         if manner and manner != "solo" and act not in ("", "put", "focus", "switch", "tile", manner):
             raise UnsureError(f"Do you want to {act} or to {manner}?")
@@ -182,10 +185,11 @@ class Meaning:
         return [Intent("launch", {sort: thing.id, **self._destination(None)})]
 
     def _kill(self) -> list[Intent]:
+        if _HEDGES.intersection(self._clause.fillers):
+            raise UnsureError("Should the session be ended? Say so plainly, since it cannot be undone.")
         if self._marks - {"session", "sessions", "project"}:
             raise UnsureError("Which session should be ended?", [each.id for each in self._world.sessions])
-        ended = [subjects.thing(each, self._world, "session", exactly=True) for each in self._subjects]
-        return [Intent("kill", {"session": each.id}) for each in ended]
+        return [Intent("kill", {"session": subjects.session_to_end(each, self._world).id}) for each in self._subjects]
 
     def _list(self) -> list[Intent]:
         if self._words or self._marks & {"layer", "this"}:
@@ -194,7 +198,7 @@ class Meaning:
         return [Intent("list_sessions" if sessions else "list_windows", {})]
 
     def _undo(self) -> list[Intent]:
-        rest = [each for each in self._words if each not in _OF_UNDO]
+        rest = [each for each in self._words if each.removesuffix("s") not in _OF_UNDO]
         steps = number_in(rest[0]) if len(rest) == 1 else None if rest else 1
         if not steps or "all" in self._marks or ("windows" in self._marks and not rest):
             raise UnsureError("How many changes should be undone?")

@@ -28,6 +28,15 @@ def is_plural(words: Sequence[str], thing: OpenWindow) -> bool:
     return any(word not in spellings and word.removesuffix("s") in spellings for word in words)
 
 
+def is_typo(word: str, known: str) -> bool:
+    """One slip away. In a short word only swapped or doubled letters count: other slips make other words."""
+    from rapidfuzz.distance import OSA
+
+    if OSA.distance(word, known, score_cutoff=1) != 1:
+        return False
+    return len(known) >= _SHORTEST_TYPO or (len(word) >= len(known) and set(word) == set(known))
+
+
 @lru_cache(maxsize=4096)
 def _spellings(thing: Named | OpenWindow) -> dict[str, float]:
     """Each run of words that can stand for a thing, with no spaces, and its worth."""
@@ -59,15 +68,13 @@ def _score(words: Sequence[str], spellings: dict[str, float]) -> float:
 
 
 def _worth(word: str, spellings: dict[str, float]) -> float:
-    from rapidfuzz.distance import OSA
-
     if worth := spellings.get(word) or spellings.get(word.removesuffix("s")):
         return worth
     if len(word) < _SHORTEST_PREFIX or word.isdigit():
         return 0
     stem = word.removesuffix("s") if len(word) > _SHORTEST_PREFIX else word
     for known, worth in spellings.items():
-        misspelt = worth > TITLE and len(word) >= _SHORTEST_TYPO and OSA.distance(word, known, score_cutoff=1) <= 1
+        misspelt = worth > TITLE and is_typo(word, known)
         if misspelt or (known.startswith(stem) and len(word) > _SHORTEST_PREFIX):
             return _NEAR
     return 0

@@ -5,7 +5,8 @@ import re
 from lattices.core.phrases import names
 from lattices.core.phrases.clauses import clauses_of
 from lattices.core.phrases.meanings import Meaning
-from lattices.core.phrases.tokens import tokens_of, words_of
+from lattices.core.phrases.tokens import words_of
+from lattices.core.phrases.typos import mended_tokens
 from lattices.core.phrases.world import Intent, UnsureError, World
 
 _QUOTES = "\"'“”‘’ "
@@ -17,9 +18,10 @@ _SEARCH = (
 )
 _LAYER = r"(?:layer|layout|arrangement|setup|desk|windows)"
 _SAVE = (
-    rf"(?:(?:save|remember|store|snapshot|record)(?: (?:this|these|the|my|it|that|current|everything))*(?: {_LAYER})?"
-    rf" as(?: an?)?(?: new)?(?: {_LAYER})?(?: called| named)?"
-    rf"|(?:create|make|save|add|new)(?: an?| this)?(?: new)? {_LAYER}(?: from (?:this|these windows))? (?:called|named)"
+    rf"(?:(?:save|remember|store|snapshot|record)(?: (?:this|these|the|my|it|that|current|window|everything))*"
+    rf"(?: {_LAYER})? as(?: an?)?(?: new)?(?: {_LAYER})?(?: called| named)?"
+    rf"|(?:create|make|save|add|new)(?: this)?(?: an?)?(?: new)? {_LAYER}(?: from (?:this|these windows))?"
+    r" (?:called|named)"
     r"|(?:create|new)(?: an?)?(?: new)? layer|(?:call|name) this (?:layer|layout))"
 )
 _OF_WINDOWS = re.compile(
@@ -28,7 +30,8 @@ _OF_WINDOWS = re.compile(
     re.IGNORECASE,
 )
 _OWN_WORDS = re.compile(
-    rf"(?:^|(?<=[\s,;]))(?:(?P<search>{_SEARCH})|{_SAVE}):?\s+(?P<rest>\S.*?)(?:,? please)?[.!?]*$", re.IGNORECASE
+    rf"(?:^|(?<=[\s,;]))(?:(?P<search>{_SEARCH})|{_SAVE}):?\s+(?P<rest>\S.*?)(?:,? (?:please|pls)|, thanks)?[.!?]*$",
+    re.IGNORECASE,
 )
 
 
@@ -36,7 +39,7 @@ def parse(text: str, world: World) -> list[Intent]:
     """The steps that a phrase asks for. Raises UnsureError rather than guess, and then none of them is meant."""
     text = re.sub(r"[^\S\n]+", " ", text).strip()
     head, last = _own_words(text, world)
-    steps = [step for each in clauses_of(tokens_of(head, world)) for step in Meaning(each, world).steps()]
+    steps = [step for each in clauses_of(mended_tokens(head, world)) for step in Meaning(each, world).steps()]
     if not (steps or last):
         raise UnsureError("What should be done?")
     placed = [each.slots["wid"] for each in steps if each.intent == "tile_window"]
@@ -62,7 +65,7 @@ def _own_words(text: str, world: World) -> tuple[str, list[Intent]]:
 
 def _is_on_the_desk(text: str, world: World) -> bool:
     """To find the pointer or an app's window is to have it pointed out."""
-    tokens = [each for each in tokens_of(text, world) if each.kind != "filler" and each.meaning != "window"]
+    tokens = [each for each in mended_tokens(text, world) if each.kind != "filler" and each.meaning != "window"]
     if tokens and all(each.meaning == "mouse" for each in tokens):
         return True
     return names.best(words_of(" ".join(each.text for each in tokens)), world.windows)[0] > names.TITLE

@@ -4,7 +4,7 @@ from typing import Literal
 
 from lattices.core.phrases import names
 from lattices.core.phrases.clauses import Subject
-from lattices.core.phrases.tokens import number_in
+from lattices.core.phrases.tokens import number_in, words_of
 from lattices.core.phrases.world import Named, OpenWindow, UnsureError, World
 
 Sort = Literal["window", "layer", "project", "session", "app"]
@@ -47,6 +47,14 @@ def thing(subject: Subject, world: World, sort: Sort, *, exactly: bool = False) 
     if found or not subject.words:
         raise UnsureError(f"Which {sort} do you mean?", [each.id for each in found or things])
     raise UnsureError(f"Which {sort} is “{subject}”? None has that name.")
+
+
+def session_to_end(subject: Subject, world: World) -> Named:
+    """By its whole name, or by the first words of it where they could mean nothing else on the desk."""
+    apps = [*world.apps, *(Named(each.app, each.name, each.kind) for each in world.windows)]
+    fitting = {each.name for each in (*world.sessions, *world.projects, *apps) if names.best(subject.words, [each])[0]}
+    plain = len(fitting) == 1 and words_of(fitting.pop())[: len(subject.words)] == subject.words
+    return thing(subject, world, "session", exactly=not plain)
 
 
 def windows(subject: Subject, world: World) -> list[OpenWindow]:
