@@ -35,14 +35,37 @@ def test_no_password_shows_whichever_way_it_is_entered(apps, lattices, home):
     assert not re.search(r"hunter2|swordfish|tr0ub4dor|c0rrect|b4ttery|ż|\\u017c", seen)
 
 
+def keyboard_is_free(desktop):
+    status = desktop.root.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, X.CurrentTime)
+    desktop.x.ungrab_keyboard(X.CurrentTime)
+    desktop.x.sync()
+    return status == X.GrabSuccess
+
+
+def test_a_popover_opens_only_with_attention(apps, agent, lattices):
+    wid = apps.calculator()
+    assert agent.computer.verify("Primary menu", wid=wid, timeout=20).verified
+    for how in (
+        {"label": "Primary menu"},
+        {"label": "Basic"},
+        {"label": "Basic", "action": "click"},
+        {"menu": "Basic > Advanced"},
+    ):
+        with fails_with("attention_required", "popup"):
+            agent.computer.click(wid=wid, **how)
+    assert 'textbox = "7"' in agent.computer.click("7", wid=wid).changed
+    assert keyboard_is_free(apps.desktop)
+    lattices.settings.set("computer.attention", "allow")
+    agent.computer.click("Basic", wid=wid)
+    eventually(lambda: not keyboard_is_free(apps.desktop))
+
+
 @pytest.mark.parametrize("editor", ["mousepad", "featherpad"])
 def test_a_menu_is_used_in_the_background_without_taking_the_keyboard(apps, agent, editor):
     wid = getattr(apps, editor)()
     agent.computer.type("kept", wid=wid)
     assert 'menuitem "Save As' in agent.computer.click("File", wid=wid).changed
-    assert apps.desktop.root.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, X.CurrentTime) == X.GrabSuccess
-    apps.desktop.x.ungrab_keyboard(X.CurrentTime)
-    apps.desktop.x.sync()
+    assert keyboard_is_free(apps.desktop)
     with fails_with("element_not_found", "Save As"):
         agent.computer.click("Sve As", wid=wid)
     agent.computer.click(menu="File > Save", wid=wid)

@@ -57,6 +57,7 @@ CONTROLS = FIELDS | CHOICES | {"button", "checkbox", "columnheader", "combobox",
 ACTIVE, BUSY, CHECKED, DEFUNCT, EDITABLE, ENABLED, EXPANDED = (1 << bit for bit in (1, 3, 4, 6, 7, 8, 10))
 FOCUSED, MODAL, MULTI_LINE, PRESSED, SELECTED, SENSITIVE = (1 << bit for bit in (12, 16, 17, 20, 23, 24))
 SHOWING, VISIBLE, MANAGES_DESCENDANTS, MIXED, REQUIRED, INVALID = (1 << bit for bit in (25, 30, 31, 32, 33, 36))
+HAS_POPUP = 1 << 42
 
 _WORDS = {
     "checked": CHECKED,

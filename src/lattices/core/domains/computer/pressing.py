@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 Modifier = Literal["ctrl", "shift", "alt", "super"]
 
+_POPUP_ACTIONS = ("showmenu", "menu.popup", "misc.insert-emoji")
+
 
 class Click(Model):
     button: Button = "left"
@@ -89,6 +91,8 @@ async def _through_app(view: View, found: Found, element: "Element") -> Outcome 
     if not view.site.attention and (listing := await _instead_of_opening(view, element)):
         outcome.changed = listing
         return outcome
+    if not view.site.attention and _opens_popup(element):
+        await view.hands(f"open the popup of {found}, which takes their keyboard")
     lag = mirror.toolkit.press_lag if element.role == "button" else 0
     if lag and (shortcut := await _quicker_by_pointer(view, found, element)):
         return await click_at(view, found, Click(), *shortcut)
@@ -118,6 +122,14 @@ async def _instead_of_opening(view: View, element: "Element") -> str | None:
         await view.hands("open a menu")
     said = "It was left closed, since an open menu takes the person's keyboard. Click an item by label or menu path:"
     return f"{said}\n{page(items, CHANGED_BYTES).text}"
+
+
+def _opens_popup(element: "Element") -> bool:
+    if element.web or element.role in v.FIELDS:
+        return False
+    # GTK 4.8 has no state for it, but wraps the button of a menu in another, and that of a list in a combo box.
+    wrapped = element.role == "button" and element.parent and element.parent.role in ("button", "combobox")
+    return bool(wrapped or element.role in ("menu", "combobox") or element.states & v.HAS_POPUP)
 
 
 def _control_around(element: "Element") -> "Element":
@@ -150,6 +162,8 @@ async def perform(view: View, found: Found, action: str) -> Outcome:
     mirror, outcome = view.tree.mirror, Outcome.on(view, found, "action")
     names = [each.lower() for each in await controls.actions(mirror, found.element)]
     if action.lower() in names:
+        if not view.site.attention and (action.lower() in _POPUP_ACTIONS or _opens_popup(found.element)):
+            await view.hands(f"open the popup of {found}, which takes their keyboard")
         async with settling(view, outcome, lag=mirror.toolkit.press_lag if found.element.role == "button" else 0):
             await controls.perform(mirror, found.element, names.index(action.lower()))
     elif action == "focus":
