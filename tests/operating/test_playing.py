@@ -40,6 +40,22 @@ def test_a_batch_stops_at_the_first_miss_and_a_wrong_one_never_starts(apps, latt
     assert apps.copied_from(wid) == "one"
 
 
+def test_a_text_is_gone_when_its_window_has_closed(apps, lattices):
+    wid, act = apps.mousepad("kept"), lattices.computer
+    (dialog,) = act.click(menu="File > Save As", wid=wid).opened
+    assert not act.verify(not_contains="Cancel", wid=dialog).verified
+    act.play([{"do": "click", "label": "Cancel", "expectGone": "Cancel"}], wid=dialog)
+    assert apps.desktop.wids == [wid]
+    act.play([{"do": "click", "menu": "File > Quit", "expectGone": "kept"}], app="mousepad")
+    eventually(lambda: not apps.desktop.wids)
+    for named in ({"wid": wid}, {"app": "mousepad"}):
+        assert act.verify(not_contains="kept", **named).verified
+        with fails_with("window_not_found"):
+            act.verify("File", not_contains="kept", **named)
+    with fails_with("window_not_found"):
+        act.verify(not_contains="kept", app="mousepda")
+
+
 def test_steps_have_their_callers_rights_and_stop_on_revocation(apps, lattices, agent):
     wid = apps.mousepad()
     with fails_with("attention_required", "step 1"):

@@ -11,6 +11,8 @@ from lattices.core.api import Call, LatticesError, Model, job, verb
 from lattices.core.api.batches import Batch, Played, Steps
 from lattices.core.api.models import RARE
 from lattices.core.api.router import Router
+from lattices.core.desktop.port import Seat
+from lattices.core.desktop.scene import Window
 from lattices.core.domains.computer.operator import Operator
 from lattices.core.domains.computer.spots import Label, Spot
 from lattices.core.domains.computer.views import Site, Views, no_tree
@@ -98,6 +100,20 @@ def _nearest(nodes: list[Node], text: str) -> str:
     return f" There is: {'; '.join(line(each, 80) for each in near)}" if near else ""
 
 
+@job
+async def looked_at(views: Views, seat: Seat) -> list[Window]:
+    return views.windows(seat)
+
+
+async def _has_closed(operator: Operator) -> bool:
+    """Of a window that is not there. A name that never fitted one is a slip, and must not pass for a success."""
+    target, guard = operator.target, operator.guard
+    if target.wid is not None:
+        return True
+    known = await operator.action.run(looked_at, guard.desk.seat)
+    return any(target.fits(each) and not guard.privacy.private.covers(each) for each in known)
+
+
 @verb("computer.verify", backend="action", positional=("contains",))
 async def verify(
     operator: Operator,
@@ -131,7 +147,11 @@ async def verify(
             if verdict.verified or not left:
                 return verdict
         except LatticesError as error:
-            if error.code != "window_not_found" or not left:
+            if error.code != "window_not_found":
+                raise
+            if not_contains and not contains and await _has_closed(operator):
+                return Verdict(True, f"{not_contains!r} is gone with its window. {error.message}")
+            if not left:
                 raise
             await desk.system.until(functools.partial(is_not, seen), min(left, _LOOK_AGAIN))
 

@@ -155,6 +155,10 @@ class Views(Service):
                 return key
         return None
 
+    def windows(self, seat: Seat) -> list[Window]:
+        """Those that have been looked at, open or not."""
+        return [view.window for (address, _), view in self._views.items() if address == seat.address]
+
     async def reader(self, languages: str) -> "Reader":
         from lattices.core.desktop.ocr.reader import Reader
 

@@ -45,7 +45,7 @@ class Target(Derived):
         if self.wid is not None:
             return desk.window(self.wid)
         # A terminal that keeps its own title shows no tag, but tmux knows which terminal is attached.
-        untagged = self.session and not any(map(self._fits, desk.scene.windows))
+        untagged = self.session and not any(map(self.fits, desk.scene.windows))
         shown = (await Survey.of(desk)).window_of_session(self.session) if self.session and untagged else None
         return desk.window(shown.wid) if shown else self._among(desk)
 
@@ -53,7 +53,7 @@ class Target(Derived):
         scene = desk.scene
         if not self.named and scene.front:
             return scene.front
-        matches = [each for each in scene.windows if self.named and self._fits(each)]
+        matches = [each for each in scene.windows if self.named and self.fits(each)]
         if self.app:
             matches = [each for each in matches if each.app.casefold() == self.app.casefold()] or matches
         if not matches:
@@ -66,7 +66,7 @@ class Target(Derived):
     def __str__(self) -> str:
         return " and ".join(f"{name} {str(value)[:100]!r}" for name, value in vars(self).items() if value is not None)
 
-    def _fits(self, window: Window) -> bool:
+    def fits(self, window: Window) -> bool:
         if self.session:
             return window.lattices_session == self.session
         return (self.app or "").casefold() in window.app.casefold() and (
