@@ -1,3 +1,4 @@
+import contextlib
 import os
 import signal
 import socket
@@ -9,6 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 from rig.clients import Socket, cli_json, fails_with
+from rig.kde import Kde
 from rig.waiting import eventually
 
 CHROMIUM = (
@@ -36,6 +38,12 @@ def processes_on(desktop):
 
 def keeper_of(desktop):
     return next(each for each in processes_on(desktop) if each.name() == "Xvfb").parent()
+
+
+def test_its_socket_outlasts_a_compositor_that_looks_for_a_free_display(lattices):
+    desktop = lattices.desktop.open()
+    with contextlib.closing(Kde()), socket.socket(socket.AF_UNIX) as client:
+        assert client.connect_ex(f"/tmp/.X11-unix/X{desktop.env['DISPLAY'][1:]}") == 0
 
 
 def test_each_has_its_own_clipboard_and_accessibility_bus(lattices, run_on, tmp_path):

@@ -79,6 +79,7 @@ class Keeper:
         screen = ["-screen", "0", f"{self._order['size']}x24", "-dpi", "96", "-nolisten", "tcp", "-noreset"]
         self._server, number = self._start("Xvfb", "-displayfd", "1", "-auth", self._env["XAUTHORITY"], *screen)
         self._env["DISPLAY"] = f":{number}"
+        self._lock_display(number)
         self._env["DBUS_SESSION_BUS_ADDRESS"] = bus = f"unix:path={self._folder}/bus"
         self._start("dbus-daemon", "--session", "--nofork", "--print-address", f"--address={bus}")
         shutil.copytree(_HERE / "theme", self._folder / "theme")
@@ -108,6 +109,16 @@ class Keeper:
                 return
             if (self._folder / WATCH_SOCKET).exists():
                 self._record.touch()
+
+    def _lock_display(self, number: str) -> None:
+        """Xvfb takes no lock on a number that it chose. KWin deletes the socket file of any display without one."""
+        lock = Path(f"/tmp/.X{number}-lock")
+        # Another user's stale lock cannot be replaced, and is no reason to go without a desktop.
+        with contextlib.suppress(OSError):
+            lock.unlink(missing_ok=True)
+            with lock.open("x") as file:
+                file.write(f"{self._server.pid:10}\n")
+            self._cleanup.callback(lock.unlink, missing_ok=True)
 
     def _start(self, *argv: str) -> tuple[subprocess.Popen[str], str]:
         """Start a program that prints a line when it is ready, and that ends when this process does."""
