@@ -9,6 +9,7 @@ from rig.waiting import eventually
 TEXT = "Éa ż ß ñ 日本語 😀 ~`{}|\\\"' Ok"
 #: More characters than one keymap holds, and more keys than are sent at once.
 LONG_TEXT = "".join(map(chr, range(0x4E00, 0x4E00 + 150))) + " and So On" * 30
+FOUR_KEYMAPS = "".join(map(chr, range(0x4E00, 0x4E00 + 300)))
 
 
 def placed(desktop, lattices, display=1, **options):
@@ -54,6 +55,16 @@ def test_any_text_and_chords_arrive_as_keys(desktop, lattices):
         typing_arrives(window, lattices, LONG_TEXT)
     lattices.computer.press("ctrl+shift+k f5 alt+j", title=window.title)
     eventually(lambda: {"<Primary><Shift>k", "F5", "<Alt>j"} <= {*window.report["keys"]})
+
+
+@pytest.mark.only_on("sway", "hyprland-lua", "hyprland-conf")
+@pytest.mark.parametrize(
+    ("x11", "slow_keys", "text"), [(False, 440, "SO ON" * 90), (True, 100, FOUR_KEYMAPS)], ids=["wayland", "xwayland"]
+)
+def test_a_slow_app_gets_exactly_the_text(desktop, lattices, x11, slow_keys, text):
+    window = desktop.open_window(x11=x11)
+    window.ask("dawdle", slow_keys)
+    typing_arrives(window, lattices, text)
 
 
 def test_double_click_scroll_and_drag(desktop, lattices):

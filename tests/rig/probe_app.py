@@ -5,6 +5,7 @@ A request is a JSON line on standard input, `[action, title, ...]`, and gets one
 
 import json
 import sys
+import time
 
 import gi
 
@@ -21,6 +22,7 @@ class Probe(Gtk.Window):
         if own_frame:
             self.set_titlebar(Gtk.HeaderBar(title=title, show_close_button=True))
         self.presses, self.clicks, self.keys, self.scrolls = 0, [], [], []
+        self.slow_keys = 0
         self.entry, button, self.canvas = Gtk.Entry(), Gtk.Button(label="Press me"), Gtk.EventBox()
         self.entry.get_accessible().set_name("Text")
         self.canvas.get_accessible().set_name("Canvas")
@@ -60,6 +62,13 @@ class Probe(Gtk.Window):
 
     def note_key(self, _, event):
         self.keys.append(Gtk.accelerator_name(event.keyval, event.state & Gtk.accelerator_get_default_mod_mask()))
+        if self.slow_keys:
+            self.slow_keys -= 1
+            time.sleep(0.025)
+
+    def dawdle(self, keys):
+        """Take so many keys as slowly as on a busy machine. GTK draws nothing while more are waiting."""
+        self.slow_keys = keys
 
     def paint(self, colour):
         self.style.load_from_data(f"* {{ background: #{colour:06x} }}".encode())

@@ -18,6 +18,7 @@ from lattices.core.desktop.wayland.client import Connection, Proxy
 from lattices.core.desktop.wayland.damage import Damage
 from lattices.core.desktop.wayland.informed import InformedHands
 from lattices.core.desktop.wayland.keyboard import AT_ONCE, Chords, VirtualKeyboard, now, playable
+from lattices.core.desktop.wayland.pacing import draws, rests
 from lattices.core.desktop.wayland.pasting import paste
 from lattices.core.desktop.wayland.protocols import BUTTONS, HAS_KEYBOARD, HAS_POINTER, SEAT
 from lattices.core.desktop.wayland.selections import Selections
@@ -145,19 +146,22 @@ class VirtualHands(InformedHands):
         _, keyboard = await self._plug_in()
         done = unseen = 0
         while done < len(chords):
-            part, drawings = playable(chords[done : done + AT_ONCE]), drawn.count
+            part = playable(chords[done : done + AT_ONCE])
             if done and not keyboard.knows(part):
                 # An XWayland app looks its keys up when it gets round to them, in the keymap of that moment.
-                await drawn.still(_STILL, time.monotonic() + PATIENCE)
+                await rests(window.pid, drawn, _LONGEST_REDRAW if unseen > 1 else _STILL, PATIENCE)
+            drawings = drawn.count
             await self._send(window, part, done, len(chords))
             done, unseen = done + len(part), unseen + len(part)
             if done == len(chords):
-                return
-            behind = unseen > 2 * AT_ONCE
-            patience = 3 * PATIENCE if behind else _LONGEST_REDRAW if len(part) > 1 else _STILL
-            if await drawn.after(drawings, time.monotonic() + patience):
+                if unseen > AT_ONCE:  # what is read back next should be the whole text
+                    await draws(window.pid, drawn, drawings, _LONGEST_REDRAW)
+            elif unseen <= 2 * AT_ONCE:
+                if await drawn.after(drawings, time.monotonic() + (_LONGEST_REDRAW if len(part) > 1 else _STILL)):
+                    unseen = 0
+            elif await draws(window.pid, drawn, drawings, 3 * PATIENCE):
                 unseen = 0
-            elif behind:
+            else:
                 message = (
                     f"{window.app} showed no sign of its last {unseen} keys, so {done} of {len(chords)} were sent."
                 )
