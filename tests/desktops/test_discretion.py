@@ -12,6 +12,7 @@ from lattices import LatticesError
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.masks import Afterimage
 
+GREY = 0x404040
 both = pytest.mark.only_on("gnome", "kde")
 
 
@@ -59,6 +60,25 @@ def test_a_video_blanks_a_closed_window_while_it_fades_however_slow_the_frames()
     afterimage, window = Afterimage(), [Rect(0, 0, 10, 10)]
     frames = [(window, 0), ([], 5), ([], 5.3), ([], 6)]
     assert [afterimage.with_recent(*each) for each in frames] == [window, window, window, []]
+
+
+@pytest.mark.only_on("openbox", "gnome", "kde")
+def test_a_screenshot_blanks_a_closed_window_while_it_fades(desktop, lattices, agent):
+    lattices.settings.set("computer.deniedApps", ["probe"])
+
+    def blanked():
+        picture = picture_of_display(agent)
+        return picture and (patch := patch_of(picture, GREY, tolerance=0)) and min(patch.w, patch.h) > 250
+
+    def blanked_after_closing():
+        window = desktop.open_window()
+        lattices.windows.place(title=window.title, placement="center", display=0)
+        window.close()
+        eventually(lambda: not lattices.windows.list().windows)
+        return blanked()
+
+    eventually(blanked_after_closing)  # on a busy machine, a picture may come after the fade
+    eventually(lambda: picture_of_display(agent) and not blanked())
 
 
 @pytest.mark.only_on("kde")

@@ -3,6 +3,7 @@
 import dataclasses
 import fnmatch
 import functools
+import time
 from typing import TYPE_CHECKING, Protocol
 
 import msgspec
@@ -72,6 +73,24 @@ class Afterimage:
         self._until |= dict.fromkeys(self._last, now + _FADING)
         self._last = masks
         return list({*masks, *self._until})
+
+
+class Departures:
+    """The same for a single picture, which has no earlier frame to go by: the scenes that windows have just left."""
+
+    def __init__(self) -> None:
+        self._left: list[tuple[Scene, float]] = []
+
+    def hear(self, old: Scene, new: Scene) -> None:
+        showing = {each.wid for each in new.windows if each.is_on_screen}
+        if any(each.is_on_screen and each.wid not in showing for each in old.windows):
+            self._left = [*self._fading(), (old, time.monotonic() + _FADING)]
+
+    def masks(self, denial: Denial, area: Rect) -> list[Rect]:
+        return [mask for scene, _ in self._fading() for mask in denial.masks(scene, area)]
+
+    def _fading(self) -> list[tuple[Scene, float]]:
+        return [(scene, end) for scene, end in self._left if end > time.monotonic()]
 
 
 @functools.lru_cache(1024)

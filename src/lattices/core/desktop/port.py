@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, cast
 from lattices.core.api import FrozenModel, LatticesError
 from lattices.core.desktop import backends
 from lattices.core.desktop.geometry import Rect
+from lattices.core.desktop.masks import Departures
 from lattices.core.desktop.scene import Pose, Scene, Space
 from lattices.core.host import packages
 
@@ -59,8 +60,9 @@ class WindowSystem(Link):
     """The daemon's side of a desktop: the window table and window commands."""
 
     def __init__(self) -> None:
+        self.departures = Departures()
         #: Called with the old scene and the new one after every change.
-        self.watchers: list[Callable[[Scene, Scene], None]] = []
+        self.watchers: list[Callable[[Scene, Scene], None]] = [self.departures.hear]
         #: Held across a change and its read-back, so that a receipt shows one caller's doing.
         self.turn = asyncio.Lock()
         #: Variables of the session that the backend found for itself, as the seat's may be missing or stale.

@@ -71,7 +71,7 @@ class Privacy(Derived):
 
     def masks(self, area: Rect) -> list[Rect]:
         """The parts of an area to blank in a picture of it, in desktop pixels."""
-        return self.denial.masks(self.desk.scene, area)
+        return self.denial.masks(self.desk.scene, area) + self.desk.system.departures.masks(self.denial, area)
 
     async def require_unlocked(self) -> None:
         if await self.services.get(PersonsSession).locked(self.desk):
