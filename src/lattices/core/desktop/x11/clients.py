@@ -42,6 +42,8 @@ class Client:
     key: str = ""
     pid: int | None = None
     mapped: bool = False
+    #: WM_NORMAL_HINTS has changed since it was read.
+    has_new_hints: bool = False
     #: The window manager's frame, when that is the only way to learn the decorations.
     parent: int | None = None
     inner: Rect = _NOWHERE

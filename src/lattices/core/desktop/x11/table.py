@@ -78,6 +78,9 @@ class Table:
             self._reading_back -= 1
             for wid in wids:
                 self.mark(wid, _GEOMETRY)
+                if (client := self.clients.get(wid)) and client.has_new_hints:
+                    client.has_new_hints = False
+                    self.mark(wid, "WM_NORMAL_HINTS")
         await self.scene()
 
     def mark(self, wid: int, *what: str) -> None:
@@ -99,6 +102,10 @@ class Table:
                 if self.i3:
                     self.i3.close()
                 self._on_change(self._scene, Scene())
+            case xproto.PropertyNotifyEvent() if event.atom == xproto.Atom.WM_NORMAL_HINTS:
+                # GTK 4 sets these anew for each frame that it draws, and they matter only to a window being placed.
+                if client := self.clients.get(event.window):
+                    client.has_new_hints = True
             case xproto.PropertyNotifyEvent() if event.atom in self._names:
                 self.mark(event.window, self._names[event.atom])
             case xproto.ConfigureNotifyEvent() if event.window == self._x.root:

@@ -23,9 +23,10 @@ class GuardedTerminals(Service):
         """Each terminal, and what it is. An agent may use its own, except while its own prompt could be open there."""
         if not call.agent:
             return []
-        own = {each.pid for each in lineage(call.peer.pid)}
+        terminals = list(self._harnesses.terminals())
+        own = {each.pid for each in lineage(call.peer.pid)} if terminals else set()
         kept = [(each, "where the person answers agents") for each in self.views]
-        for terminal, state in self._harnesses.terminals():
+        for terminal, state in terminals:
             if terminal.pid not in own:
                 kept.append((terminal, "another agent's terminal"))
             elif state == "waiting_for_approval":
