@@ -21,6 +21,7 @@ from lattices.core.host.login import Login
 from lattices.core.host.settings import Settings
 
 _URL = re.compile(r"([a-z][a-z0-9+.-]*://|mailto:|about:)[^\0]*", re.IGNORECASE)
+_FOCUS_LAG = 0.5
 
 
 class App(Model):
@@ -102,6 +103,9 @@ async def open_app(
     if not window:
         message = f"{entry.name} was started, but opened no window within {timeout_ms / 1000:g} seconds."
         raise LatticesError("timeout", message, "It may yet: look at windows.list before you open it again.")
+    if opened and desk.seat.name:
+        # It is listed before it has the focus, and the next call may mean it by naming no window.
+        desk.scene = await desk.system.until(lambda now: now.active == opened.wid, _FOCUS_LAG)
     if placement is not None:
         async with manner.handling(desk, window, await placer.frame(window, placement, display)):
             await placer.place(window, placement, display)
