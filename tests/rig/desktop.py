@@ -1,6 +1,7 @@
 """An X server with a window manager, looked at through python-xlib."""
 
 import contextlib
+import itertools
 import json
 import os
 import select
@@ -12,6 +13,11 @@ from Xlib import X, Xatom, Xutil, display, error
 from Xlib.protocol import event
 
 from rig.waiting import eventually
+
+# Each test process has display numbers of its own. With the first free one, a daemon that had lost its X server
+# would find another test's in its place.
+_FIRST = 100 + os.getpid() % 500 * 100
+_NUMBERS = itertools.cycle(range(_FIRST, _FIRST + 100))
 
 
 class Rect(NamedTuple):
@@ -27,14 +33,13 @@ class Rect(NamedTuple):
 
 
 class Desktop:
-    def __init__(self, folder, manager="openbox", size="1920x1080", monitors=(), number=None):
-        """The first free display number is used unless one is given, and is free for others once this server ends."""
+    def __init__(self, folder, manager="openbox", size="1920x1080", monitors=()):
         self.manager = manager
         self.processes = []
         self.env = {"PATH": os.environ["PATH"], "HOME": str(folder), "XDG_RUNTIME_DIR": str(folder), "LANG": "C.UTF-8"}
         self.server = self.start(
             "Xvfb",
-            *([f":{number}"] if number else []),
+            f":{next(_NUMBERS)}",
             "-displayfd",
             "1",
             "-screen",

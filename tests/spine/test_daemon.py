@@ -178,7 +178,7 @@ def test_the_daemon_finds_the_display_of_a_later_client(start_desktop, lattices)
 
 
 def test_a_dead_x_server_is_an_error_and_a_new_one_is_found(start_desktop, lattices, monkeypatch):
-    first = start_desktop(number=os.getpid() + 1000)
+    first = start_desktop()
     pid = lattices.daemon.status().pid
     lattices.capture.screenshot()
     first.server.terminate()
