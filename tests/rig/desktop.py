@@ -17,7 +17,7 @@ from rig.waiting import eventually
 # Each test process has display numbers of its own. With the first free one, a daemon that had lost its X server
 # would find another test's in its place.
 _FIRST = 100 + os.getpid() % 500 * 100
-_NUMBERS = itertools.cycle(range(_FIRST, _FIRST + 100))
+_NUMBERS = (n for n in itertools.cycle(range(_FIRST, _FIRST + 100)) if not os.path.exists(f"/tmp/.X11-unix/X{n}"))
 
 
 class Rect(NamedTuple):

@@ -66,7 +66,11 @@ class Table:
         self._x.check()
         if self._stale or self._refreshing.locked():
             async with self._refreshing:
-                await self._refresh()
+                try:
+                    await self._refresh()
+                except xcffib.XcffibException:
+                    self._x.check()  # the server can go at any step
+                    raise
         return self._scene
 
     async def read_back(self, wids: Iterable[int]) -> None:
@@ -135,11 +139,9 @@ class Table:
             stale, self._stale = self._stale, {}
             try:
                 layout_changed |= await self._fetch(stale)
-            except BaseException as error:
+            except BaseException:
                 for wid, what in stale.items():
                     self._stale.setdefault(wid, set()).update(what)
-                if isinstance(error, xcffib.XcffibException):
-                    self._x.check()
                 raise
         old, self._scene = self._scene, await self._compose(layout_changed or not self._scene.displays)
         self._x.flush()
