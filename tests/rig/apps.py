@@ -55,7 +55,7 @@ class Apps:
         with contextlib.suppress(error.BadWindow):
             window = self.desktop.window(wid)
             name = window.get_full_property(self.desktop.atom("_NET_WM_NAME"), X.AnyPropertyType)
-            return name.value.decode() if name else window.get_wm_name() or ""
+            return name.value.decode(errors="replace") if name else window.get_wm_name() or ""
         return ""
 
     def mousepad(self, text="", name="notes.txt", **env):
