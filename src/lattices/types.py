@@ -436,6 +436,15 @@ class Download(Struct, kw_only=True, rename="camel"):
     path: str | None = None
 
 
+class Downloading(Event, kw_only=True, rename="camel"):
+    """A speech model is being downloaded. `done` and `size` are the bytes of its current file."""
+
+    event: ClassVar[str] = "voice.downloading"
+    model: str
+    done: int
+    size: int
+
+
 class Ended(Struct, kw_only=True, rename="camel"):
     ended: list[LeaseInfo]
 
@@ -1756,6 +1765,7 @@ EVENTS: dict[str, type[Event]] = {
     "solo.changed": SoloChanged,
     "tabs.changed": TabsChanged,
     "tmux.changed": TmuxChanged,
+    "voice.downloading": Downloading,
     "windows.changed": WindowsChanged,
     "windows.highlighted": Highlighted,
 }

@@ -44,7 +44,7 @@ class Router(Service):
         found, valid = self.admit(name, params, caller)
         call = Call(caller.peer, caller.progress, found.name)
         try:
-            return await found.signature.invoke(valid, call, self.services)
+            return await found.run(valid, call, self.services)
         except LatticesError as error:
             # Only the code is logged: parameters and messages can hold what the user typed.
             log.info("%s failed for %s: %s", found.name, call.agent or "the person", error.code)

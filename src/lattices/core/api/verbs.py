@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 
+from lattices.core.api.calls import Call
+from lattices.core.api.services import Services
 from lattices.core.api.signatures import Handler, Signature
 from lattices.core.api.spelling import nearest
 from lattices.core.link.errors import LatticesError
@@ -53,6 +55,9 @@ class Verb:
         except msgspec.ValidationError as error:
             problem = str(error).replace("`$.", "`").replace("Object missing required field", "It needs")
             raise LatticesError("invalid_params", f"{self.name}: {problem[:300]}.", self._takes()) from None
+
+    async def run(self, params: msgspec.Struct, call: Call, services: Services) -> Any:
+        return await self.signature.invoke(params, call, services)
 
     def _takes(self) -> str:
         return f"It takes {', '.join(self.params.__struct_encode_fields__) or 'no parameters'}."

@@ -28,6 +28,9 @@ PACKAGES = {
     "chromium": Package("chromium", "chromium", "chromium"),
     "gnome-shell": Package("gnome-shell", "gnome-shell", "gnome-shell"),
     "gsettings": Package("libglib2.0-bin", "glib2", "glib2"),
+    "espeak-ng": Package("espeak-ng", "espeak-ng", "espeak-ng"),
+    "pacat": Package("pulseaudio-utils", "pulseaudio-utils", "libpulse"),
+    "pactl": Package("pulseaudio-utils", "pulseaudio-utils", "libpulse"),
     "libxcb": Package("libxcb1", "libxcb", "libxcb"),
 }
 _INSTALL = {"apt": "apt-get install", "dnf": "dnf install", "pacman": "pacman -S"}

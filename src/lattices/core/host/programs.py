@@ -35,6 +35,14 @@ def require(program: str, env: Environment) -> str:
 
 async def run(argv: Sequence[str], env: Environment, *, feed: bytes | None = None, timeout: float = 10) -> Finished:
     """Run a program to its end. It is killed if the call is cancelled or the time runs out."""
+    code, output, errors = await run_raw(argv, env, feed=feed, timeout=timeout)
+    return Finished(code, output.decode(errors="replace"), errors.decode(errors="replace"))
+
+
+async def run_raw(
+    argv: Sequence[str], env: Environment, *, feed: bytes | None = None, timeout: float = 10
+) -> tuple[int, bytes, bytes]:
+    """`run`, for output that is not text."""
     process = await asyncio.create_subprocess_exec(
         *argv, env=env, stdin=DEVNULL if feed is None else PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True
     )
@@ -48,7 +56,7 @@ async def run(argv: Sequence[str], env: Environment, *, feed: bytes | None = Non
         if process.returncode is None:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
-    return Finished(await process.wait(), output.decode(errors="replace"), errors.decode(errors="replace"))
+    return await process.wait(), output, errors
 
 
 async def launch(argv: Sequence[str], env: Environment, folder: Path | None = None) -> asyncio.subprocess.Process:

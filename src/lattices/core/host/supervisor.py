@@ -108,10 +108,13 @@ class Helper(Service):
                 f"The {self.name} helper, which serves {self.serves}, is not installed.",
                 f"Run: lattices helpers install {self.name}",
             )
-        greeting = {"build": BUILD, "surface": "daemon", "token": self.token()}
-        channel = await Channel.open(self.name, f"lattices.core.helpers.{self.name}", greeting)
+        channel = await self._dial(surface="daemon")
         channel.listener = self._events.relay
         return channel
+
+    async def _dial(self, **caller: object) -> Channel:
+        greeting = {"build": BUILD, "token": self.token(), **caller}
+        return await Channel.open(self.name, f"lattices.core.helpers.{self.name}", greeting)
 
 
 class Action(Helper):

@@ -20,7 +20,7 @@ SEAT_VARIABLES = (
     "XDG_CURRENT_DESKTOP",
     "XDG_SESSION_TYPE",
 )
-_SENT_VARIABLES = (*SEAT_VARIABLES, "TMUX_TMPDIR", "LATTICES_DESKTOP")
+_SENT_VARIABLES = (*SEAT_VARIABLES, "TMUX_TMPDIR", "LATTICES_DESKTOP", "PULSE_SERVER")
 
 # A harness's mark in the environment: its name, and the variable that tells its sessions apart.
 _HARNESSES = {

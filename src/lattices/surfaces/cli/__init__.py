@@ -75,7 +75,7 @@ def forward(words: list[str]) -> int:
         raise LatticesError("invalid_params", "An argument is not UTF-8.", "Retype it, or rename the file.") from None
     while "id" not in (message := decode(line.receive())):
         if os.isatty(2):
-            print(message["params"]["message"], file=sys.stderr)
+            _show_progress(message["params"]["message"])
     if "error" in message:
         raise LatticesError.from_wire(message["error"])
     printed = message["result"]
@@ -83,6 +83,12 @@ def forward(words: list[str]) -> int:
     stream.buffer.write(printed["text"].encode())
     stream.flush()
     return int(printed["status"])
+
+
+def _show_progress(message: str) -> None:
+    """A message that ends in a percentage is a bar, which the next one draws over."""
+    unfinished = message.endswith("%") and not message.endswith("100%")
+    print(message, end="\x1b[K\r" if unfinished else "\x1b[K\n", file=sys.stderr, flush=True)
 
 
 def complaint(error: LatticesError, *, as_json: bool) -> str:

@@ -1,0 +1,1 @@
+"""Speech out: one queue for every caller, in the Voice helper."""

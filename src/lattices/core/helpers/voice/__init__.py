@@ -1,0 +1,1 @@
+"""The Voice helper: the speech queue, the speaker and the speech models."""
