@@ -15,6 +15,8 @@ from lattices.surfaces.cli.shortcuts import Shortcut, shortcuts
 from lattices.surfaces.cli.values import Value
 
 _HELP = ["-h", "--help"]
+#: Hides a leading dash from click. No argument can hold it.
+_SHIELD = "\0"
 _SETTINGS = {"help_option_names": _HELP, "token_normalize_func": kebab, "max_content_width": 110}
 
 
@@ -60,6 +62,7 @@ class VerbCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Also take `--flag false` and `--flag=false`, which is how a flag reads when copied from JSON."""
         switches = {f"--{kebab(wire)}" for wire, value in self._values.items() if value.is_switch}
+        valued = {kebab(wire) for wire, value in self._values.items() if not value.is_switch}
         words: list[str] = []
         for word in args:
             flag, _, setting = word.partition("=")
@@ -68,7 +71,9 @@ class VerbCommand(click.Command):
                 flag, setting = kebab(words.pop()), word
             if flag in switches and setting in ("true", "false"):
                 word = flag if setting == "true" else f"--no-{flag[2:]}"
-            words.append(word)
+            is_value = words and words[-1].startswith("--") and kebab(words[-1][2:]) in valued
+            # An item of a Markdown list is text, not a flag.
+            words.append(_SHIELD + word if re.match(r"-+\s", word) and not is_value else word)
         return super().parse_args(ctx, words)
 
     def params_of(self, ctx: click.Context, width: int = 0) -> dict[str, Any]:
@@ -77,7 +82,7 @@ class VerbCommand(click.Command):
         for wire, value in self._values.items():
             if (given := ctx.params[_key(wire)]) not in (None, ()):
                 params[wire] = value.joined(given)
-        words = list(ctx.params.get("words", ()))
+        words = [each.removeprefix(_SHIELD) for each in ctx.params.get("words", ())]
         words = [" ".join(words)] if words and self.method.get("sentence") else words
         slots = [slot for slot in self._slots if params.keys().isdisjoint(slot)]
         # With too few words, the required slots get them: `place left` names a placement, not an app.
