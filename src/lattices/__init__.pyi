@@ -15,6 +15,7 @@ __all__ = [
     "assistant",
     "browser",
     "call",
+    "canvas",
     "capture",
     "computer",
     "connect",
@@ -53,6 +54,7 @@ apps: verbs.Apps
 artifacts: verbs.Artifacts
 assistant: verbs.Assistant
 browser: verbs.Browser
+canvas: verbs.Canvas
 capture: verbs.Capture
 computer: verbs.Computer
 daemon: verbs.Daemon

@@ -14,6 +14,7 @@ __all__ = [
     "assistant",
     "browser",
     "call",
+    "canvas",
     "capture",
     "computer",
     "connect",
@@ -50,6 +51,7 @@ apps = DOMAINS.apps
 artifacts = DOMAINS.artifacts
 assistant = DOMAINS.assistant
 browser = DOMAINS.browser
+canvas = DOMAINS.canvas
 capture = DOMAINS.capture
 computer = DOMAINS.computer
 daemon = DOMAINS.daemon

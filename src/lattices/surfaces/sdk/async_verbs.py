@@ -1103,6 +1103,136 @@ class BrowserCookies(AsyncDomain):
         )
 
 
+class Canvas:
+    def __init__(self, call: AsyncCalls) -> None:
+        self.notes = CanvasNotes(call)
+        self.workspaces = CanvasWorkspaces(call)
+
+
+class CanvasNotes(AsyncDomain):
+    async def create(
+        self,
+        title: str | None = None,
+        body: str | None = None,
+        *,
+        tags: Sequence[str] | None = None,
+        workspace: str | None = None,
+    ) -> types.Saved:
+        """Make a Markdown note, as a file that any editor can change. Its id comes from its title.
+
+        Args:
+            title: Without one, the body's opening heading is the title.
+            body: Markdown.
+            tags: Words to find it by.
+            workspace: The workspace that it joins.
+        """
+        return await self._call(
+            "canvas.notes.create", {"title": title, "body": body, "tags": tags, "workspace": workspace}, types.Saved
+        )
+
+    async def get(self, id: str) -> types.Body:
+        """Read a note, with the person's edits.
+
+        Args:
+            id: The note.
+        """
+        return await self._call("canvas.notes.get", {"id": id}, types.Body)
+
+    async def write(
+        self,
+        id: str,
+        body: str | None = None,
+        *,
+        base: str | None = None,
+        title: str | None = None,
+        tags: Sequence[str] | None = None,
+        workspace: str | None = None,
+    ) -> types.Saved:
+        """Replace a note's body.
+
+        Args:
+            id: The note.
+            body: Markdown.
+            base: The body that you changed; edits made since are kept.
+            title: A new title. The id stays.
+            tags: Its tags from now on.
+            workspace: The workspace that it moves to; empty for none.
+        """
+        return await self._call(
+            "canvas.notes.write",
+            {"id": id, "body": body, "base": base, "title": title, "tags": tags, "workspace": workspace},
+            types.Saved,
+        )
+
+    async def append(self, id: str, text: str) -> types.Appended:
+        """Add lines to a note, even while the person edits it.
+
+        Args:
+            id: The note.
+            text: Markdown.
+        """
+        return await self._call("canvas.notes.append", {"id": id, "text": text}, types.Appended)
+
+    async def delete(self, id: str) -> types.Deleted:
+        """Move a note to notes/.trash, which closes its pin.
+
+        Args:
+            id: The note.
+        """
+        return await self._call("canvas.notes.delete", {"id": id}, types.Deleted)
+
+    async def list(self, *, workspace: str | None = None, tag: str | None = None, limit: int = 100) -> types.NoteList:
+        """See the notes, the one changed last first.
+
+        Args:
+            workspace: Only this workspace's.
+            tag: Only those with this tag.
+            limit: The most notes.
+        """
+        return await self._call(
+            "canvas.notes.list", {"workspace": workspace, "tag": tag, "limit": limit}, types.NoteList
+        )
+
+    async def search(
+        self, query: str, *, workspace: str | None = None, tag: str | None = None, limit: int = 20
+    ) -> types.FoundNotes:
+        """Find notes by words of their title, tags or body. search.query finds them among everything else.
+
+        Args:
+            query: Words or a "phrase".
+            workspace: Only this workspace's.
+            tag: Only those with this tag.
+            limit: The most notes.
+        """
+        return await self._call(
+            "canvas.notes.search",
+            {"query": query, "workspace": workspace, "tag": tag, "limit": limit},
+            types.FoundNotes,
+        )
+
+
+class CanvasWorkspaces(AsyncDomain):
+    async def create(self, name: str, *, title: str | None = None, brand: str | None = None) -> types.Workspace:
+        """Name a group of notes, or change its title or colour. Calling it again is harmless.
+
+        Args:
+            name: It is made a slug: `Web Shop` is `web-shop`.
+            title: What its pins show.
+            brand: Its pins' colour, such as #25c2a0.
+        """
+        return await self._call(
+            "canvas.workspaces.create", {"name": name, "title": title, "brand": brand}, types.Workspace
+        )
+
+    async def list(self, name: str | None = None) -> types.WorkspaceList:
+        """See the workspaces, or one of them with its notes.
+
+        Args:
+            name: The workspace.
+        """
+        return await self._call("canvas.workspaces.list", {"name": name}, types.WorkspaceList)
+
+
 class Capture(AsyncDomain):
     async def screenshot(
         self,
@@ -2784,15 +2914,15 @@ class Search(AsyncDomain):
         wid: bool = False,
         deep: bool = False,
     ) -> types.Hits:
-        """Find a window, project, session, process, or text in a terminal or once on screen. Ranked and typo-
-        tolerant; each hit's action goes to it.
+        """Find a window, project, session, process, note, or text in a terminal or once on screen. Ranked and
+        typo-tolerant; each hit's action goes to it.
 
         Args:
             desktop: A hidden desktop's name.
             after: Such as 2h, or an ISO time.
             before: The same. A number is seconds since 1970.
             query: Words or a "phrase".
-            sources: Of windows, projects, sessions, terminals, processes, ocr.
+            sources: Of windows, projects, sessions, terminals, processes, notes, ocr.
             limit: The most hits.
             recency: Of hits that fit alike, put the one used last first.
             wid: Only the best hit that has a window. The CLI prints its id alone.
@@ -3773,6 +3903,7 @@ class Domains:
         self.artifacts = Artifacts(call)
         self.assistant = Assistant(call)
         self.browser = Browser(call)
+        self.canvas = Canvas(call)
         self.capture = Capture(call)
         self.computer = Computer(call)
         self.daemon = Daemon(call)

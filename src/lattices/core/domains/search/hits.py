@@ -22,7 +22,7 @@ class NextCall(Model):
 
 
 class Hit(Model, kw_only=True):
-    """`kind` is window, project, session, terminal, process or screen. `snippet` marks what matched «so», and
+    """`kind` is window, project, session, terminal, process, note or screen. `snippet` marks what matched «so», and
     `matchSources` names the fields that did."""
 
     columns = "kind title match wid seen"

@@ -77,11 +77,11 @@ async def query(
     wid: Annotated[bool, RARE] = False,
     deep: Annotated[bool, RARE] = False,
 ) -> Hits:
-    """Find a window, project, session, process, or text in a terminal or once on screen. Ranked and typo-tolerant;
-    each hit's action goes to it.
+    """Find a window, project, session, process, note, or text in a terminal or once on screen. Ranked and
+    typo-tolerant; each hit's action goes to it.
 
     query: Words or a "phrase".
-    sources: Of windows, projects, sessions, terminals, processes, ocr.
+    sources: Of windows, projects, sessions, terminals, processes, notes, ocr.
     limit: The most hits.
     recency: Of hits that fit alike, put the one used last first.
     wid: Only the best hit that has a window. The CLI prints its id alone.

@@ -1,0 +1,1 @@
+"""Notes, which are Markdown files, and the pins that show them."""

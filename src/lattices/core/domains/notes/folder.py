@@ -1,0 +1,207 @@
+"""The notes' files, which editors change while we do. Every method waits for the disk, so call them in a thread."""
+
+import contextlib
+import fcntl
+import itertools
+import mmap
+import os
+import secrets
+import signal
+import stat
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import msgspec
+
+from lattices.core.api import LatticesError
+from lattices.core.domains.notes.texts import NoteText, slug
+from lattices.core.domains.notes.unseen import Unseen
+from lattices.core.host.files import write_atomically
+
+SUFFIX = ".md"
+LARGEST_NOTE = 4 << 20
+#: How many seconds an editor is given to finish a save.
+_SAVING = 0.5
+_PAUSE = 0.002
+_JOURNAL = ".appending"
+
+
+class Loaded(NamedTuple):
+    id: str
+    text: NoteText
+    content: bytes
+    status: os.stat_result
+
+
+class _Intent(msgspec.Struct):
+    id: str
+    offset: int
+    addition: bytes
+    version: int = 1
+
+
+def id_of(name: str) -> str | None:
+    """None for a file that is not a note, such as an editor's swap file or lock, or one whose name is not text."""
+    plain = name.endswith(SUFFIX) and not name.startswith((".", "~$")) and "/" not in name
+    return (
+        name.removesuffix(SUFFIX) if plain and not any(ch < " " or "\ud800" <= ch <= "\udfff" for ch in name) else None
+    )
+
+
+def stamp(status: os.stat_result) -> str:
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def not_found(note: str) -> LatticesError:
+    return LatticesError("note_not_found", f"There is no note {note[:100]!r}.", "canvas.notes.list shows their ids.")
+
+
+def _check_size(note: str, size: int) -> None:
+    if size > LARGEST_NOTE:
+        message = f"The note {note} would be over the limit of {LARGEST_NOTE >> 20} MiB."
+        raise LatticesError("too_large", message, "Split it into several notes.")
+
+
+def _await_writers(file: BinaryIO) -> None:
+    """A file that is saved in place is empty for a moment. A lease is refused until then, and keeps writers out."""
+    fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGCONT)  # a broken lease sends a signal, and this one does nothing
+    deadline = time.monotonic() + _SAVING
+    while True:
+        try:
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+            return
+        except OSError as error:
+            saving = isinstance(error, BlockingIOError) and time.time() - os.fstat(file.fileno()).st_mtime < _SAVING
+            if not saving or time.monotonic() > deadline:
+                return
+        time.sleep(_PAUSE)
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.unseen = Unseen()
+        self._turn = threading.Lock()
+        self._finish_append()
+
+    def file(self, note: str) -> Path:
+        if id_of(note + SUFFIX) != note or len(note.encode()) > 250:
+            raise not_found(note)
+        return self.path / (note + SUFFIX)
+
+    def stamps(self) -> dict[str, str]:
+        found = {}
+        for entry in os.scandir(self.path):
+            with contextlib.suppress(OSError):
+                if note := id_of(entry.name):
+                    found[note] = stamp(entry.stat())
+        return found
+
+    def read(self, note: str) -> Loaded:
+        with self._turn:
+            return self._current(note)
+
+    def create(self, title: str, text: NoteText) -> Loaded:
+        name, content = slug(title) or "note", text.content()
+        _check_size(name, len(content))
+        draft = self.path / f".lattices-{secrets.token_hex(6)}"
+        write_atomically(draft, content)
+        numbered = (f"{name}-{number if number < 100 else secrets.token_hex(3)}" for number in itertools.count(2))
+        try:
+            for note in itertools.chain([name], numbered):
+                with contextlib.suppress(FileExistsError):
+                    os.link(draft, self.file(note))
+                    break
+        finally:
+            draft.unlink()
+        return self.read(note)
+
+    def rewrite(self, note: str, change: Callable[[NoteText], NoteText]) -> Loaded:
+        with self._turn:
+            old = self._current(note)
+            if (content := change(old.text).content()) == old.content:
+                return old
+            _check_size(note, len(content))
+            write_atomically(self.file(note), content)
+            self.unseen.forget(note)
+            return self._load(note)
+
+    def append(self, note: str, text: str) -> Loaded:
+        with self._turn:
+            while not (added := self._add(self._current(note), [text])):
+                continue
+            return added
+
+    def discard(self, note: str) -> Path:
+        trash = self.path / ".trash"
+        trash.mkdir(0o700, exist_ok=True)
+        with self._turn:
+            if not self.file(note).is_file():
+                raise not_found(note)
+            self.unseen.forget(note)
+            return self.file(note).rename(trash / f"{note[:50]}.{time.time_ns()}{SUFFIX}")
+
+    def _current(self, note: str) -> Loaded:
+        """The note, after putting back what an editor's save dropped."""
+        loaded = self._load(note)
+        dropped = self.unseen.dropped(note, loaded.content, loaded.text)
+        while dropped:
+            if added := self._add(loaded, dropped):
+                return added
+            loaded = self._load(note)
+        return loaded
+
+    def _load(self, note: str) -> Loaded:
+        path = self.file(note)
+        try:
+            if not stat.S_ISREG(path.stat().st_mode):
+                raise not_found(note)
+            with self.unseen.own_access(note), open(path, "rb", buffering=0) as file:
+                _await_writers(file)
+                status = os.fstat(file.fileno())
+                _check_size(note, status.st_size)
+                content = file.read()
+        except FileNotFoundError:
+            raise not_found(note) from None
+        return Loaded(note, NoteText.parse(content), content, status)
+
+    def _add(self, old: Loaded, texts: list[str]) -> Loaded | None:
+        """Append in place, which cannot undo anybody's save. None when the file has changed since it was read."""
+        addition = old.text.addition(old.content, "\n".join(texts))
+        content = old.content + addition
+        _check_size(old.id, len(content))
+        # A kill can cut a write short only where it passes from one page to the next.
+        divisible = len(old.content) // mmap.PAGESIZE != len(content) // mmap.PAGESIZE
+        if divisible:
+            intent = _Intent(old.id, len(old.content), addition)
+            write_atomically(self.path / _JOURNAL, msgspec.msgpack.encode(intent), durable=False)
+        try:
+            with self.unseen.own_access(old.id), self._opened(old.id) as file:
+                if stamp(os.fstat(file.fileno())) != stamp(old.status):
+                    return None
+                if file.write(addition) != len(addition):
+                    file.truncate(len(old.content))
+                    raise LatticesError("storage_failed", f"{self.path} has no room.", "Free some disk space.")
+                self.unseen.remember(old.id, old.text, texts, file, content)
+                return Loaded(old.id, NoteText.parse(content), content, os.fstat(file.fileno()))
+        except FileNotFoundError:
+            return None
+        finally:
+            if divisible:
+                (self.path / _JOURNAL).unlink()
+
+    def _opened(self, note: str) -> BinaryIO:
+        return open(os.open(self.file(note), os.O_RDWR | os.O_APPEND), "r+b", buffering=0)
+
+    def _finish_append(self) -> None:
+        """The one that a kill cut short, if there is one."""
+        with contextlib.suppress(OSError, msgspec.DecodeError):
+            intent = msgspec.msgpack.decode((self.path / _JOURNAL).read_bytes(), type=_Intent)
+            with self._opened(intent.id) as file:
+                file.seek(intent.offset)
+                if (written := file.read()) and intent.addition.startswith(written):
+                    file.write(intent.addition[len(written) :])
+        (self.path / _JOURNAL).unlink(missing_ok=True)

@@ -1,0 +1,198 @@
+"""Notes are files that verbs and editors share, on a machine with no display."""
+
+import itertools
+import os
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import msgspec
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rig.clients import cli, cli_json, crash, fails_with
+from rig.waiting import eventually
+
+from lattices import LatticesError
+from lattices.core.domains.notes.merging import merged
+from lattices.core.domains.notes.texts import NoteText
+
+
+def in_place(path, text):
+    path.write_text(text)
+
+
+def by_rename(path, text):
+    path.with_name(".draft").write_text(text)
+    path.with_name(".draft").replace(path)
+
+
+def with_backup(path, text):
+    path.rename(f"{path}~")
+    path.write_text(text)
+
+
+def ids(found):
+    return [each.id for each in found.notes]
+
+
+def test_notes_are_made_changed_found_and_grouped(lattices, home):
+    notes, workspaces = lattices.canvas.notes, lattices.canvas.workspaces
+    first = cli_json("canvas", "notes", "create", "Grocery run", "- milk", "--tags", "home")
+    second = notes.create("Grocery run", "Café crème\n", workspace="Web Shop")
+    assert (first["id"], second.id, second.body) == ("grocery-run", "grocery-run-2", "Café crème\n")
+    assert notes.create("../../日本語 $(x)").path == str(home / "notes/日本語-x.md")
+    notes.append("grocery-run", "- eggs")
+    assert cli("canvas", "notes", "get", "grocery-run").stdout == "- milk\n- eggs\n"
+    assert Path(first["path"]).read_text().endswith("---\n- milk\n- eggs\n")
+    assert os.stat(first["path"]).st_mode & 0o077 == 0
+
+    assert ids(notes.list())[0] == "grocery-run"
+    assert ids(notes.list(tag="home")) == ids(notes.search("grocery NOT creme")) == ["grocery-run"]
+    assert [each.snippet for each in notes.search("cafe").notes] == ["«Café» crème"]
+    assert ids(notes.search("grocrey egg")) == ["grocery-run"]
+    (home / "notes/From outside.md").write_text("# Invoices\n\nzeppelin hire\n")
+    (home / "notes/.#From outside.md").write_text("zeppelin")
+    os.mkfifo(home / "notes/pipe.md")
+    (hit,) = lattices.search.query("zeppelin", sources=["notes"]).results
+    assert (hit.kind, hit.title, hit.action.params) == ("note", "Invoices", {"id": "From outside"})
+
+    workspaces.create("Web Shop", brand="#25c2a0")
+    again = workspaces.create("web-shop")
+    assert (again.title, again.brand, again.count) == ("Web Shop", "#25c2a0", 1)
+    notes.write("From outside", workspace="web-shop")
+    assert ids(workspaces.list("web-shop")) == ["From outside", "grocery-run-2"]
+
+    assert "zeppelin" in Path(notes.delete("From outside").path).read_text()
+    assert not notes.search("zeppelin").notes
+    (home / "secret.md").write_text("secret")
+    for name in ("From outside", "../secret", "pipe", "", "a\0", "x" * 300):
+        with fails_with("note_not_found"):
+            notes.get(name)
+    with fails_with("too_large"):
+        notes.append("grocery-run", "x" * (4 << 20))
+
+    crash(lattices)
+    Path(second.path).write_text("changed while the daemon was away")
+    assert ids(notes.search("away")) == [second.id]
+    shutil.rmtree(home / "notes")
+    assert not notes.list().notes
+    (home / "notes/back.md").write_text("again")
+    assert ids(notes.list()) == ["back"]
+
+
+def test_a_file_keeps_the_form_that_its_editor_gave_it(lattices, home):
+    notes, path = lattices.canvas.notes, home / "notes/saved.md"
+    notes.list()
+    front = "---\n# mine\nTitle: Żółw\ntags:\n  - a\n  - b\nblink:\n  workspace: shop\n---\n"
+    for (mark, encoding), newline in itertools.product(
+        [("", "utf-8"), ("\ufeff", "utf-8"), ("\ufeff", "utf-16-le"), ("\ufeff", "utf-16-be")], ["\n", "\r\n", "\r"]
+    ):
+        path.write_bytes((mark + front + "één\ntwo").replace("\n", newline).encode(encoding))
+        note = notes.get("saved")
+        assert (note.title, note.tags, note.workspace, note.body) == ("Żółw", ["a", "b"], "shop", "één\ntwo")
+        notes.append("saved", "три")
+        notes.write("saved", "one\ntwo", base=note.body, tags=["c"])
+        expected = mark + front.replace("\n  - a\n  - b", ' ["c"]') + "one\ntwo\nтри\n"
+        assert path.read_bytes() == expected.replace("\n", newline).encode(encoding)
+
+    for text in ("---\nA rule, not front matter\n---\nmore", "---\n[: broken\n---\nmore", ""):
+        path.write_text(text)
+        assert notes.get("saved").body == text
+
+    path.write_bytes("one\ncafé\n".encode("cp1252"))
+    assert "saved.md:2" in notes.get("saved").warning
+    with fails_with("invalid_note", "saved.md:2"):
+        notes.write("saved", "two", base="one")
+    notes.append("saved", "more")
+    assert path.read_bytes() == b"one\ncaf\xe9\nmore\n"
+
+
+@pytest.mark.parametrize("save", [in_place, by_rename, with_backup])
+def test_an_editors_save_and_an_agents_appends_both_survive(lattices, agent, save):
+    note = lattices.canvas.notes.create("Plan", "first\nlast")
+    path = Path(note.path)
+
+    def body():
+        return lattices.canvas.notes.get(note.id).body
+
+    buffer = path.read_text()
+    agent.canvas.notes.append(note.id, "again")
+    agent.canvas.notes.append(note.id, "again")
+    lattices.canvas.notes.search("again")
+    save(path, buffer.replace("first", "edited"))
+    eventually(lambda: path.read_text().endswith("edited\nlast\nagain\nagain\n"))
+
+    agent.canvas.notes.append(note.id, "unwanted")
+    body()
+    # A read in the very instant of one of the daemon's own is not told apart from it, so the test makes sure.
+    eventually(lambda: save(path, path.read_text().replace("unwanted\n", "")) or "unwanted" not in body())
+
+    def edit():
+        for number in range(60):
+            save(path, path.read_text().replace("last\n", f"person {number}\nlast\n"))
+            body()
+
+    with ThreadPoolExecutor() as pool:
+        editing = pool.submit(edit)
+        for number in range(60):
+            agent.canvas.notes.append(note.id, f"agent {number}")
+        editing.result()
+    written = [f"{who} {number}" for who in ("person", "agent") for number in range(60)]
+    assert sorted(body().split("\n")) == sorted(["edited", "last", "again", "again", *written])
+
+    agent.canvas.notes.append(note.id, "late")
+    save(path, "Something else altogether\n")
+    assert body() == "Something else altogether"
+
+
+def test_a_kill_leaves_whole_writes_only(lattices, agent, home):
+    note = lattices.canvas.notes.create("Big", "a" * 500_000)
+    wrote = threading.Event()
+
+    def write():
+        with pytest.raises(LatticesError):
+            for letter in itertools.cycle("bc"):
+                agent.canvas.notes.write(note.id, letter * 500_000)
+                wrote.set()
+                if killed.is_set():
+                    raise LatticesError("daemon_lost", "between two calls")
+
+    killed = threading.Event()
+    with ThreadPoolExecutor() as pool:
+        writing = pool.submit(write)
+        wrote.wait()
+        crash(lattices)
+        killed.set()
+        writing.result()
+    body = lattices.canvas.notes.get(note.id).body
+    assert body in ("b" * 500_000, "c" * 500_000)
+
+    crash(lattices)
+    intent = {"id": note.id, "offset": os.path.getsize(note.path), "addition": b"cut short\n", "version": 1}
+    (home / "notes/.appending").write_bytes(msgspec.msgpack.encode(intent))
+    with open(note.path, "a") as file:
+        file.write("cut s")
+    assert lattices.canvas.notes.get(note.id).body == body + "\ncut short"
+
+
+@given(st.text(), st.text(min_size=1).filter(str.strip))
+def test_any_body_and_title_come_back(body, title):
+    text = NoteText.parse(NoteText(body=body).with_field("title", title).content())
+    assert (text.body, text.field("title")) == (body, title)
+
+
+@given(st.data())
+def test_a_merge_keeps_what_either_side_wrote_and_what_neither_removed(data):
+    base = [f"line {number}" for number in range(6)]
+
+    def edited(who):
+        choices = [[[each], [], [f"{who} {each}"], [each, f"{who} after {each}"]] for each in base]
+        return [line for choice in choices for line in data.draw(st.sampled_from(choice))]
+
+    ours, theirs = edited("we"), edited("they")
+    result = merged(*map("\n".join, (base, ours, theirs))).splitlines()
+    assert sorted(result) == sorted({*ours, *theirs} - {*base} | {*ours} & {*theirs})
+    for side in (ours, theirs):
+        assert [each for each in result if each in side] == [each for each in side if each in result]
