@@ -187,6 +187,16 @@ class AppOpened(Struct, kw_only=True, rename="camel"):
     receipt: Receipt
 
 
+class Appended(Struct, kw_only=True, rename="camel"):
+    id: str
+    title: str
+    path: str
+    updated: str
+    workspace: str | None = None
+    tags: list[str] = []
+    snippet: str | None = None
+
+
 class ApprovalsChanged(Event, kw_only=True, rename="camel"):
     """An agent asked for the person's approval, or a question was answered or withdrawn."""
 
@@ -216,6 +226,18 @@ class Assigned(Struct, kw_only=True, rename="camel"):
     wid: int
     layer: str | None
     receipt: Receipt
+
+
+class Body(Struct, kw_only=True, rename="camel"):
+    id: str
+    title: str
+    path: str
+    updated: str
+    workspace: str | None = None
+    tags: list[str] = []
+    snippet: str | None = None
+    body: str
+    warning: str | None = None
 
 
 class BrowserProfile(Struct, kw_only=True, rename="camel"):
@@ -360,6 +382,13 @@ class DecisionList(Struct, kw_only=True, rename="camel"):
     decisions: list[Decision]
 
 
+class Deleted(Struct, kw_only=True, rename="camel"):
+    """`path` is the file in the trash."""
+
+    id: str
+    path: str
+
+
 class DesktopChanged(Event, kw_only=True, rename="camel"):
     """A hidden desktop opened or closed, or the person took it over or handed it back."""
 
@@ -458,6 +487,11 @@ class Forgotten(Struct, kw_only=True, rename="camel"):
     forgotten: int
 
 
+class FoundNotes(Struct, kw_only=True, rename="camel"):
+    notes: list[NoteInfo]
+    more: bool | None = None
+
+
 class GroupInfo(Struct, kw_only=True, rename="camel"):
     """`running` lists those of its sessions that are."""
 
@@ -516,8 +550,8 @@ class History(Struct, kw_only=True, rename="camel"):
 
 
 class Hit(Struct, kw_only=True, rename="camel"):
-    """`kind` is window, project, session, terminal, process or screen. `snippet` marks what matched «so», and
-    `matchSources` names the fields that did.
+    """`kind` is window, project, session, terminal, process, note or screen. `snippet` marks what matched «so»,
+    and `matchSources` names the fields that did.
     """
 
     kind: str
@@ -808,6 +842,30 @@ class NextCall(Struct, kw_only=True, rename="camel"):
 
     method: str
     params: dict[str, Any]
+
+
+class NoteChanged(Event, kw_only=True, rename="camel"):
+    """A note's file was made, saved or removed, by a verb or by an editor. Sent once any note verb has run."""
+
+    event: ClassVar[str] = "canvas.notes.changed"
+    id: str
+
+
+class NoteInfo(Struct, kw_only=True, rename="camel"):
+    """A note without its body. `snippet` marks what a search matched «so»."""
+
+    id: str
+    title: str
+    path: str
+    updated: str
+    workspace: str | None = None
+    tags: list[str] = []
+    snippet: str | None = None
+
+
+class NoteList(Struct, kw_only=True, rename="camel"):
+    notes: list[NoteInfo]
+    more: bool | None = None
 
 
 class Observed(Struct, kw_only=True, rename="camel"):
@@ -1258,6 +1316,18 @@ class Running(Struct, kw_only=True, rename="camel"):
     pid: int
     command: str
     args: str
+
+
+class Saved(Struct, kw_only=True, rename="camel"):
+    id: str
+    title: str
+    path: str
+    updated: str
+    workspace: str | None = None
+    tags: list[str] = []
+    snippet: str | None = None
+    body: str
+    warning: str | None = None
 
 
 class SavedWindow(Struct, kw_only=True, rename="camel"):
@@ -1726,6 +1796,20 @@ class Word(Struct, kw_only=True, rename="camel"):
     frame: Rect
 
 
+class Workspace(Struct, kw_only=True, rename="camel"):
+    name: str
+    title: str
+    count: int
+    brand: str | None = None
+
+
+class WorkspaceList(Struct, kw_only=True, rename="camel"):
+    """`notes` is there when one workspace was asked for."""
+
+    workspaces: list[Workspace]
+    notes: list[NoteInfo] | None = None
+
+
 class WorkspaceMap(Struct, kw_only=True, rename="camel"):
     """Every desktop, and their windows from front to back."""
 
@@ -1748,6 +1832,7 @@ EVENTS: dict[str, type[Event]] = {
     "agents.requested": AgentAsked,
     "agents.resolved": RequestEnded,
     "approvals.changed": ApprovalsChanged,
+    "canvas.notes.changed": NoteChanged,
     "capture.recordingChanged": RecordingChanged,
     "capture.stageChanged": StageChanged,
     "computer.aimed": Aimed,
