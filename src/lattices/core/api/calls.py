@@ -18,6 +18,8 @@ class Peer:
     surface: str = "rpc"
     cwd: str | None = None
     env: dict[str, str] = field(default_factory=dict)
+    #: The other machine that its calls are for, or several with commas between.
+    host: str | None = None
     gone: bool = False
     #: Called, newest first, when the connection ends.
     on_close: list[Callable[[], object]] = field(default_factory=list)

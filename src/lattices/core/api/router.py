@@ -42,6 +42,9 @@ class Router(Service):
     async def run(self, name: str, params: dict[str, Any], caller: Call) -> Any:
         """Run a verb with the caller's rights. Whatever goes wrong is raised as a LatticesError."""
         found, valid = self.admit(name, params, caller)
+        if caller.peer.host and found.listing != "internal" and not found.name.startswith("hosts."):
+            found = self.verbs["hosts.forward"]
+            valid = found.params(method=name, params=params)
         call = Call(caller.peer, caller.progress, found.name)
         try:
             return await found.run(valid, call, self.services)

@@ -5,6 +5,7 @@ import os
 
 from lattices.core.link import home
 from lattices.core.link.errors import LatticesError
+from lattices.core.link.hello import HOST_VARIABLE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,6 +79,7 @@ def _start(name: str, module: str) -> _socket.socket:
             listener.listen(_socket.SOMAXCONN)
             at(address, connection.connect)
             log = os.path.join(home.folder("log"), f"{name}.log")
+            inherited = {key: value for key, value in os.environ.items() if key != HOST_VARIABLE}
             with open(log, "a", opener=_private) as output:
                 subprocess.run(
                     [sys.executable, "-m", module],
@@ -85,7 +87,7 @@ def _start(name: str, module: str) -> _socket.socket:
                     stdout=output,
                     stderr=output,
                     cwd="/",
-                    env={**os.environ, "LATTICES_HOME": home.path(), **(_ONE_HEAP if name == "daemon" else {})},
+                    env={**inherited, "LATTICES_HOME": home.path(), **(_ONE_HEAP if name == "daemon" else {})},
                     start_new_session=True,
                     check=False,
                 )

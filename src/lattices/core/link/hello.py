@@ -20,7 +20,9 @@ SEAT_VARIABLES = (
     "XDG_CURRENT_DESKTOP",
     "XDG_SESSION_TYPE",
 )
-_SENT_VARIABLES = (*SEAT_VARIABLES, "TMUX_TMPDIR", "LATTICES_DESKTOP", "PULSE_SERVER")
+_SENT_VARIABLES = (*SEAT_VARIABLES, "TMUX_TMPDIR", "LATTICES_DESKTOP", "PULSE_SERVER", "SSH_AUTH_SOCK")
+#: Names the machine that the CLI, the SDK and the MCP server call. LOCAL is this one.
+HOST_VARIABLE, LOCAL = "ACTION_REMOTE_HOST", "local"
 
 # A harness's mark in the environment: its name, and the variable that tells its sessions apart.
 _HARNESSES = {
@@ -57,12 +59,19 @@ def _is_sent(name: str) -> bool:
     return name in _SENT_VARIABLES or name.startswith(("ACTION_BROWSER_", "ACTION_CHROME_COMPANION_"))
 
 
-def greeting(surface: str, agent: str | None = None) -> "dict[str, Any]":
+def chosen_host(host: str | None = None) -> str | None:
+    """The other machine that is meant, if one is. An empty name is kept, so that it fails rather than run here."""
+    host = (os.environ.get(HOST_VARIABLE) or None) if host is None else host or " "
+    return None if host == LOCAL else host
+
+
+def greeting(surface: str, agent: str | None = None, host: str | None = None) -> "dict[str, Any]":
     """The parameters of `daemon.hello`."""
     return {
         "build": BUILD,
         "surface": surface,
         "agent": agent or agent_in_environment(),
+        "host": host,
         "cwd": working_folder(),
         "env": {name: value for name, value in os.environ.items() if value and _is_sent(name)},
     }

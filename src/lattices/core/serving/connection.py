@@ -43,6 +43,7 @@ class Greeting(msgspec.Struct):
     cwd: str | None = None
     env: dict[str, str] = {}
     token: str = ""
+    host: str | None = None
 
 
 _decode = msgspec.json.Decoder(Request).decode
@@ -189,7 +190,7 @@ class Connection(asyncio.Protocol):
         peer = self.peer
         peer.agent = peer.agent or greeting.agent or None
         peer.surface = greeting.surface or peer.surface
-        peer.cwd, peer.env = greeting.cwd, greeting.env
+        peer.cwd, peer.env, peer.host = greeting.cwd, greeting.env, greeting.host
         self._reply(request.id, "result", {"version": __version__, "build": BUILD, "agent": peer.agent})
 
     async def _answer(self, request: Request) -> None:

@@ -4,7 +4,7 @@ import os
 import sys
 
 from lattices.core.link.errors import LatticesError
-from lattices.core.link.hello import greeting
+from lattices.core.link.hello import HOST_VARIABLE, chosen_host, greeting
 from lattices.core.link.line import Line, decode, encode, request
 
 #: Commands that own the terminal or must work without a daemon. `local.py` defines them.
@@ -18,12 +18,18 @@ LOCAL = {
     ("daemon", "stop"),
     ("events", "subscribe"),
 }
+_OF_THIS_MACHINE = ("start", "dev", "doctor", "claude", "codex", "codex-exec", "relay")
 ABOUT_FLAGS = {"--help", "-h", "--version"}
 
 
 def main() -> int:
     words = sys.argv[1:]
     try:
+        words = _without_host(words)
+        if words == ["relay"]:
+            from lattices.surfaces import relay
+
+            return relay.serve()
         if words == ["mcp"]:
             from lattices.surfaces.mcp.server import serve
 
@@ -33,7 +39,7 @@ def main() -> int:
 
             launch(words[0], words[1:])
         if words == ["agents"]:
-            if os.isatty(0) and os.isatty(1):
+            if os.isatty(0) and os.isatty(1) and not chosen_host():
                 from lattices.surfaces.cli.live import show
 
                 return show()
@@ -45,12 +51,32 @@ def main() -> int:
         return forward(words)
     except LatticesError as error:
         sys.stderr.write(complaint(error, as_json=wants_json(words)))
-        return 1
+        return 2 if error.code == "bad_usage" else 1
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         return 141
+
+
+def _without_host(words: list[str]) -> list[str]:
+    """Take `--host NAME` from before the command, or from among the flags of `mcp`, into the environment."""
+    flags = (at for at, word in enumerate(words) if word.partition("=")[0] == "--host")
+    at = next(flags, None)
+    if at is None or not (words[0] == "mcp" or words[:at] in ([], ["--json"])):
+        if words and words[0] in ("start", "dev", "doctor"):
+            os.environ.pop(HOST_VARIABLE, None)
+        return words
+    given, rest = words[at].split("=", 1), words[at + 1 :]
+    host = given[1] if len(given) > 1 else rest.pop(0) if rest else ""
+    if not host:
+        raise LatticesError("bad_usage", "--host needs a name.", "Give what you would give ssh.")
+    words = words[:at] + rest
+    if chosen_host(host) and words and words[0] in _OF_THIS_MACHINE:
+        message = f"`lattices {words[0]}` runs on the machine whose terminal it has."
+        raise LatticesError("bad_usage", message, f"Run: ssh -t {host} lattices {words[0]}")
+    os.environ[HOST_VARIABLE] = host
+    return words
 
 
 def wants_json(words: list[str]) -> bool:
@@ -70,7 +96,7 @@ def forward(words: list[str]) -> int:
     width = os.get_terminal_size().columns if os.isatty(1) else 0
     params = {"words": words, "width": width, "colour": bool(width) and not os.environ.get("NO_COLOR")}
     try:
-        line = Line.open(greeting("cli"), request(1, "cli.run", params))
+        line = Line.open(greeting("cli", host=chosen_host()), request(1, "cli.run", params))
     except UnicodeEncodeError:
         raise LatticesError("invalid_params", "An argument is not UTF-8.", "Retype it, or rename the file.") from None
     while "id" not in (message := decode(line.receive())):

@@ -3,13 +3,13 @@
 from typing import Any
 
 from lattices.core.link.errors import LatticesError
-from lattices.core.link.hello import greeting
+from lattices.core.link.hello import chosen_host, greeting
 from lattices.core.link.line import Line, decode, request
 
 
 def call_and_stay(method: str, params: dict[str, Any]) -> tuple[Line, Any]:
     """The result, and the connection, for a caller that goes on listening."""
-    line = Line.open(greeting("cli"), request(1, method, params))
+    line = Line.open(greeting("cli", host=chosen_host()), request(1, method, params))
     while "id" not in (reply := decode(line.receive())):
         pass
     if "error" in reply:

@@ -11,9 +11,10 @@ from click.shell_completion import get_completion_class
 from lattices import __version__
 from lattices.core.link import dial
 from lattices.core.link.errors import LatticesError
+from lattices.core.link.hello import chosen_host
 from lattices.core.link.line import decode, encode
 from lattices.surfaces.cli import ABOUT_FLAGS, doctor, forward, start
-from lattices.surfaces.cli.calls import call_and_stay
+from lattices.surfaces.cli.calls import call, call_and_stay
 from lattices.surfaces.cli.tree import Group, VerbCommand, parse, tree
 from lattices.surfaces.launchers import LAUNCHERS
 from lattices.surfaces.mcp import command as mcp
@@ -40,7 +41,9 @@ def completion(shell: str) -> None:
 def _stop_daemon(params: dict[str, Any], as_json: bool) -> None:
     """Start no daemon just to stop it, and return only when it has gone."""
     result = {"pid": None}
-    if params.get("all") or dial.running():
+    if chosen_host():
+        result = call("daemon.stop", params)
+    elif params.get("all") or dial.running():
         line, result = call_and_stay("daemon.stop", params)
         with contextlib.suppress(LatticesError):
             line.receive()

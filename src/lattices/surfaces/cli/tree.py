@@ -162,6 +162,7 @@ def tree() -> Group:
     root = Group("lattices", context_settings=_SETTINGS, invoke_without_command=True)
     root.help = "One API for a desktop that you and your coding agents share.\n\nAlone, it prints what is open."
     root.params.append(click.Option(["--json", "as_json"], is_flag=True, help="Print the result as JSON."))
+    root.params.append(click.Option(["--host"], metavar="NAME", help="Run on this machine, or on A,B,C at once."))
     for method in _methods().values():
         *nouns, name = map(kebab, method["method"].split("."))
         group: click.Group = root

@@ -10,6 +10,7 @@ import click
 
 from lattices.core.api.spelling import suggest
 from lattices.core.link import home
+from lattices.core.link.hello import chosen_host
 from lattices.surfaces.mcp import toolsets
 from lattices.surfaces.mcp.server import serve
 
@@ -44,6 +45,7 @@ def _config(harness: str, args: list[str]) -> tuple[str, str]:
     "--toolsets", "chosen", metavar="A,B", callback=_chosen, help="Serve only these domains, with all their tools."
 )
 @click.option("--all-tools", is_flag=True, help="Also list the rare verbs, which api_call otherwise reaches.")
+@click.option("--host", metavar="NAME", expose_value=False, help="Serve the desktop of this other machine.")
 @click.option("--list", "listing", is_flag=True, help="Print the toolsets and their tools.")
 @click.option(
     "--print-config", "harness", type=click.Choice(["claude", "codex", "kimi"]), help="Print an agent's config."
@@ -52,6 +54,7 @@ def mcp(chosen: list[str] | None, all_tools: bool, listing: bool, harness: str |
     """Serve the API to an agent over MCP, on standard input and output."""
     if harness:
         args = ["mcp", *(["--toolsets", ",".join(chosen)] if chosen else []), *(["--all-tools"] if all_tools else [])]
+        args += ["--host", host] if (host := chosen_host()) else []
         snippet, where = _config(harness, args)
         click.echo(snippet)
         click.echo(where, err=True)

@@ -11,7 +11,7 @@ import sys
 from lattices import __version__
 from lattices.core.link import home
 from lattices.core.link.errors import RETIRING, LatticesError, lost
-from lattices.core.link.hello import greeting
+from lattices.core.link.hello import chosen_host, greeting
 from lattices.core.link.line import ATTEMPTS, Line, decode, encode, request
 from lattices.surfaces.mcp import toolsets
 
@@ -184,7 +184,7 @@ class Server:
     def _connect(self) -> Line:
         # Kept across reconnections, so that the agent can still undo what it did.
         self._agent = self._agent or f"{self._client}:{os.urandom(4).hex()}"
-        self._line = Line.open(greeting("mcp", self._agent))
+        self._line = Line.open(greeting("mcp", self._agent, chosen_host()))
         self._poll.register(self._line.socket, select.POLLIN)
         return self._line
 

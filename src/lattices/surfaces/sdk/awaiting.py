@@ -9,7 +9,7 @@ from lattices import types
 from lattices.core.link.channel import Channel
 from lattices.core.link.dial import DAEMON
 from lattices.core.link.errors import RETIRING, LatticesError
-from lattices.core.link.hello import greeting, working_folder
+from lattices.core.link.hello import chosen_host, greeting, working_folder
 from lattices.surfaces.sdk.async_verbs import Domains
 from lattices.surfaces.sdk.domain import MOST_UNREAD_EVENTS, event_of, given, result_of
 
@@ -19,9 +19,10 @@ R = TypeVar("R")
 class Client(Domains):
     """One connection with any number of calls in flight, made on first use and again if the daemon restarts."""
 
-    def __init__(self, agent: str | None = None) -> None:
+    def __init__(self, agent: str | None = None, host: str | None = None) -> None:
         super().__init__(self._call)
         self._agent = agent
+        self._host = chosen_host(host)
         self._channel: Channel | None = None
         self._folder: str | None = None
         self._connecting = asyncio.Lock()
@@ -70,13 +71,13 @@ class Client(Domains):
         async with self._connecting:
             folder, self._folder = self._folder, working_folder()
             if not self._channel or not self._channel.alive:
-                self._channel = await Channel.open("daemon", DAEMON, greeting("sdk", self._agent))
+                self._channel = await Channel.open("daemon", DAEMON, greeting("sdk", self._agent, self._host))
                 self._channel.listener = self._note
                 self._channel.ended.add_done_callback(lambda _: self._stirred.set())
                 if self._subscription:
                     await self._channel.call("events.subscribe", {"events": self._subscription})
             elif folder != self._folder:
-                await self._channel.call("daemon.hello", greeting("sdk", self._agent))
+                await self._channel.call("daemon.hello", greeting("sdk", self._agent, self._host))
             return self._channel
 
     def _note(self, method: str, params: object) -> None:
@@ -94,9 +95,12 @@ class Client(Domains):
                 await self._stirred.wait()
 
 
-def connect(*, agent: str | None = None) -> Client:
-    """A connection of your own, to await or to use in `async with`. With `agent`, its calls are that agent's."""
-    return Client(agent)
+def connect(*, agent: str | None = None, host: str | None = None) -> Client:
+    """A connection of your own, to await or to use in `async with`. With `agent`, its calls are that agent's.
+
+    With `host`, they run on that machine.
+    """
+    return Client(agent, host)
 
 
 _shared: dict[asyncio.AbstractEventLoop, Client] = {}

@@ -12,7 +12,7 @@ from typing import Any, Self, TypeVar, cast
 
 from lattices import types
 from lattices.core.link.errors import RETIRING, LatticesError
-from lattices.core.link.hello import greeting, working_folder
+from lattices.core.link.hello import chosen_host, greeting, working_folder
 from lattices.core.link.line import Line
 from lattices.core.link.messages import Message, decode_message, encode_request
 from lattices.surfaces.sdk.domain import MOST_UNREAD_EVENTS, event_of, given, result_of
@@ -24,9 +24,10 @@ R = TypeVar("R")
 class Client(Domains):
     """One connection, made on first use and again if the daemon restarts. Threads take turns on it."""
 
-    def __init__(self, agent: str | None = None) -> None:
+    def __init__(self, agent: str | None = None, host: str | None = None) -> None:
         super().__init__(self._call)
         self._agent = agent
+        self._host = chosen_host(host)
         self._line: Line | None = None
         self._folder: str | None = None
         self._numbers = itertools.count(1)
@@ -79,7 +80,8 @@ class Client(Domains):
             try:
                 moved = folder != self._folder
                 self._line.send(
-                    (encode_request(None, "daemon.hello", greeting("sdk", self._agent)) if moved else b"") + message
+                    (encode_request(None, "daemon.hello", greeting("sdk", self._agent, self._host)) if moved else b"")
+                    + message
                 )
             except LatticesError:
                 self.close()  # the daemon had gone before the call was sent
@@ -87,7 +89,7 @@ class Client(Domains):
             renewal = (
                 encode_request(None, "events.subscribe", {"events": self._subscription}) if self._subscription else b""
             )
-            self._line = Line.open(greeting("sdk", self._agent), renewal + message)
+            self._line = Line.open(greeting("sdk", self._agent, self._host), renewal + message)
         return self._line
 
     def _receive(self, line: Line) -> Message:
@@ -114,9 +116,12 @@ class Client(Domains):
                 self._receive(self._line)
 
 
-def connect(*, agent: str | None = None) -> Client:
-    """A connection of your own. With `agent`, its calls are that agent's rather than the person's."""
-    return Client(agent)
+def connect(*, agent: str | None = None, host: str | None = None) -> Client:
+    """A connection of your own. With `agent`, its calls are that agent's rather than the person's.
+
+    With `host`, they run on that machine.
+    """
+    return Client(agent, host)
 
 
 _shared = threading.local()

@@ -116,7 +116,7 @@ async def record(
     """
     desk, name = subject.privacy.desk, f"rec-{secrets.token_hex(3)}"
     ffmpeg = programs.require("ffmpeg", await desk.environment())
-    given = _new_video(desk.call.path(path)) if path else None
+    given = new_video(desk.call.path(path)) if path else None
     run = runs.get(run_id) if run_id else runs.run_of(desk.call)
     file = given or run.folder / f"{name}.mp4"
     about = (subject.frame, 0, subject.wid, desk.seat.name or None, desk.call.agent)
@@ -126,7 +126,7 @@ async def record(
     return recording
 
 
-def _new_video(path: Path) -> Path:
+def new_video(path: Path) -> Path:
     if output_path(path, ".mp4", ".mov").exists() and path.stat().st_size:
         raise LatticesError("file_exists", f"{path} exists, and a recording replaces no file.", "Name a new one.")
     return path
