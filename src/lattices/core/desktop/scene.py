@@ -1,7 +1,7 @@
 """A backend's picture of its desktop at one moment."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from lattices.core.api import FrozenModel
@@ -9,6 +9,8 @@ from lattices.core.desktop.geometry import Rect
 
 State = Literal["normal", "maximized", "fullscreen", "minimized", "tiled"]
 
+#: The app of Blink's windows.
+BLINK = "lattices-blink"
 LONGEST_TITLE = 1024
 _SESSION_TAG = re.compile(r"\[lattices:([^\]\s]+)]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -119,6 +121,11 @@ class Scene:
     def current_space_id(self) -> int:
         """The space on the display of the front window."""
         return self.displays[self.front.display if self.front else 0].current_space_id
+
+    def of_apps(self) -> "Scene":
+        """Without Blink's windows, which nobody lists, arranges or names as a target."""
+        theirs = [each for each in self.windows if each.app != BLINK]
+        return self if len(theirs) == len(self.windows) else replace(self, windows=theirs)
 
     def renumbered(self, pose: Pose) -> Pose:
         """The pose with its space's present id. Some desktops renumber spaces as they come and go."""

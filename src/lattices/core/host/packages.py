@@ -32,6 +32,13 @@ PACKAGES = {
     "espeak-ng": Package("espeak-ng", "espeak-ng", "espeak-ng"),
     "pacat": Package("pulseaudio-utils", "pulseaudio-utils", "libpulse"),
     "pactl": Package("pulseaudio-utils", "pulseaudio-utils", "libpulse"),
+    "Xwayland": Package("xwayland", "xorg-x11-server-Xwayland", "xorg-xwayland"),
+    "Qt's X11 support": Package(
+        "libegl1 libgl1 libfontconfig1 libdbus-1-3 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1"
+        " libxcb-shape0",
+        "mesa-libEGL libxkbcommon-x11 xcb-util-cursor xcb-util-wm xcb-util-keysyms",
+        "libglvnd libxkbcommon-x11 xcb-util-cursor xcb-util-wm xcb-util-keysyms",
+    ),
     "libxcb": Package("libxcb1", "libxcb", "libxcb"),
 }
 _INSTALL = {"apt": "apt-get install", "dnf": "dnf install", "pacman": "pacman -S"}

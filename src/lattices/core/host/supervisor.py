@@ -35,8 +35,9 @@ class Helper(Service):
     #: The package's extra that brings them; None when they come with the core.
     extra: ClassVar[str | None] = None
 
-    def __init_subclass__(cls) -> None:
-        HELPERS[cls.name] = cls
+    def __init_subclass__(cls, listed: bool = True) -> None:
+        if listed:
+            HELPERS[cls.name] = cls
 
     def __init__(self, events: Events) -> None:
         self._events = events
@@ -55,8 +56,21 @@ class Helper(Service):
         return all(importlib.util.find_spec(module) for module in cls.needs)
 
     @classmethod
+    def require(cls) -> None:
+        if not cls.installed():
+            raise LatticesError(
+                "helper_not_installed",
+                f"The {cls.name} helper, which serves {cls.serves}, is not installed.",
+                f"Run: lattices helpers install {cls.name}",
+            )
+
+    @classmethod
     def pid(cls) -> int | None:
         return pidlock.holder(home.path("run", f"{cls.name}.lock"))
+
+    def _process(self) -> int | None:
+        """The one that this instance talks to, where a helper has several."""
+        return self.pid()
 
     async def run(self, job: Job[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
         channel = await self.connect()
@@ -72,7 +86,7 @@ class Helper(Service):
     async def stop(self) -> bool:
         """End the helper and wait until it has gone. False when it was not running."""
         async with self._connecting:
-            if pid := self.pid():
+            if pid := self._process():
                 await programs.end(pid)
             self._channel = None
             return bool(pid)
@@ -88,7 +102,7 @@ class Helper(Service):
                         await asyncio.wait_for(channel.call("daemon.hello", {}), _HUNG_AFTER)
                         await asyncio.sleep(_HUNG_AFTER)
                 except TimeoutError:
-                    if pid := self.pid():
+                    if pid := self._process():
                         log.warning("The %s helper hung, and was killed", self.name)
                         os.kill(pid, signal.SIGKILL)
 
@@ -102,12 +116,7 @@ class Helper(Service):
                 task.cancel()
 
     async def _open(self) -> Channel:
-        if not self.installed():
-            raise LatticesError(
-                "helper_not_installed",
-                f"The {self.name} helper, which serves {self.serves}, is not installed.",
-                f"Run: lattices helpers install {self.name}",
-            )
+        self.require()
         channel = await self._dial(surface="daemon")
         channel.listener = self._events.relay
         return channel

@@ -35,10 +35,10 @@ class Channel:
         return cls(name, *await asyncio.open_unix_connection(sock=stream, limit=_LONGEST_REPLY))
 
     @classmethod
-    async def open(cls, name: str, module: str, greeting: dict[str, Any]) -> Self:
+    async def open(cls, name: str, module: str, greeting: dict[str, Any], env: dict[str, str] | None = None) -> Self:
         """Connect and greet, starting the process or replacing an older one on the way."""
         for _ in range(ATTEMPTS):
-            channel = await cls.over(name, await asyncio.to_thread(dial, name, module))
+            channel = await cls.over(name, await asyncio.to_thread(dial, name, module, env))
             try:
                 await channel.call("daemon.hello", greeting)
             except BaseException as error:

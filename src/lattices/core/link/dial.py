@@ -40,10 +40,10 @@ def running(name: str = "daemon") -> _socket.socket | None:
     return connection
 
 
-def dial(name: str = "daemon", module: str = DAEMON) -> _socket.socket:
-    """A connection to the process, which is started first if need be."""
+def dial(name: str = "daemon", module: str = DAEMON, env: dict[str, str] | None = None) -> _socket.socket:
+    """A connection to the process, which is started first if need be: with `env`, or else our own environment."""
     try:
-        return running(name) or _start(name, module)
+        return running(name) or _start(name, module, env or dict(os.environ))
     except OSError as error:
         raise LatticesError(
             "cannot_start",
@@ -56,7 +56,7 @@ def _private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def _start(name: str, module: str) -> _socket.socket:
+def _start(name: str, module: str, env: dict[str, str]) -> _socket.socket:
     # The caller binds the socket and hands it to the new process as its standard input. Connections
     # queue until that process accepts them, so nobody polls, and the lock lets only one racer in.
     import fcntl
@@ -79,7 +79,7 @@ def _start(name: str, module: str) -> _socket.socket:
             listener.listen(_socket.SOMAXCONN)
             at(address, connection.connect)
             log = os.path.join(home.folder("log"), f"{name}.log")
-            inherited = {key: value for key, value in os.environ.items() if key != HOST_VARIABLE}
+            inherited = {key: value for key, value in env.items() if key != HOST_VARIABLE}
             with open(log, "a", opener=_private) as output:
                 subprocess.run(
                     [sys.executable, "-m", module],

@@ -7,6 +7,7 @@ import os
 import resource
 import signal
 import socket
+from collections.abc import Callable
 from functools import partial
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -25,14 +26,19 @@ _LOG_BYTES = 1 << 20
 _MOST_FILES = 16_384
 
 
-def serve(name: str, verbs: dict[str, Verb], token: str | None = None) -> None:
+def serve(
+    name: str,
+    verbs: dict[str, Verb],
+    token: str | None = None,
+    new_loop: Callable[[], asyncio.AbstractEventLoop] = asyncio.new_event_loop,
+) -> None:
     listener = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     _start_log(name)
     pidlock.take_over(home.path("run", f"{name}.lock"))  # a predecessor has lost its socket, or is on its way out
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, _MOST_FILES), most))
-    asyncio.new_event_loop().run_until_complete(_serve(name, listener, verbs, token))
+    new_loop().run_until_complete(_serve(name, listener, verbs, token))
     # Clients take the end of their connection to mean that the process has gone, so the two go together.
     os._exit(0)
 

@@ -49,7 +49,8 @@ class Desk(Derived):
         seat = await desks.seat(call, desktop)
         system = await desks.window_system(seat)
         denied = desks.denied_to(call)
-        return cls(call, seat, system, denied.untitled(await system.scene()), denied, receipts, desks, desktop)
+        scene = denied.untitled((await system.scene()).of_apps())
+        return cls(call, seat, system, scene, denied, receipts, desks, desktop)
 
     @property
     def scene(self) -> Scene:
@@ -58,7 +59,7 @@ class Desk(Derived):
 
     @scene.setter
     def scene(self, scene: Scene) -> None:
-        self._scene = self._denied.untitled(scene)
+        self._scene = self._denied.untitled(scene.of_apps())
 
     async def environment(self) -> dict[str, str]:
         return await self.desks.environment(self.seat)

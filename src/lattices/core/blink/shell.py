@@ -1,0 +1,83 @@
+"""The desktop as Blink knows it, and the windows that Blink has on it."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPoint, QRect, QRectF
+from PySide6.QtGui import QCursor, QGuiApplication, QScreen
+
+from lattices.core.api import Service
+from lattices.core.blink.daemon import Daemon
+from lattices.core.blink.theme import Theme
+from lattices.core.blink.xserver import XServer
+from lattices.core.desktop.geometry import Rect
+from lattices.core.desktop.scene import Display, display_of
+
+if TYPE_CHECKING:
+    from lattices.core.blink.surface import Surface
+
+
+def _native(screen: QScreen) -> QRectF:
+    """Qt scales a screen's size and leaves its corner where the X server has it."""
+    return QRectF(screen.geometry().topLeft(), screen.size().toSizeF() * screen.devicePixelRatio())
+
+
+class Shell(Service):
+    """Verbs speak of the desktop's pixels, as `Rect`. Widgets are laid out in Qt's, which are larger at scale 2."""
+
+    def __init__(self, theme: Theme, daemon: Daemon) -> None:
+        self.theme = theme
+        self.daemon = daemon
+        self.x = XServer()
+        self.displays: list[Display] = []
+        #: The display of the front window.
+        self.current = 0
+        #: Back to front.
+        self.showing: list[Surface] = []
+
+    def follow(self, displays: list[Display], current: int) -> None:
+        self.displays, self.current = displays, current
+        if not self.x.wayland:  # some window managers put a new window above even those that they do not manage
+            self.restack()
+
+    def restack(self, above: float = float("-inf")) -> None:
+        self.showing.sort(key=lambda each: each.level)
+        for surface in self.showing:
+            if surface.level > above and surface.role != "window":
+                surface.raise_()
+
+    def work_area(self, display: int | None = None) -> QRect:
+        """What panels leave free on a display; by default on the one where the person works."""
+        index = self.current if display is None else display
+        return self.to_qt(self.displays[min(index, len(self.displays) - 1)].visible_frame)
+
+    def pointer(self) -> QPoint:
+        """Under XWayland, where it was last over one of its windows."""
+        return QCursor.pos()
+
+    def to_qt(self, frame: Rect) -> QRect:
+        ratio, (left, top) = self._ratio(), self._corner()
+        seen = QRectF((frame.x - left) * ratio, (frame.y - top) * ratio, frame.w * ratio, frame.h * ratio)
+        screens = QGuiApplication.screens()
+        screen = next((each for each in screens if _native(each).contains(seen.center())), screens[0])
+        corner, scale = _native(screen).topLeft(), screen.devicePixelRatio()
+        return QRectF(corner + (seen.topLeft() - corner) / scale, seen.size() / scale).toRect()
+
+    def from_qt(self, area: QRect) -> Rect:
+        screen = QGuiApplication.screenAt(area.center()) or QGuiApplication.primaryScreen()
+        corner, scale = _native(screen).topLeft(), screen.devicePixelRatio()
+        ratio, (left, top) = self._ratio(), self._corner()
+        at, size = (corner + (area.topLeft().toPointF() - corner) * scale) / ratio, area.size() * (scale / ratio)
+        return Rect(round(at.x()) + left, round(at.y()) + top, size.width(), size.height())
+
+    def display_at(self, area: QRect) -> int:
+        return display_of(self.from_qt(area), self.displays)
+
+    def _corner(self) -> tuple[int, int]:
+        return min(each.frame.x for each in self.displays), min(each.frame.y for each in self.displays)
+
+    def _ratio(self) -> float:
+        """X pixels to one of the desktop's. Some compositors give XWayland more, so that its apps are sharp."""
+        if not self.x.wayland:
+            return 1
+        width = max(each.frame.right for each in self.displays) - self._corner()[0]
+        return max(1, max(_native(each).right() for each in QGuiApplication.screens()) / width)

@@ -1,0 +1,209 @@
+"""The one kind of window that Blink has. It places itself, stays on top and takes no focus unless it asks."""
+
+from typing import Literal
+
+from PySide6.QtCore import QEvent, QMargins, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QHideEvent,
+    QMouseEvent,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QPen,
+    QRegion,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QApplication, QWidget
+
+from lattices.core.blink.loop import spawn
+from lattices.core.blink.shell import Shell
+from lattices.core.blink.theme import RADIUS
+from lattices.core.desktop.geometry import Rect
+
+#: A drawing lets clicks through. A panel takes them. A window is an ordinary one, with a title bar.
+Role = Literal["drawing", "panel", "window"]
+
+_TYPE = Qt.WindowType
+# The type keeps sway from giving it the keyboard.
+_UNMANAGED = _TYPE.ToolTip | _TYPE.FramelessWindowHint | _TYPE.BypassWindowManagerHint | _TYPE.WindowStaysOnTopHint
+_FLAGS = {
+    "drawing": _UNMANAGED | _TYPE.WindowTransparentForInput | _TYPE.WindowDoesNotAcceptFocus,
+    "panel": _UNMANAGED & ~_TYPE.ToolTip | _TYPE.Tool,
+    "window": _TYPE.Dialog,
+}
+_MANAGED = _TYPE.Dialog | _TYPE.FramelessWindowHint | _TYPE.WindowStaysOnTopHint
+_SHADOW = QMargins(16, 12, 16, 20)
+
+
+class Surface(QWidget):
+    """A card with round corners. Give it a layout; the room for its shadow is kept apart from that."""
+
+    #: The keyboard went to another window after `take_keyboard`.
+    keyboard_lost = Signal()
+    #: Higher ones are in front.
+    level: float = 0
+    radius = RADIUS["card"]
+    #: The token of its outline's colour.
+    edge = "line"
+    shadow = _SHADOW
+
+    def __init__(self, shell: Shell, title: str, role: Role = "panel", *, guarded: bool = False) -> None:
+        """guarded: It acts as the person, so agents may neither see nor operate it."""
+        super().__init__(None, _FLAGS[role])
+        self.shell, self.theme, self.role, self.guarded = shell, shell.theme, role, guarded
+        self.composited = False
+        self.has_keyboard = False
+        self._had_focus = 0
+        self._was_active = False
+        self.setWindowTitle(title)
+        self.setAccessibleName(title)
+        if role != "window":
+            self.setAttribute(Qt.WidgetAttribute.WA_TranslucentBackground)
+            self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+            self.setAttribute(Qt.WidgetAttribute.WA_X11NetWmWindowTypeNotification)
+
+    @property
+    def card(self) -> QRect:
+        """Its visible edge on the desktop, in Qt's pixels."""
+        return self.geometry().marginsRemoved(self.contentsMargins())
+
+    @property
+    def frame(self) -> Rect:
+        """The same in the desktop's pixels."""
+        return self.shell.from_qt(self.card)
+
+    def place(self, card: QRect) -> None:
+        if not self.isVisible() and self.role != "window":
+            self.composited = self.shell.x.composited()
+            self.setContentsMargins(self.shadow if self.composited else QMargins())
+        self.setGeometry(card.marginsAdded(self.contentsMargins()))
+
+    def present(self, card: QRect | None = None, *, keyboard: bool = False) -> None:
+        """Show it, in front of others of its level. `hide` takes it away, and `dispose` for good."""
+        self.place(card or self.card)
+        self.reshape()
+        if keyboard:
+            self.take_keyboard()
+        elif self.role == "panel" and not self.has_keyboard:
+            self._become(managed=False)
+        self._show()
+
+    def dispose(self) -> None:
+        self.hide()
+        self.deleteLater()
+
+    def take_keyboard(self) -> None:
+        if self.has_keyboard and self.isActiveWindow():
+            return
+        wayland, card = self.shell.x.wayland, self.card
+        if wayland and self.role == "panel":  # compositors give the keyboard only to windows that they manage
+            self._become(managed=True)
+        self._had_focus = 0 if wayland or self.role == "window" else self.shell.x.focused()
+        self._show()
+        self.has_keyboard, self._was_active = True, False
+        if wayland or self.role == "window":
+            frame = self.shell.from_qt(card.marginsAdded(self.contentsMargins())) if self.role == "panel" else None
+            spawn(self.shell.daemon.call("canvas.seize", {"title": self.windowTitle(), "frame": frame}))
+        else:
+            self.shell.x.focus(self.winId())
+            if self.shell.x.i3:  # it would not take the keyboard back for the window that it believes to have it
+                self.windowHandle().setMouseGrabEnabled(True)
+
+    def release_keyboard(self) -> None:
+        """Give it back to the window that had it. Hiding does so too."""
+        if not self.has_keyboard:
+            return
+        self.has_keyboard = False
+        if self.role == "window":
+            return
+        if not self.shell.x.wayland:
+            self.windowHandle().setMouseGrabEnabled(False)
+            if self._had_focus and self.shell.x.focused() == self.winId():
+                self.shell.x.focus(self._had_focus)
+        elif self.isVisible():
+            self._become(managed=False)
+            self._show()
+
+    def outline(self) -> QPainterPath:
+        """Its shape where there is no compositor, and so no translucency."""
+        path = QPainterPath()
+        path.addRoundedRect(QRectF(self.contentsRect()), self.radius, self.radius)
+        return path
+
+    def reshape(self) -> None:
+        if self.composited or self.role == "window":
+            self.clearMask()
+        else:
+            self.setMask(QRegion(self.outline().toFillPolygon().toPolygon()))
+
+    def paint(self, painter: QPainter) -> None:
+        """Draw the card. A subclass draws more, or something else."""
+        card = QRectF(self.contentsRect())
+        if self.composited:
+            self._paint_shadow(painter, card)
+        painter.setPen(QPen(self.theme.colour(self.edge), 1))
+        painter.setBrush(self.theme.colour("card"))
+        painter.drawRoundedRect(card.adjusted(0.5, 0.5, -0.5, -0.5), self.radius, self.radius)
+
+    def setVisible(self, visible: bool) -> None:
+        if not visible and not self.shell.x.wayland:
+            self.release_keyboard()
+        super().setVisible(visible)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.role == "window":
+            return
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.paint(painter)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.reshape()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self.has_keyboard = False
+            if self in self.shell.showing:
+                self.shell.showing.remove(self)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.has_keyboard and not self.rect().contains(event.position().toPoint()):
+            self._lose_keyboard()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange and self.has_keyboard and self.role == "panel":
+            if self.isActiveWindow():
+                self._was_active = True
+            elif self._was_active and not QApplication.activePopupWidget():
+                self._lose_keyboard()
+
+    def _lose_keyboard(self) -> None:
+        self.keyboard_lost.emit()
+        self.release_keyboard()
+
+    def _show(self) -> None:
+        self.show()
+        self.raise_()
+        if self in self.shell.showing:
+            self.shell.showing.remove(self)
+        self.shell.showing.append(self)
+        self.shell.restack(above=self.level)
+
+    def _become(self, *, managed: bool) -> None:
+        if bool(self.windowFlags() & _TYPE.BypassWindowManagerHint) == managed:
+            geometry = self.geometry()
+            self.hide()
+            self.setAttribute(Qt.WidgetAttribute.WA_X11NetWmWindowTypeNotification, not managed)
+            self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating, not managed)
+            self.setWindowFlags(_MANAGED if managed else _FLAGS["panel"])
+            self.setGeometry(geometry)
+
+    def _paint_shadow(self, painter: QPainter, card: QRectF) -> None:
+        reach = self.shadow.left()
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for step in range(-4, reach, 2):
+            strength = (0.30 if self.theme.dark else 0.14) * (1 - (step + 4) / (reach + 4)) ** 2
+            painter.setPen(QPen(QColor.fromRgbF(0, 0, 0, strength), 2))
+            ring = card.adjusted(-step - 1, 3 - step, step + 1, step + 5)
+            painter.drawRoundedRect(ring, self.radius + step + 1, self.radius + step + 1)

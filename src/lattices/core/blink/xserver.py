@@ -1,0 +1,38 @@
+"""What Blink needs of the X server that Qt does not offer."""
+
+import contextlib
+import os
+from typing import Any, cast
+
+import xcffib
+from PySide6.QtGui import QCursor
+from xcffib import xproto
+
+
+class XServer:
+    def __init__(self) -> None:
+        self._xcb = cast(Any, xcffib.Connection(os.environ["DISPLAY"]))
+        self._core = self._xcb.core
+        self._root = self._xcb.get_setup().roots[self._xcb.pref_screen].root
+        self._manager = self._atom(f"_NET_WM_CM_S{self._xcb.pref_screen}")
+        self.wayland = bool(os.environ.get("WAYLAND_DISPLAY"))
+        self.i3 = bool(self._core.GetProperty(False, self._root, self._atom("I3_PID"), 0, 0, 1).reply().format)
+
+    def composited(self) -> bool:
+        with contextlib.suppress(xcffib.XcffibException):
+            return self.wayland or bool(self._core.GetSelectionOwner(self._manager).reply().owner)
+        return False
+
+    def focused(self) -> int:
+        with contextlib.suppress(xcffib.XcffibException):
+            return int(self._core.GetInputFocus().reply().focus)
+        return 0
+
+    def focus(self, window: int) -> None:
+        """The window may have closed since."""
+        QCursor.pos()  # a round trip on Qt's own connection, after which a window just shown is mapped
+        with contextlib.suppress(xcffib.XcffibException):
+            self._core.SetInputFocusChecked(xproto.InputFocus.PointerRoot, window, xproto.Time.CurrentTime).check()
+
+    def _atom(self, name: str) -> int:
+        return int(self._core.InternAtom(False, len(name), name).reply().atom)

@@ -1,0 +1,1 @@
+"""Showing things to the person."""

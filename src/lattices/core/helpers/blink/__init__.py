@@ -1,0 +1,1 @@
+"""Blink: everything that is drawn on a screen."""
