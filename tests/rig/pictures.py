@@ -7,6 +7,8 @@ from rig.compositor import BLUE
 from rig.desktop import Rect
 from rig.waiting import eventually
 
+_WIDEST_BORDERS = 20
+
 
 def patch_of(path, colour=BLUE, tolerance=0):
     """The rectangle that is of a colour."""
@@ -20,13 +22,13 @@ def patch_of(path, colour=BLUE, tolerance=0):
 
 
 def canvas_of(window, lattices, slack=0):
-    """Where a screenshot of a window has its canvas on the desktop, once that has the size that the app says."""
+    """Where a screenshot of a window has its canvas on the desktop, once the app has filled the window with it."""
 
     def found():
         shot, (width, height) = lattices.capture.screenshot(title=window.title), window.report["canvas"]
         assert (shot.width, shot.height) == Image.open(shot.path).size == (shot.frame.w, shot.frame.h)
         patch = patch_of(shot.path)
-        if patch and max(abs(patch.w - width), abs(patch.h - height)) <= slack:
+        if patch and shot.frame.w - width < _WIDEST_BORDERS and max(abs(patch.w - width), abs(patch.h - height)) <= slack:
             return Rect(shot.frame.x + patch.x, shot.frame.y + patch.y, patch.w, patch.h)
         return None
 

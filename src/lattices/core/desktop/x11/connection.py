@@ -142,16 +142,20 @@ class XConnection:
 
     def flush(self) -> None:
         """Send what is queued. Sending can read events too, which the socket would then never announce."""
-        self.xcb.flush()
+        with contextlib.suppress(xcffib.ConnectionException):  # the pump meets it again, and closes
+            self.xcb.flush()
         self.pump()
 
     def pump(self) -> None:
+        try:
+            self._dispatch()
+        except xcffib.ConnectionException:  # from reading, or from a listener that writes
+            self.close()
+
+    def _dispatch(self) -> None:
         while self.alive:
             try:
                 event = self.xcb.poll_for_event()
-            except xcffib.ConnectionException:
-                self.close()
-                return
             except (xcffib.Error, KeyError, IndexError):
                 continue  # the error of a request that nobody waits for, or an event that xcffib does not know
             if event is None:
@@ -192,9 +196,6 @@ class XConnection:
         look(-1)
         try:
             self.flush()
-            await waiting
-        except xcffib.ConnectionException:
-            self.close()
             await waiting
         except TimeoutError:
             # Writing on to a frozen server would fill the socket and then block the whole process.

@@ -229,7 +229,11 @@ class Table:
         """The windows, back to front."""
         if not self.manager:
             return tuple(wid for wid in self._children if wid != self._x.post)
-        return next((found for name in _LISTS if (found := self._root.get(name, ABSENT).numbers())), ())
+        stacked, managed = (self._root.get(name, ABSENT).numbers() for name in _LISTS)
+        if not stacked or not self._root.get("_NET_CLIENT_LIST", ABSENT).type:
+            return stacked or managed
+        # Openbox stacks a new window before it has placed it, and lists it as managed only afterwards.
+        return tuple(filter(set(managed).__contains__, stacked))
 
     def _sync_list(self) -> bool:
         """Track the windows that the list has gained and forget those it lost. True when it had other members."""
