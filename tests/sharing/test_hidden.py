@@ -53,21 +53,10 @@ def test_each_has_its_own_clipboard_and_accessibility_bus(lattices, run_on, tmp_
         run_on(each, "xclip", "-quiet", "-selection", "clipboard", tmp_path / each.name)
     for each in desktops:
         assert eventually(lambda on=each: ask(on, "xclip", "-o", "-selection", "clipboard")) == each.name
-        address = ask(
-            each,
-            *[
-                "gdbus",
-                "call",
-                "--session",
-                "-d",
-                "org.a11y.Bus",
-                "-o",
-                "/org/a11y/bus",
-                "-m",
-                "org.a11y.Bus.GetAddress",
-            ],
-        )
+        address = ask(each, "sh", "-c", "gdbus call -e -d org.a11y.Bus -o /org/a11y/bus -m org.a11y.Bus.GetAddress")
         assert each.env["XDG_RUNTIME_DIR"] in address
+        # Debian's Qt 5 joins the bus only some of the time unless it finds it there.
+        assert each.env["XDG_RUNTIME_DIR"] in ask(each, "xprop", "-root", "AT_SPI_BUS")
 
 
 @pytest.mark.timeout(120)

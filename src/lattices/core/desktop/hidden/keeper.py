@@ -123,10 +123,12 @@ class Keeper:
     def _start(self, *argv: str) -> tuple[subprocess.Popen[str], str]:
         """Start a program that prints a line when it is ready, and that ends when this process does."""
         log = self._folder / f"{argv[0]}.log"
+        # With WAYLAND_DISPLAY set, even to nothing, the accessibility bus is not announced to Qt on the root window.
+        env = {name: value for name, value in (os.environ | self._env).items() if self._env.get(name) != ""}
         with log.open("w") as errors:
             process = subprocess.Popen(
                 argv,
-                env=os.environ | self._env,
+                env=env,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=errors,
