@@ -28,7 +28,8 @@ def canvas_of(window, lattices, slack=0):
         shot, (width, height) = lattices.capture.screenshot(title=window.title), window.report["canvas"]
         assert (shot.width, shot.height) == Image.open(shot.path).size == (shot.frame.w, shot.frame.h)
         patch = patch_of(shot.path)
-        if patch and shot.frame.w - width < _WIDEST_BORDERS and max(abs(patch.w - width), abs(patch.h - height)) <= slack:
+        filled = shot.frame.w - width < _WIDEST_BORDERS
+        if patch and filled and max(abs(patch.w - width), abs(patch.h - height)) <= slack:
             return Rect(shot.frame.x + patch.x, shot.frame.y + patch.y, patch.w, patch.h)
         return None
 
