@@ -107,6 +107,7 @@ class Batch:
     def _checked(self, method: str, own: Params, given: Params) -> tuple[str, Params]:
         found, own = self.router.resolve(method, own)
         params = {name: value for name, value in given.items() if name in found.wire_names} | own
+        self.router.check_grant(found, self.call)
         found.validate(params)
         return found.name, params
 

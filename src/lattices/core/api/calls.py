@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from lattices.core.api.grants import Guest
 from lattices.core.link.errors import LatticesError
 
 
@@ -21,6 +22,10 @@ class Peer:
     #: The other machine that its calls are for, or several with commas between.
     host: str | None = None
     gone: bool = False
+    #: Set for a paired client, whose grant bounds all that it calls and hears.
+    guest: Guest | None = None
+    #: Ends the connection, after telling the client why.
+    hang_up: Callable[[LatticesError], None] = lambda why: None
     #: Called, newest first, when the connection ends.
     on_close: list[Callable[[], object]] = field(default_factory=list)
 

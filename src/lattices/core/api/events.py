@@ -39,5 +39,5 @@ class Events(Service):
 
     def relay(self, name: str, data: object) -> None:
         for peer, names in list(self._subscribers.items()):
-            if name in names:
+            if name in names and (not peer.guest or peer.guest.grant.allows(name)):
                 peer.notify(name, data)

@@ -31,9 +31,14 @@ class Router(Service):
         hint = f"Did you mean {matches[0]}?" if matches else "api.schema lists every verb."
         raise LatticesError("unknown_method", f"There is no verb {name[:100]!r}.", hint, matches)
 
+    def check_grant(self, found: Verb, caller: Call) -> None:
+        if guest := caller.peer.guest:
+            guest.require(found.name, by_name_only=found.by_name_only)
+
     def admit(self, name: str, params: dict[str, Any], caller: Call) -> tuple[Verb, msgspec.Struct]:
         """Check a call without running it."""
         found, params = self.resolve(name, params)
+        self.check_grant(found, caller)
         valid = found.validate(params)
         if found.who == "person":
             caller.require_person(f"call {found.name}")
@@ -46,6 +51,8 @@ class Router(Service):
             found = self.verbs["hosts.forward"]
             valid = found.params(method=name, params=params)
         call = Call(caller.peer, caller.progress, found.name)
+        if guest := call.peer.guest:
+            guest.audit(found.name, True, found.changes)
         try:
             return await found.run(valid, call, self.services)
         except LatticesError as error:

@@ -29,6 +29,11 @@ class Verb:
     positional: tuple[str, ...] = ()
     listing: Listing = "common"
 
+    @property
+    def by_name_only(self) -> bool:
+        """Whether a pattern in a grant leaves it out."""
+        return self.who == "person" or self.listing == "internal"
+
     @cached_property
     def signature(self) -> Signature:
         return Signature(self.handler)

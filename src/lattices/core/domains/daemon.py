@@ -11,6 +11,7 @@ from lattices.core.api.lifetime import Lifetime
 from lattices.core.api.services import Services
 from lattices.core.desktop.hidden.registry import HiddenDesktops
 from lattices.core.domains import helpers
+from lattices.core.domains.gateway.serving import GatewayProcess
 from lattices.core.domains.helpers import HelperStatus
 from lattices.core.host.supervisor import HELPERS
 from lattices.core.link import home
@@ -51,7 +52,7 @@ async def status(call: Call, lifetime: Lifetime) -> DaemonStatus:
 async def stop(services: Services, lifetime: Lifetime, hidden: HiddenDesktops, all: bool = False) -> Stopped:
     """End the daemon. Windows and sessions stay, and the next call starts it again.
 
-    all: Also end the helpers, close every hidden desktop with its apps, and stop serving the web page.
+    all: Also end the helpers and the gateway, close every hidden desktop with its apps, and stop serving the web page.
 
     $ lattices daemon stop
     $ lattices daemon stop --all
@@ -59,6 +60,7 @@ async def stop(services: Services, lifetime: Lifetime, hidden: HiddenDesktops, a
     if all:
         with contextlib.suppress(LatticesError):  # a web.json that cannot be read serves nothing
             await services.get(Site).stop_serving()
+        await services.get(GatewayProcess).stop()
         await helpers.stop(services)
         await asyncio.gather(*(hidden.shut(each.name) for each in hidden.all()))
     lifetime.ending.set()

@@ -5,6 +5,7 @@ import fnmatch
 
 from lattices.core.api import Call, Events, LatticesError, Model, suggest, verb
 from lattices.core.api.events import EVENTS
+from lattices.core.api.grants import Guest
 from lattices.core.domains.desktop.desks import Desks
 
 
@@ -24,6 +25,14 @@ def _matching(patterns: list[str] | None) -> set[str]:
     return names
 
 
+def _granted(guest: Guest, patterns: list[str] | None) -> set[str]:
+    """A pattern stands for those of its events that are granted, and is refused when none is."""
+    for pattern in patterns or ["*"]:
+        if not any(map(guest.grant.allows, names := _matching([pattern]))):
+            guest.require(min(names))
+    return set(filter(guest.grant.allows, _matching(patterns)))
+
+
 @verb("events.subscribe", positional=("events",), listing="stream")
 async def subscribe(call: Call, hub: Events, desks: Desks, events: list[str] | None = None) -> Subscription:
     """Hear of changes as they happen, as notifications on this connection.
@@ -32,8 +41,9 @@ async def subscribe(call: Call, hub: Events, desks: Desks, events: list[str] | N
 
     $ lattices events subscribe windows.changed
     """
+    wanted = _matching(events) if not call.peer.guest else _granted(call.peer.guest, events)
     subscribed = hub.subscriptions(call.peer)
-    subscribed |= _matching(events)
+    subscribed |= wanted
     # A desktop is watched from its first use.
     with contextlib.suppress(LatticesError):
         await desks.window_system(await desks.seat(call, None))

@@ -7,7 +7,9 @@ import sqlite3
 import time
 from collections.abc import Callable, Sequence
 
-from lattices.core.api import FrozenModel, Service
+from msgspec.structs import replace
+
+from lattices.core.api import FrozenModel, LatticesError, Service
 from lattices.core.host.database import Database
 
 #: For each kind. Pairing one more forgets the one that has been away longest.
@@ -26,6 +28,8 @@ class Device(FrozenModel):
     address: str
     paired_at: float
     seen_at: float
+    #: What a gateway's client or a deck may do.
+    grant: list[str] = []
 
     @property
     def last_seen(self) -> str:
@@ -38,11 +42,18 @@ class DeviceFile(Database):
         """CREATE TABLE devices (
             digest TEXT PRIMARY KEY, id TEXT UNIQUE, name TEXT, kind TEXT, address TEXT, paired_at REAL, seen_at REAL
         )""",
+        """ALTER TABLE devices ADD granted TEXT NOT NULL DEFAULT '';
+        CREATE TABLE revoked (digest TEXT PRIMARY KEY);
+        CREATE TRIGGER revoking AFTER DELETE ON devices BEGIN INSERT INTO revoked VALUES (old.digest); END""",
     )
 
 
 def _digest(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def tidy(name: str) -> str:
+    return "".join(filter(str.isprintable, name[:LONGEST_NAME])).strip()
 
 
 class Devices(Service):
@@ -60,19 +71,34 @@ class Devices(Service):
         device = (await self._by_digest()).get(_digest(token))
         return device if device and device.kind == kind else None
 
-    async def add(self, name: str, kind: str, address: str) -> str:
+    async def was_revoked(self, token: str) -> bool:
+        return bool(await self._file.query("SELECT 1 FROM revoked WHERE digest = ?", _digest(token)))
+
+    async def named(self, name: str) -> Device:
+        """By its id, or by a name that only it has."""
+        chosen = [each for each in await self.all() if name in (each.id, each.name)]
+        if not chosen:
+            raise LatticesError("device_not_found", f"No device {name[:100]!r} is paired.", "pad.paired shows them.")
+        if len(chosen) > 1:
+            choices = [{"id": each.id, "lastSeen": each.last_seen} for each in chosen]
+            raise LatticesError("ambiguous_target", f"Several devices are named {name!r}.", "Give an id.", choices)
+        return chosen[0]
+
+    async def add(self, name: str, kind: str, address: str, grant: Sequence[str] = ()) -> str:
         """Pair a device, and return the token that it must keep."""
         alike = sorted((each for each in await self.all() if each.kind == kind), key=lambda each: -each.seen_at)
         await self.revoke(alike[MOST_DEVICES - 1 :])
         token, now = secrets.token_urlsafe(32), time.time()
-        name = "".join(filter(str.isprintable, name[:LONGEST_NAME])).strip() or "Browser"
-        row = (_digest(token), secrets.token_hex(4), name, kind, address, now, now)
-        await self._change("INSERT INTO devices VALUES (?, ?, ?, ?, ?, ?, ?)", [row])
+        row = (_digest(token), secrets.token_hex(4), tidy(name) or "Browser", kind, address, now, now, " ".join(grant))
+        await self._change("INSERT INTO devices VALUES (?, ?, ?, ?, ?, ?, ?, ?)", [row])
         return token
 
     async def saw(self, device: Device, address: str) -> None:
         row = (address, time.time(), device.id)
         await self._change("UPDATE devices SET address = ?, seen_at = ? WHERE id = ?", [row])
+
+    async def regrant(self, device: Device, grant: Sequence[str]) -> None:
+        await self._change("UPDATE devices SET granted = ? WHERE id = ?", [(" ".join(grant), device.id)])
 
     async def revoke(self, devices: Sequence[Device]) -> None:
         # A caller that goes away halfway must not leave a device deleted but still let in.
@@ -100,4 +126,5 @@ class Devices(Service):
 
 
 def _read(database: sqlite3.Connection) -> dict[str, Device]:
-    return {digest: Device(*rest) for digest, *rest in database.execute("SELECT * FROM devices ORDER BY paired_at")}
+    rows = database.execute("SELECT * FROM devices ORDER BY paired_at")
+    return {digest: replace(Device(*rest), grant=granted.split()) for digest, *rest, granted in rows}

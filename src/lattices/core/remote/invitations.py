@@ -3,6 +3,7 @@
 import hmac
 import math
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from lattices.core.api import LatticesError
@@ -18,10 +19,14 @@ def _new_pin() -> str:
 
 @dataclass
 class Invitation:
-    """A long `code` for a link, and for a single-use invitation a `pin` to type instead."""
+    """A long `code` for a link, and perhaps a `pin` to type instead. Whoever uses it gets the `grant`."""
 
     expires_at: float
     pin: str | None
+    once: bool = True
+    grant: tuple[str, ...] = ()
+    #: The person has already said yes to whoever uses it.
+    approved: bool = False
     code: str = field(default_factory=lambda: secrets.token_urlsafe(16))
     failures: int = 0
 
@@ -36,14 +41,14 @@ class Invitations:
         self._open: Invitation | None = None
         self._failures = Rate(FAILURES_A_MINUTE, 60)
 
-    def invite(self, now: float, seconds: float) -> Invitation:
+    def invite(self, now: float, seconds: float, grant: Sequence[str] = (), *, typed: bool = True) -> Invitation:
         """Let one device in. Any earlier invitation ends."""
-        self._open = Invitation(now + seconds, _new_pin())
+        self._open = Invitation(now + seconds, _new_pin() if typed else None, grant=tuple(grant))
         return self._open
 
     def hold_open(self, now: float, seconds: float) -> Invitation:
         """Let in whoever has the link. An earlier link that is still good stays good."""
-        self._open = self.current(now) or Invitation(now, None)
+        self._open = self.current(now) or Invitation(now, None, once=False)
         self._open.expires_at = now + seconds
         return self._open
 
@@ -53,15 +58,15 @@ class Invitations:
     def cancel(self) -> None:
         self._open = None
 
-    def redeem(self, given: str, address: str, now: float) -> None:
+    def redeem(self, given: str, address: str, now: float) -> Invitation:
         """Return if the code or PIN is good. A refusal does not tell whether there is an invitation."""
         if wait := self._failures.wait(address, now):
             raise LatticesError("rate_limited", "Too many wrong codes.", f"Try again in {math.ceil(wait)} seconds.")
         invitation = self.current(now)
         if invitation and invitation.matches(given):
-            if invitation.pin:
+            if invitation.once:
                 self.cancel()
-            return
+            return invitation
         self._failures.count(address, now)
         if invitation and invitation.pin:
             invitation.failures += 1

@@ -18,6 +18,14 @@ _PROBES = {"TCP_KEEPIDLE": 30, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 3}
 Address = tuple[str, int]
 
 
+def give_up_after(connection: socket.socket, seconds: int) -> None:
+    """Have the kernel end a connection whose other end has been silent this long, with or without data in flight."""
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    wanted = {"TCP_KEEPIDLE": max(1, seconds // 3), "TCP_KEEPINTVL": 1, "TCP_USER_TIMEOUT": seconds * 1000}
+    for name in wanted.keys() & dir(socket):
+        connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), wanted[name])
+
+
 class Listener:
     """One address and port. Without TLS it serves only this user's own processes, and root's."""
 

@@ -1,4 +1,7 @@
-"""A program that keeps a current certificate for ADDRESS in FILE, and prints its fingerprint."""
+"""A program that keeps a current certificate for ADDRESS in FILE, and prints its fingerprint.
+
+In place of an address, a word asks for a certificate that clients pin, and which therefore never changes.
+"""
 
 import ipaddress
 import sys
@@ -15,6 +18,7 @@ from lattices.core.host.files import write_atomically
 
 # Apple's devices refuse a server certificate that lasts more than 825 days.
 _LIFETIME = timedelta(days=800)
+_PINNED_LIFETIME = timedelta(days=36_500)
 _RENEW_WITHIN = timedelta(days=30)
 
 
@@ -26,9 +30,12 @@ def _issue(address: str) -> bytes:
     key = ec.generate_private_key(ec.SECP256R1())
     name = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, f"Lattices at {address}")])
     start = datetime.now(UTC) - timedelta(days=1)  # a device's clock may be behind
+    pinned = address.isalpha()
+    end = start + (_PINNED_LIFETIME if pinned else _LIFETIME)
+    subject = x509.DNSName(address) if pinned else x509.IPAddress(ipaddress.ip_address(address))
     certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), x509.random_serial_number(), start, start + _LIFETIME)
-        .add_extension(x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address(address))]), critical=False)
+        x509.CertificateBuilder(name, name, key.public_key(), x509.random_serial_number(), start, end)
+        .add_extension(x509.SubjectAlternativeName([subject]), critical=False)
         .add_extension(x509.BasicConstraints(ca=False, path_length=None), critical=True)
         .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
         .sign(key, hashes.SHA256())

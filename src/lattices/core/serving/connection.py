@@ -61,7 +61,7 @@ class Connection(asyncio.Protocol):
         self._sent_all = False  # the client has closed its sending side
         self._calls: dict[asyncio.Task[None], Request] = {}
         self._next_turn: asyncio.Handle | None = None
-        self.peer = Peer(self._notify)
+        self.peer = Peer(self._notify, hang_up=self._hang_up)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
@@ -183,6 +183,11 @@ class Connection(asyncio.Protocol):
                 "helper_unauthorized", "That is not this helper's token.", "Call it through the daemon."
             )
         self._token_due = None
+        if guest := self.peer.guest:
+            # Its build, folder and variables are another machine's, and its agents must not pass for ours.
+            agent = greeting.agent and f"{greeting.agent[:200]}@{guest.name}"
+            surface = greeting.surface if greeting.surface in ("cli", "mcp", "sdk") else None
+            greeting = Greeting(surface=surface, agent=agent, cwd=self.peer.cwd)
         if greeting.build > BUILD and not self._router.services.busy():
             log.info("Making way for a newer install")
             self._lifetime.ending.set()
@@ -215,6 +220,10 @@ class Connection(asyncio.Protocol):
 
     def _progress(self, number: Id | msgspec.UnsetType, message: str) -> None:
         self._notify("$/progress", {"id": None if number is msgspec.UNSET else number, "message": message})
+
+    def _hang_up(self, why: LatticesError) -> None:
+        self._fail(None, why)
+        self._transport.abort()
 
     def _refuse_size(self) -> None:
         message = f"A message may be {LONGEST_MESSAGE >> 20} MiB at most."

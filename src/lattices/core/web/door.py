@@ -5,7 +5,6 @@ accepting a self-signed certificate has covered HTTPS but not WebSockets.
 """
 
 import asyncio
-import logging
 import time
 from typing import Any, TypeVar
 
@@ -16,16 +15,13 @@ from lattices.core.api import Call, Events, LatticesError, Peer
 from lattices.core.api.router import Router
 from lattices.core.remote.certificates import Identity
 from lattices.core.remote.devices import Device, Devices
+from lattices.core.remote.http import http_server
 from lattices.core.remote.invitations import Invitations
 from lattices.core.remote.listener import Listener
 from lattices.core.remote.rates import Rate
 from lattices.core.web import protocol
 from lattices.core.web.feed import Feed, Watcher, message
 from lattices.core.web.files import HEADERS, build, files
-
-log = logging.getLogger(__name__)
-# aiohttp logs a trace, with the bytes, for each request that is not HTTP.
-_unlogged = logging.Logger("aiohttp", logging.CRITICAL)
 
 T = TypeVar("T")
 
@@ -73,11 +69,7 @@ class Door:
         self._feed = feed
         self._calls = Rate(protocol.CALLS_A_SECOND, 1)
         self._routes = {"/feed": self._stream, "/call": self._call, "/leave": self._leave}
-        self._listener.serve(
-            web.Server(
-                self._respond, handler_cancellation=True, auto_decompress=False, access_log=None, logger=_unlogged
-            )
-        )
+        self._listener.serve(http_server(self._respond))
 
     def close(self) -> None:
         self._listener.close()
@@ -87,11 +79,6 @@ class Door:
             return await self._route(request)
         except LatticesError as error:
             return _refusal(error)
-        except ConnectionError:
-            raise
-        except Exception:
-            log.exception("The web page's server failed")
-            raise
 
     async def _route(self, request: web.BaseRequest) -> web.StreamResponse:
         host = request.headers.get("Host")

@@ -6,6 +6,7 @@ from msgspec.structs import astuple
 
 from lattices.core.api import Events, LatticesError, Model, verb
 from lattices.core.remote.devices import Device, Devices
+from lattices.core.remote.guests import Guests
 from lattices.core.web.protocol import PadChanged
 from lattices.core.web.site import Site
 
@@ -79,12 +80,12 @@ async def pair(site: Site, events: Events) -> Pairing:
 
 
 @verb("pad.paired", who="person", listing="rare")
-async def list_devices(site: Site, devices: Devices) -> DeviceList:
+async def list_devices(site: Site, devices: Devices, guests: Guests) -> DeviceList:
     """See which phones and browsers are paired with the web page.
 
     $ lattices pad paired
     """
-    paired, watching = await devices.all(), {each.device.id for each in site.feed.watchers}
+    paired, watching = await devices.all(), {each.device.id for each in site.feed.watchers} | guests.present()
     return DeviceList([PairedDevice(*astuple(each), connected=each.id in watching) for each in paired])
 
 
@@ -100,12 +101,7 @@ async def revoke(site: Site, devices: Devices, device: str | None = None, all: b
     """
     if all == bool(device):
         raise LatticesError("invalid_params", "It is unclear what to revoke.", "Name a device, or give --all.")
-    chosen = [each for each in await devices.all() if all or device in (each.id, each.name)]
-    if device and not chosen:
-        raise LatticesError("device_not_found", f"No device {device[:100]!r} is paired.", "pad.paired shows them.")
-    if device and len(chosen) > 1:
-        choices = [{"id": each.id, "lastSeen": each.last_seen} for each in chosen]
-        raise LatticesError("ambiguous_target", f"Several devices are named {device!r}.", "Give an id.", choices)
+    chosen = [await devices.named(device)] if device else await devices.all()
     for door in filter(None, (site.local, site.lan) if all else ()):
         door.invitations.cancel()
     await devices.revoke(chosen)

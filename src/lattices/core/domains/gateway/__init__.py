@@ -1,0 +1,1 @@
+"""Letting other machines in without SSH: the gateway, pairing with it, and grants."""
