@@ -23,6 +23,7 @@ __all__ = [
     "desktop",
     "diagnostics",
     "events",
+    "gateway",
     "groups",
     "helpers",
     "history",
@@ -61,6 +62,7 @@ daemon: verbs.Daemon
 desktop: verbs.Desktop
 diagnostics: verbs.Diagnostics
 events: verbs.Events
+gateway: verbs.Gateway
 groups: verbs.Groups
 helpers: verbs.Helpers
 history: verbs.History

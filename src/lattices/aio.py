@@ -22,6 +22,7 @@ __all__ = [
     "desktop",
     "diagnostics",
     "events",
+    "gateway",
     "groups",
     "helpers",
     "history",
@@ -58,6 +59,7 @@ daemon = DOMAINS.daemon
 desktop = DOMAINS.desktop
 diagnostics = DOMAINS.diagnostics
 events = DOMAINS.events
+gateway = DOMAINS.gateway
 groups = DOMAINS.groups
 helpers = DOMAINS.helpers
 history = DOMAINS.history

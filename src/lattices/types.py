@@ -228,6 +228,23 @@ class Assigned(Struct, kw_only=True, rename="camel"):
     receipt: Receipt
 
 
+class AuditEntry(Struct, kw_only=True, rename="camel"):
+    """`what` is invited, paired, turnedAway, connected, called, refused, granted or revoked."""
+
+    version: int
+    time: str
+    what: str
+    detail: str = ""
+    device: str = ""
+    name: str = ""
+    address: str = ""
+    agent: str | None = None
+
+
+class AuditLog(Struct, kw_only=True, rename="camel"):
+    entries: list[AuditEntry]
+
+
 class Body(Struct, kw_only=True, rename="camel"):
     id: str
     title: str
@@ -309,6 +326,10 @@ class Cleared(Struct, kw_only=True, rename="camel"):
     receipt: Receipt
 
 
+class ClientList(Struct, kw_only=True, rename="camel"):
+    clients: list[GrantedClient]
+
+
 class ComputerStatus(Struct, kw_only=True, rename="camel"):
     """`takenOver` names the hidden desktops that the person operates; `stopped`, the agents whose work they
     revoked.
@@ -382,6 +403,12 @@ class DecisionList(Struct, kw_only=True, rename="camel"):
     decisions: list[Decision]
 
 
+class DeckChanged(Event, kw_only=True, rename="camel"):
+    """A deck's action ran, or a grant or deck.json may have changed."""
+
+    event: ClassVar[str] = "deck.changed"
+
+
 class Deleted(Struct, kw_only=True, rename="camel"):
     """`path` is the file in the trash."""
 
@@ -425,6 +452,7 @@ class Device(Struct, kw_only=True, rename="camel"):
     address: str
     paired_at: float
     seen_at: float
+    grant: list[str] = []
 
 
 class DeviceList(Struct, kw_only=True, rename="camel"):
@@ -490,6 +518,51 @@ class Forgotten(Struct, kw_only=True, rename="camel"):
 class FoundNotes(Struct, kw_only=True, rename="camel"):
     notes: list[NoteInfo]
     more: bool | None = None
+
+
+class GatewayInvitation(Struct, kw_only=True, rename="camel"):
+    """`link` holds the address, a code that works once, and the key that the client will pin."""
+
+    link: str
+    grant: list[str]
+    expires_at: float
+    approved: bool
+
+
+class GatewayStatus(Struct, kw_only=True, rename="camel"):
+    """`paired` and `connected` count its clients."""
+
+    running: bool
+    paired: int
+    connected: int
+    pid: int | None = None
+    listening: Listening | None = None
+
+
+class GrantPresets(Struct, kw_only=True, rename="camel"):
+    presets: list[PresetInfo]
+
+
+class Granted(Struct, kw_only=True, rename="camel"):
+    """`verbs` and `events` are what the grant comes to today."""
+
+    id: str
+    name: str
+    grant: list[str]
+    verbs: list[str]
+    events: list[str]
+
+
+class GrantedClient(Struct, kw_only=True, rename="camel"):
+    """`kind` is gateway or deck."""
+
+    id: str
+    name: str
+    kind: str
+    address: str
+    connections: int
+    last_seen: str
+    grant: list[str]
 
 
 class GroupInfo(Struct, kw_only=True, rename="camel"):
@@ -738,6 +811,14 @@ class Leased(Struct, kw_only=True, rename="camel"):
 
 class Left(Struct, kw_only=True, rename="camel"):
     agent: str
+
+
+class Listening(Struct, kw_only=True, rename="camel"):
+    """Where the gateway listens. `key` is its certificate's SHA-256."""
+
+    address: str
+    port: int
+    key: str
 
 
 class Located(Struct, kw_only=True, rename="camel"):
@@ -1000,6 +1081,7 @@ class PairedDevice(Struct, kw_only=True, rename="camel"):
     address: str
     paired_at: float
     seen_at: float
+    grant: list[str] = []
     connected: bool
 
 
@@ -1012,6 +1094,11 @@ class Pairing(Struct, kw_only=True, rename="camel"):
     expires_at: float
     fingerprint: str
     qr: list[str]
+
+
+class PairingAnswered(Struct, kw_only=True, rename="camel"):
+    approved: bool
+    request: PendingApproval
 
 
 class PaneInfo(Struct, kw_only=True, rename="camel"):
@@ -1090,6 +1177,13 @@ class Prepared(Struct, kw_only=True, rename="camel"):
     """`done` is empty when there was nothing to do."""
 
     done: str
+
+
+class PresetInfo(Struct, kw_only=True, rename="camel"):
+    name: str
+    about: str
+    verbs: list[str]
+    events: list[str]
 
 
 class Pressed(Struct, kw_only=True, rename="camel"):
@@ -1837,6 +1931,7 @@ EVENTS: dict[str, type[Event]] = {
     "capture.stageChanged": StageChanged,
     "computer.aimed": Aimed,
     "computer.leaseChanged": LeaseChanged,
+    "deck.changed": DeckChanged,
     "desktop.changed": DesktopChanged,
     "layer.switched": LayerSwitched,
     "mouse.pulsed": Pulsed,

@@ -41,7 +41,9 @@ def test_it_is_a_process_of_its_own_that_only_the_person_starts_and_that_outlive
     cli("daemon", "stop", "--all")
     assert second.receive() is None
     assert not cli_json("gateway", "status")["running"]
-    assert cli_json("gateway", "start", "--address", "127.0.0.1", "--port", 0)["listening"]["key"] == status.listening.key
+    assert (
+        cli_json("gateway", "start", "--address", "127.0.0.1", "--port", 0)["listening"]["key"] == status.listening.key
+    )
 
 
 def test_pairing_takes_a_fresh_code_and_the_persons_yes(lattices, agent, dial):

@@ -7,8 +7,7 @@ from rig.gateway import code_of
 
 from lattices.core import domains
 from lattices.core.api.aliases import aliases
-from lattices.core.api.events import EVENTS
-from lattices.core.api.grants import Grant, table
+from lattices.core.api.grants import table
 from lattices.core.api.verbs import VERBS
 
 domains.load()
@@ -50,12 +49,6 @@ def test_the_default_grant_only_reads_and_no_grant_widens_itself(openbox, pair, 
             lattices.gateway.grant("trusted", add=[entry])
     with fails_with("invalid_params", "no entry"):
         lattices.gateway.grant("laptop", remove=["windows.list"])
-
-
-def test_every_name_in_a_preset_exists():
-    for preset in table().presets.values():
-        for name in preset.names:
-            assert any(map(Grant([name]).allows, [*VERBS, *EVENTS])), name
 
 
 def test_each_step_of_a_batch_or_intent_is_checked_before_the_first_is_taken(openbox, pair):

@@ -2037,7 +2037,8 @@ class Daemon(Domain):
         """End the daemon. Windows and sessions stay, and the next call starts it again.
 
         Args:
-            all: Also end the helpers, close every hidden desktop with its apps, and stop serving the web page.
+            all: Also end the helpers and the gateway, close every hidden desktop with its apps, and stop
+                serving the web page.
         """
         return self._call("daemon.stop", {"all": all}, types.Stopped)
 
@@ -2146,6 +2147,98 @@ class Events(Domain):
             events: Names or patterns; every event by default.
         """
         return self._call("events.unsubscribe", {"events": events}, types.Subscription)
+
+
+class Gateway(Domain):
+    def status(self) -> types.GatewayStatus:
+        """See whether the gateway runs, where, and how many machines are paired with it."""
+        return self._call("gateway.status", {}, types.GatewayStatus)
+
+    def start(self, *, address: str | None = None, port: int | None = None) -> types.GatewayStatus:
+        """Listen for paired machines, over TLS. Nothing else starts the gateway, not even a reboot.
+
+        Args:
+            address: A private IPv4 address of this computer, such as a VPN's; by default that of Wi-Fi or a
+                cable.
+            port: By default 9399. 0 picks a free one.
+        """
+        return self._call("gateway.start", {"address": address, "port": port}, types.GatewayStatus)
+
+    def stop(self) -> types.GatewayStatus:
+        """End the gateway and its connections. Its clients stay paired."""
+        return self._call("gateway.stop", {}, types.GatewayStatus)
+
+    def clients(self) -> types.ClientList:
+        """See the paired machines and decks, and their grants."""
+        return self._call("gateway.clients", {}, types.ClientList)
+
+    def presets(self) -> types.GrantPresets:
+        """See the named sets of verbs and events that a grant can be made of."""
+        return self._call("gateway.presets", {}, types.GrantPresets)
+
+    def grant(
+        self,
+        client: str,
+        grant: Sequence[str] | None = None,
+        *,
+        add: Sequence[str] | None = None,
+        remove: Sequence[str] | None = None,
+    ) -> types.Granted:
+        """See or change what a paired machine or deck may call and hear. It holds for open connections at once.
+
+        Args:
+            client: Its id or name.
+            grant: Presets, verbs, events or patterns such as windows.*, in place of what it had; or none.
+            add: Entries to add.
+            remove: Entries to take out.
+        """
+        return self._call(
+            "gateway.grant", {"client": client, "grant": grant, "add": add, "remove": remove}, types.Granted
+        )
+
+    def revoke(self, client: str | None = None, *, all: bool = False) -> types.Revoked:
+        """Unpair a machine or deck. Its connections are cut, and its calls in flight are cancelled.
+
+        Args:
+            client: Its id or name.
+            all: Every machine and deck, and the gateway's open invitation.
+        """
+        return self._call("gateway.revoke", {"client": client, "all": all}, types.Revoked)
+
+    def audit(self, client: str | None = None, *, limit: int = 50) -> types.AuditLog:
+        """See who paired, connected, called what and was refused, oldest first.
+
+        Args:
+            client: Only this id or name.
+            limit: How many of the latest entries.
+        """
+        return self._call("gateway.audit", {"client": client, "limit": limit}, types.AuditLog)
+
+    def invite(self, *, grant: Sequence[str] | None = None, approve: bool = False) -> types.GatewayInvitation:
+        """Get a link with which one machine can pair, within five minutes. Any earlier link ends.
+
+        Args:
+            grant: Presets, verbs, events or patterns; by default read, which has no pixels, terminal text or
+                input.
+            approve: Let in whoever uses the link, without asking again.
+        """
+        return self._call("gateway.invite", {"grant": grant, "approve": approve}, types.GatewayInvitation)
+
+    def approve(self, request: str | None = None) -> types.PairingAnswered:
+        """Let in the machine that has used an invitation. Its request is also in the agents' queue.
+
+        Args:
+            request: Its id, when several wait.
+        """
+        return self._call("gateway.approve", {"request": request}, types.PairingAnswered)
+
+    def reject(self, request: str | None = None) -> types.PairingAnswered:
+        """Turn away the machine that has used an invitation.
+
+        Args:
+            request: Its id, when several wait.
+        """
+        return self._call("gateway.reject", {"request": request}, types.PairingAnswered)
 
 
 class Groups(Domain):
@@ -3890,6 +3983,7 @@ class Domains:
         self.desktop = Desktop(call)
         self.diagnostics = Diagnostics(call)
         self.events = Events(call)
+        self.gateway = Gateway(call)
         self.groups = Groups(call)
         self.helpers = Helpers(call)
         self.history = History(call)
