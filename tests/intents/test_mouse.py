@@ -107,13 +107,13 @@ def test_the_file_as_people_save_it(home, openbox, lattices):
     lattices.mouse.shortcuts.enable()
     rules = [
         placing("right", "button5") | {"note": "mine"},
-        placing("left", "right", "map") | {"action": {"type": "screenmap.toggle"}},
+        placing("left", "right", "map") | {"action": {"type": "screenmap.flip"}},
     ]
     text = f'\ufeff{{\r\n// ours\r\n"Version": 1,\r\n"rules": {json.dumps(rules)},\r\n}}\r\n'
     (home / "saving").write_text(text)
     (home / "saving").rename(file)
     eventually(lambda: stroke(openbox, FORWARD) or openbox.frame_of(window) == RIGHT)
-    assert "no verb 'screenmap.toggle'" in lattices.mouse.status().rules[1].state
+    assert "no verb 'screenmap.flip'" in lattices.mouse.status().rules[1].state
     lattices.mouse.shortcuts.upsert(placing("left", "back", "more"))
     assert [each.id for each in lattices.mouse.shortcuts.remove("map").rules] == ["place", "more"]
     assert "// ours" in file.read_text() and '"note"' in file.read_text()

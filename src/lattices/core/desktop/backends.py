@@ -32,6 +32,7 @@ ABILITIES = {
     "keyboard": "Keys and any text",
     "clipboard": "Clipboard",
     "shortcuts": "Mouse shortcuts",
+    "hotkeys": "Hotkeys",
 }
 _OF_WINDOWS = ("list", "place", "spaces", "focus", "pick")
 

@@ -10,7 +10,7 @@ MOST_CHORDS = 1000
 _UNICODE = 0x1000000
 
 MODIFIERS = {"shift": SHIFT, "ctrl": 0xFFE3, "alt": 0xFFE9, "super": 0xFFEB}
-_NAMED = {
+NAMED = {
     **MODIFIERS,
     **{f"f{number}": 0xFFBD + number for number in range(1, 25)},
     "enter": RETURN,
@@ -89,7 +89,7 @@ def _keysym(name: str) -> int:
     if len(name) == 1 and name.isprintable():
         return keysym_of(name)
     plain = re.sub("[_-]", "", name.lower())
-    if keysym := _NAMED.get(_SYNONYMS.get(plain, plain)):
+    if keysym := NAMED.get(_SYNONYMS.get(plain, plain)):
         return keysym
-    hint = suggest(plain, _NAMED, "Write keys as ctrl+s, enter or f5. For text there is computer.type.")
+    hint = suggest(plain, NAMED, "Write keys as ctrl+s, enter or f5. For text there is computer.type.")
     raise LatticesError("invalid_params", f"There is no key {name[:40]!r}.", hint)

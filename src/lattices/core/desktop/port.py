@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
     from lattices.core.desktop.buttons import Buttons
     from lattices.core.desktop.hands import Hands
+    from lattices.core.desktop.hotkeys import Grabs
 
     #: Rows of blue, green, red and one unused byte.
     Pixels = NDArray[np.uint8]
@@ -199,6 +200,12 @@ async def open_buttons(seat: Seat) -> "Buttons":
     if reason := (await asyncio.to_thread(backends.backend_for, seat.env)).lacks.get("shortcuts"):
         raise unsupported("bind mouse buttons", reason, "Bind a `lattices` command in the desktop's own settings.")
     return cast("Buttons", await (await asyncio.to_thread(_backend, seat, "buttons")).connect(seat))
+
+
+async def open_grabs(seat: Seat) -> "Grabs":
+    if reason := (await asyncio.to_thread(backends.backend_for, seat.env)).lacks.get("hotkeys"):
+        raise unsupported("give Lattices keys", reason, "`lattices hotkeys config` prints the lines for its config.")
+    return cast("Grabs", await (await asyncio.to_thread(_backend, seat, "hotkeys")).connect(seat))
 
 
 async def open_hands(seat: Seat) -> "Hands":

@@ -24,6 +24,7 @@ class _Message(msgspec.Struct):
     error: str | None = None
     bytes: int | None = None
     report: Report | None = None
+    key: tuple[str, bool] | None = None
 
 
 _decode = msgspec.json.Decoder(_Message).decode
@@ -33,6 +34,7 @@ class Shell(Link):
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self.version = ""
         self.on_report: Callable[[Report], None] = lambda report: None
+        self.on_key: Callable[[str, bool], None] = lambda accelerator, down: None
         self.on_end: Callable[[], None] = lambda: None
         self._reader, self._writer = reader, writer
         self._ids = itertools.count(1)
@@ -89,6 +91,8 @@ class Shell(Link):
                 message = _decode(await self._reader.readuntil())
                 if message.report:
                     self.on_report(message.report)
+                if message.key:
+                    self.on_key(*message.key)
                 result = message.result if message.bytes is None else await self._reader.readexactly(message.bytes)
                 if (answer := self._waiting.get(message.id)) and not answer.done():
                     if message.error is None:

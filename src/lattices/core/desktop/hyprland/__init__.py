@@ -11,5 +11,5 @@ BACKEND = Backend(
         "place": "undo tiles a window again, but where the layout chooses",
     },
     borrows={"hands": "wayland.hands"},
-    lacks={"shortcuts": "Lattices adds no binds to Hyprland's own"},
+    lacks=dict.fromkeys(("shortcuts", "hotkeys"), "Lattices adds no binds to Hyprland's own"),
 )

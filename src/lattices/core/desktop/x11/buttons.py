@@ -17,7 +17,7 @@ _DOWN, _UP, _MOTION = 4, 5, 6
 _NOW = xproto.Time.CurrentTime
 _EVENTS = xproto.EventMask.ButtonPress | xproto.EventMask.ButtonRelease | xproto.EventMask.PointerMotion
 #: Caps Lock and Num Lock do not count. A button with any other modifier stays the window manager's or the app's.
-_LOCKS = (0, xproto.ModMask.Lock, xproto.ModMask._2, xproto.ModMask.Lock | xproto.ModMask._2)
+LOCKS = (0, xproto.ModMask.Lock, xproto.ModMask._2, xproto.ModMask.Lock | xproto.ModMask._2)
 #: The pointer stands still until the listener has answered.
 _LONGEST_FREEZE = 0.25
 _MOST_POINTS, _REPLAYED_POINTS = 4096, 16
@@ -59,7 +59,7 @@ class X11Buttons(Buttons):
             self._let_go(button)
         asked = {button: self._grab(button, self._x.core.GrabButtonChecked) for button in buttons - self._taken}
         await self._x.barrier()
-        refused = {button for button, cookies in asked.items() if not all([*map(_succeeded, cookies)])}
+        refused = {button for button, cookies in asked.items() if not all([*map(succeeded, cookies)])}
         for button in refused:
             self._let_go(button)
         self._taken = buttons - refused
@@ -68,7 +68,7 @@ class X11Buttons(Buttons):
 
     def _grab(self, button: int, request: Any) -> list[Any]:
         modes = xproto.GrabMode.Sync, xproto.GrabMode.Async
-        return [request(False, self._x.root, _EVENTS, *modes, 0, 0, button, locks) for locks in _LOCKS]
+        return [request(False, self._x.root, _EVENTS, *modes, 0, 0, button, locks) for locks in LOCKS]
 
     def _let_go(self, button: int) -> None:
         self._x.core.UngrabButton(button, self._x.root, xproto.ModMask.Any)
@@ -119,7 +119,7 @@ class X11Buttons(Buttons):
         self._test.FakeInput(kind, detail, 0, self._x.root, *point, 0)
 
 
-def _succeeded(cookie: Any) -> bool:
+def succeeded(cookie: Any) -> bool:
     try:
         cookie.check()
     except xcffib.Error:

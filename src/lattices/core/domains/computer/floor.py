@@ -15,6 +15,7 @@ from lattices.core.host.turns import Turns
 Mode = Literal["background", "attention"]
 Ending = Literal["released", "expired", "revoked"]
 MOST_WAITING = 256
+_INPUT_LAG = 0.5
 
 
 class LeaseInfo(Model):
@@ -60,10 +61,16 @@ class Lease:
     since: float = field(default_factory=time.monotonic)
     on_end: list[Callable[[], object]] = field(default_factory=list)
     _stops: list[asyncio.Timeout] = field(default_factory=list)
+    _rested: float = 0
 
     @property
     def id(self) -> str:
         return self.token[:8]
+
+    @property
+    def at_work(self) -> bool:
+        """Whether input that arrives now may be this holder's."""
+        return bool(self._stops) or time.monotonic() - self._rested < _INPUT_LAG
 
     def info(self) -> LeaseInfo:
         left = self.floor.turns.seconds_left if self.floor.holder is self else None
@@ -88,6 +95,7 @@ class Lease:
                     yield
                 finally:
                     self._stops.remove(stop)
+                    self._rested = time.monotonic()
                     self._renew()
         except TimeoutError:
             if stop.expired():

@@ -2,7 +2,8 @@
 
 import asyncio
 import contextlib
-from collections.abc import Coroutine, Sequence
+import functools
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import msgspec
@@ -14,10 +15,9 @@ from lattices.core.desktop.buttons import Buttons
 from lattices.core.desktop.hands import Point
 from lattices.core.desktop.masks import Denial
 from lattices.core.desktop.port import Seat, open_buttons
+from lattices.core.domains.bindings import Binder
 from lattices.core.domains.computer.floor import Floors
 from lattices.core.domains.desktop.desks import Desks
-from lattices.core.domains.desktop.person import PersonsSession
-from lattices.core.domains.history.receipts import one_request
 from lattices.core.domains.mouse import strokes
 from lattices.core.domains.mouse.rules import DEFAULTS, MouseConfig, MouseRule
 from lattices.core.host.configs import ConfigFile
@@ -67,21 +67,17 @@ class RuleRan(Event):
     error: dict[str, Any] | None = None
 
 
-def call_of(rule: MouseRule) -> Call:
-    return Call(Peer(lambda method, params: None, agent=rule.author, surface="mouse"), lambda message: None)
-
-
 class Bindings(Resident):
-    def __init__(self, router: Router, settings: Settings, desks: Desks, events: Events) -> None:
+    def __init__(self, router: Router, settings: Settings, desks: Desks, events: Events, binder: Binder) -> None:
         self.file = ConfigFile(home.path("mouse-shortcuts.json"), MouseConfig, msgspec.json.encode(DEFAULTS))
         #: Why no button is held although the shortcuts are on.
         self.failure: LatticesError | None = None
+        self.binder = binder
         self._router = router
         self._settings = settings
         self._desks = desks
         self._events = events
         self._turn = asyncio.Lock()
-        self._tasks: set[asyncio.Task[None]] = set()
         self._watching: contextlib.ExitStack | None = None
         self._held: tuple[Seat, Buttons] | None = None
         self._refused: set[int] = set()
@@ -105,17 +101,11 @@ class Bindings(Resident):
 
     def obstacle(self, rule: MouseRule) -> str | None:
         """Why a rule cannot run here."""
-        try:
-            self.admit(rule)
-        except LatticesError as error:
-            return str(error)
+        if refusal := self.binder.obstacle(rule):
+            return refusal
         if self._held and rule.trigger.kind != "click" and self._held[1].no_gestures:
             return f"Only clicks can be bound here: {self._held[1].no_gestures}."
         return "Another program holds that button." if rule.trigger.number in self._refused else None
-
-    def admit(self, rule: MouseRule) -> None:
-        for move in rule.moves():
-            self._router.admit(*move, call_of(rule))
 
     async def apply(self, call: Call) -> None:
         """Hold what the setting and the file now ask for."""
@@ -145,7 +135,7 @@ class Bindings(Resident):
         rule = next((each for seen in readings for each in self._possible if each.trigger.reading == seen), None)
         if rule:
             self._events.emit(Stroked(button, rule.trigger.reading, rule.id, rule.visual))
-            self._spawn(self._run(rule))
+            self.binder.press(f"mouse shortcut {rule.id}", rule, "mouse", functools.partial(self._ran, rule))
         else:
             self._events.emit(Stroked(button, next(iter(readings), None), None))
         return rule is not None
@@ -170,25 +160,8 @@ class Bindings(Resident):
                 await buttons.take(set(), self)
         self._watching, self._held, self._refused = None, None, set()
 
-    async def _run(self, rule: MouseRule) -> None:
-        call = call_of(rule)
-        try:
-            with one_request():
-                for move in rule.moves():
-                    await self._router.run(*move, call)
-            self._events.emit(RuleRan(rule.id, True))
-        except LatticesError as error:
-            self._events.emit(RuleRan(rule.id, False, error.data()))
-            self._router.services.get(PersonsSession).tell(call, f"The mouse shortcut {rule.id} failed", str(error))
-        finally:
-            call.peer.gone = True
-            while call.peer.on_close:
-                call.peer.on_close.pop()()
+    def _ran(self, rule: MouseRule, error: LatticesError | None) -> None:
+        self._events.emit(RuleRan(rule.id, not error, error.data() if error else None))
 
     def _changed(self) -> None:
-        self._spawn(self.apply(Call.by_nobody()))
-
-    def _spawn(self, work: Coroutine[None, None, None]) -> None:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        self.binder.spawn(self.apply(Call.by_nobody()))

@@ -10,6 +10,7 @@ from typing import Any, Self
 import msgspec
 
 from lattices.core.api import Call, Derived, LatticesError, Model, Service, suggest, verb
+from lattices.core.domains.bindings import signed
 from lattices.core.domains.mouse.bindings import ENABLED, Bindings
 from lattices.core.domains.mouse.rules import DEFAULTS, MouseConfig, MouseRule
 from lattices.core.host import configs
@@ -93,9 +94,7 @@ class Editor(Derived):
         _read(given, MouseRule)
         # Compared as the file will be read, which is in any letter case.
         if self.call.agent and configs.parse(self.path, _formatted(given), MouseRule) not in kept:
-            return {key: each for key, each in given.items() if key.casefold() != "author"} | {
-                "author": self.call.agent
-            }
+            return signed(self.call, given)
         return given
 
     async def write(self, edit: Callable[[], bytes]) -> MouseShortcuts:
@@ -126,7 +125,7 @@ class Editor(Derived):
         state = (self.bindings.obstacle(rule) or "ready") if rule.enabled else "disabled"
         if state == "ready" and rule.device != "any":
             state = "ready, for every mouse: they cannot be told apart"
-        actions = ", ".join(each.type for each in rule.actions or filter(None, [rule.action]))
+        actions = ", ".join(each.type for each in rule.steps)
         return RuleState(rule.id, str(rule.trigger), actions, rule.author, state)
 
 
@@ -234,12 +233,12 @@ async def upsert(editor: Editor, rule: dict[str, Any]) -> MouseShortcuts:
 
     def edit() -> bytes:
         kept, content = editor.bindings.file.read().rules, editor.content()
-        signed = editor.signed(rule, kept)
-        editor.bindings.admit(read := _read(signed, MouseRule))
+        stored = editor.signed(rule, kept)
+        editor.bindings.binder.admit(read := _read(stored, MouseRule))
         if not kept:
-            return with_value(editor.path, content, ["rules"], [signed])
+            return with_value(editor.path, content, ["rules"], [stored])
         index = next((at for at, each in enumerate(kept) if each.id == read.id), len(kept))
-        return with_value(editor.path, content, ["rules", str(index)], signed)
+        return with_value(editor.path, content, ["rules", str(index)], stored)
 
     return await editor.write(edit)
 

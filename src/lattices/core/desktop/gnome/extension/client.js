@@ -1,5 +1,6 @@
 // One connection. A request is a JSON line, {id, action, ...arguments}. Its answer is {id, result} or {id, error},
-// or {id, bytes} and then that many bytes. Lines of {report} come unasked after `windows.watch`.
+// or {id, bytes} and then that many bytes. Lines of {report} come unasked after `windows.watch`, and
+// of {key} after `keys.take`.
 
 import Gio from 'gi://Gio';
 import GLib from 'gi://GLib';
@@ -9,6 +10,7 @@ import * as Config from 'resource:///org/gnome/shell/misc/config.js';
 import {Camera} from './camera.js';
 import {Clipboard} from './clipboard.js';
 import {Hands} from './hands.js';
+import {Keys} from './keys.js';
 import {Picker} from './picker.js';
 import {Windows} from './windows.js';
 
@@ -28,6 +30,7 @@ export class Client {
             camera: new Camera(),
             clipboard: new Clipboard(),
             hands: new Hands(),
+            keys: new Keys(key => this._send({key})),
             picker: new Picker(),
         };
         this._listen();

@@ -27,6 +27,8 @@ export default class Lattices {
             this._clients.add(client);
             return true;
         });
+        // A daemon that lost its hotkeys to the lock screen watches for this.
+        GLib.file_set_contents(`${folder}/back`, '');
     }
 
     disable() {

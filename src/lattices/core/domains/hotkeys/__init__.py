@@ -1,0 +1,1 @@
+"""Global hotkeys, bound to any verb."""

@@ -1,0 +1,183 @@
+"""Holding the chords that are bound, and running a binding when its keys go down."""
+
+import asyncio
+import contextlib
+import functools
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+import msgspec
+
+from lattices.core.api import Call, Event, Events, LatticesError
+from lattices.core.api.services import Resident, Services
+from lattices.core.desktop import backends
+from lattices.core.desktop.hotkeys import Chord, Grabs
+from lattices.core.desktop.port import Seat, open_grabs
+from lattices.core.domains.bindings import Binder
+from lattices.core.domains.computer.floor import Floors
+from lattices.core.domains.computer.leases import ATTENTION
+from lattices.core.domains.desktop.desks import Desks
+from lattices.core.domains.hotkeys.keymap import STOP, Hotkey, Keymap
+from lattices.core.host.configs import ConfigFile
+from lattices.core.host.files import write_atomically
+from lattices.core.host.settings import Setting, Settings, SettingsChanged
+from lattices.core.host.supervisor import HELPERS
+from lattices.core.host.watches import Watches
+from lattices.core.link import home
+
+Mode = Literal["auto", "on", "off"]
+MODE = Setting[Mode]("hotkeys.mode", Mode, "auto", "Whether hotkeys are held: on, off, or auto for while the UI is up.")
+#: Run whenever the keys have been taken, by what must be ready before the first of them is pressed.
+WARMERS: list[Callable[[Services, Call], Awaitable[None]]] = []
+
+
+class HotkeyRan(Event):
+    """A hotkey's verbs have finished."""
+
+    event: ClassVar[str] = "hotkeys.ran"
+
+    keys: str
+    ok: bool
+    error: dict[str, Any] | None = None
+
+
+def agent_at_the_keys(services: Services) -> str | None:
+    """The agent whose doing a key or click on the person's desktop may be, if it arrives now."""
+    lease = services.get(Floors).of("").latest
+    if lease and lease.at_work and (lease.mode == "attention" or services.get(Settings).get(ATTENTION) == "allow"):
+        return lease.peer.agent
+    return None
+
+
+class Hotkeys(Resident):
+    def __init__(self, services: Services, settings: Settings, desks: Desks, events: Events, binder: Binder) -> None:
+        self.file = ConfigFile(home.path("hotkeys.json"), Keymap)
+        self.binder = binder
+        #: Why no key is held although they are wanted.
+        self.failure: LatticesError | None = None
+        self.refused: dict[Chord, str] = {}
+        #: Held while the file is rewritten.
+        self.writing = asyncio.Lock()
+        self._services = services
+        self._settings = settings
+        self._desks = desks
+        self._events = events
+        self._turn = asyncio.Lock()
+        self._watching = contextlib.ExitStack()
+        self._watched: set[Path] = set()
+        self._grabs: Grabs | None = None
+        self._live: dict[Chord, Hotkey] = {}
+        #: It exists once the person has started the UI, so that a daemon which replaces this one knows.
+        self._ui_mark = Path(home.path("run", "hotkeys.ui"))
+
+    @property
+    def active(self) -> bool:
+        return bool(self._grabs and self._grabs.alive)
+
+    @property
+    def wanted(self) -> bool:
+        mode = self._settings.get(MODE)
+        return mode == "on" or (mode == "auto" and self._ui_mark.exists())
+
+    def held_for(self, verb: str) -> str | None:
+        """The label of the first key that is held for a verb."""
+        held = (chord for chord, each in self._live.items() if any(step.type == verb for step in each.steps))
+        return next((each.label for each in held if each not in self.refused), None) if self.active else None
+
+    async def start(self) -> None:
+        self._events.listen(lambda name, change: self._changed(), SettingsChanged.event)
+        if self._ui_mark.exists() and not ("blink" in HELPERS and HELPERS["blink"].pid()):
+            self._ui_mark.unlink()
+        if self.wanted:
+            self._changed()
+
+    async def close(self) -> None:
+        async with self._turn:
+            await self._release()
+
+    async def with_ui(self, call: Call, running: bool) -> None:
+        """The person has started the UI, or has quit it."""
+        call.require_person("start the hotkeys")
+        home.folder("run")
+        if running:
+            write_atomically(self._ui_mark, b"", durable=False)
+        else:
+            self._ui_mark.unlink(missing_ok=True)
+        await self.apply(call)
+
+    async def apply(self, call: Call) -> None:
+        """Hold what the setting and the file now ask for."""
+        async with self._turn:
+            self.failure = None
+            try:
+                await (self._hold(call) if self.wanted else self._release())
+            except LatticesError as error:
+                self.failure = error
+
+    def press(self, chord: Chord, hotkey: Hotkey) -> None:
+        # Keys that an agent sends must not borrow the person's rights. Stopping it is always allowed.
+        agent = agent_at_the_keys(self._services)
+        if agent and (hotkey.release or [each.type for each in hotkey.steps] != [STOP]):
+            hotkey = msgspec.structs.replace(hotkey, author=agent)
+        self.binder.press(f"hotkey {chord.label}", hotkey, "hotkey", functools.partial(self._ran, chord))
+
+    def lift(self, chord: Chord) -> None:
+        self.binder.release(f"hotkey {chord.label}")
+
+    async def _hold(self, call: Call) -> None:
+        if not (self._grabs and self.active):
+            await self._give_back()
+            self._watch(self.file.path.parent)
+            seat = await self._desks.session(call)
+            self._watch_for_return(seat)
+            self._grabs = await open_grabs(seat)
+            self._grabs.hear, self._grabs.on_end = self._hear, self._lift_all
+            for warm in WARMERS:
+                self.binder.spawn(_quietly(warm(self._services, call)))
+        in_force = self.file.last_good().in_force()
+        self._live = {chord: each for chord, each in in_force.items() if not self.binder.obstacle(each)}
+        self.refused = await self._grabs.take({chord: bool(each.release) for chord, each in self._live.items()})
+
+    def _watch_for_return(self, seat: Seat) -> None:
+        """GNOME's extension ends when the screen is locked, and leaves a mark in this folder when it is back."""
+        if (folder := backends.runtime_folder(seat.env) / "lattices").is_dir():
+            self._watch(folder)
+
+    def _watch(self, folder: Path) -> None:
+        if folder not in self._watched:
+            self._watched.add(folder)
+            self._watching.enter_context(self._services.get(Watches).writes(str(folder), self._changed, folder=True))
+
+    async def _release(self) -> None:
+        self._watching.close()
+        self._watched.clear()
+        await self._give_back()
+
+    async def _give_back(self) -> None:
+        self._lift_all()
+        if self._grabs:
+            with contextlib.suppress(LatticesError), contextlib.closing(self._grabs):
+                await self._grabs.take({})
+        self._grabs, self._live, self.refused = None, {}, {}
+
+    def _lift_all(self) -> None:
+        for chord in self._live:
+            self.lift(chord)
+
+    def _hear(self, chord: Chord, down: bool) -> None:
+        if not down:
+            self.lift(chord)
+        elif hotkey := self._live.get(chord):
+            self.press(chord, hotkey)
+
+    def _ran(self, chord: Chord, error: LatticesError | None) -> None:
+        self._events.emit(HotkeyRan(str(chord), not error, error.data() if error else None))
+
+    def _changed(self) -> None:
+        self.binder.spawn(self.apply(Call.by_nobody()))
+
+
+async def _quietly(work: Awaitable[None]) -> None:
+    with contextlib.suppress(LatticesError):
+        await work
