@@ -13,9 +13,16 @@ class Fingers:
     def __init__(self, portal, hands):
         self._portal, self._hands = portal, hands
 
+    @contextlib.contextmanager
     def holding(self, chord="", button=None):
         keysyms = keys.chords(chord)[0] if chord else []
-        return self._portal.wrap_async_context_manager(self._hands.holding(keysyms, button))
+        with self._portal.wrap_async_context_manager(self._hands.holding(keysyms, button)):
+            self._deliver()
+            yield
+        self._deliver()
+
+    def _deliver(self):
+        self._portal.call(self._hands._x.barrier if hasattr(self._hands, "_x") else self._hands._wayland.roundtrip)
 
     def press(self, chords):
         for chord in chords.split():
