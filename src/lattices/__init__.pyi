@@ -27,6 +27,7 @@ __all__ = [
     "groups",
     "helpers",
     "history",
+    "hotkeys",
     "intents",
     "layers",
     "layout",
@@ -66,6 +67,7 @@ gateway: verbs.Gateway
 groups: verbs.Groups
 helpers: verbs.Helpers
 history: verbs.History
+hotkeys: verbs.Hotkeys
 intents: verbs.Intents
 layers: verbs.Layers
 layout: verbs.Layout

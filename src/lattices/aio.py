@@ -26,6 +26,7 @@ __all__ = [
     "groups",
     "helpers",
     "history",
+    "hotkeys",
     "intents",
     "layers",
     "layout",
@@ -63,6 +64,7 @@ gateway = DOMAINS.gateway
 groups = DOMAINS.groups
 helpers = DOMAINS.helpers
 history = DOMAINS.history
+hotkeys = DOMAINS.hotkeys
 intents = DOMAINS.intents
 layers = DOMAINS.layers
 layout = DOMAINS.layout

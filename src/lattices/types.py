@@ -650,6 +650,38 @@ class Hits(Struct, kw_only=True, rename="camel"):
     skipped: list[str] | None = None
 
 
+class HotkeyList(Struct, kw_only=True, rename="camel"):
+    """`active` says that keys are being held."""
+
+    active: bool
+    path: str
+    hotkeys: list[HotkeyState]
+    warning: str | None = None
+
+
+class HotkeyPressed(Struct, kw_only=True, rename="camel"):
+    keys: str
+    does: str
+
+
+class HotkeyRan(Event, kw_only=True, rename="camel"):
+    """A hotkey's verbs have finished."""
+
+    event: ClassVar[str] = "hotkeys.ran"
+    keys: str
+    ok: bool
+    error: dict[str, Any] | None = None
+
+
+class HotkeyState(Struct, kw_only=True, rename="camel"):
+    """`state` is held, off, or why the keys could not be had."""
+
+    keys: str
+    does: str
+    author: str | None
+    state: str
+
+
 class Initialised(Struct, kw_only=True, rename="camel"):
     """`source` is the file that the panes were imported from, and `notCarriedOver` what was left behind."""
 
@@ -1933,6 +1965,7 @@ EVENTS: dict[str, type[Event]] = {
     "computer.leaseChanged": LeaseChanged,
     "deck.changed": DeckChanged,
     "desktop.changed": DesktopChanged,
+    "hotkeys.ran": HotkeyRan,
     "layer.switched": LayerSwitched,
     "mouse.pulsed": Pulsed,
     "mouse.shortcutRan": RuleRan,

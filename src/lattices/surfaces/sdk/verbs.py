@@ -2375,6 +2375,73 @@ class History(Domain):
         )
 
 
+class Hotkeys(Domain):
+    def list(self) -> types.HotkeyList:
+        """See the hotkeys, whether they are held, and why one cannot be."""
+        return self._call("hotkeys.list", {}, types.HotkeyList)
+
+    def status(self) -> types.HotkeyList:
+        """See whether any key is held. It is hotkeys.list."""
+        return self._call("hotkeys.status", {}, types.HotkeyList)
+
+    def enable(self) -> types.HotkeyList:
+        """Hold the hotkeys whenever the daemon runs, with or without the UI."""
+        return self._call("hotkeys.enable", {}, types.HotkeyList)
+
+    def disable(self) -> types.HotkeyList:
+        """Give every key back, also while the UI is up. The bindings are kept."""
+        return self._call("hotkeys.disable", {}, types.HotkeyList)
+
+    def bind(
+        self,
+        keys: str,
+        verb: str | None = None,
+        params: Mapping[str, Any] | None = None,
+        *,
+        release: str | None = None,
+        release_params: Mapping[str, Any] | None = None,
+    ) -> types.HotkeyList:
+        """Bind keys to any verb. It runs with your rights. An agent binds only free keys with super or ctrl+alt.
+
+        Args:
+            keys: As ctrl+alt+t or f9. mod stands for ctrl+alt, or for what hotkeys.json says.
+            verb: Runs when the keys go down.
+            params: Its parameters.
+            release: A verb that runs when they come up, as for push-to-talk.
+            release_params: Its parameters.
+        """
+        return self._call(
+            "hotkeys.bind",
+            {"keys": keys, "verb": verb, "params": params, "release": release, "releaseParams": release_params},
+            types.HotkeyList,
+        )
+
+    def unbind(self, keys: str) -> types.HotkeyList:
+        """Give a hotkey back to the apps, be it a default or one that was bound.
+
+        Args:
+            keys: As hotkeys.list shows them.
+        """
+        return self._call("hotkeys.unbind", {"keys": keys}, types.HotkeyList)
+
+    def press(self, keys: str, *, release: bool = False) -> types.HotkeyPressed:
+        """Start what is bound to some keys, as the lines of hotkeys.config do.
+
+        Args:
+            keys: As hotkeys.list shows them.
+            release: They have come up.
+        """
+        return self._call("hotkeys.press", {"keys": keys, "release": release}, types.HotkeyPressed)
+
+    def config(self, dialect: Literal["hyprland", "hyprland-lua", "i3", "sway", "sxhkd"] = "hyprland") -> types.Text:
+        """Print the hotkeys as lines for the config of a compositor that keeps the keys to itself.
+
+        Args:
+            dialect: Whose config.
+        """
+        return self._call("hotkeys.config", {"dialect": dialect}, types.Text)
+
+
 class Intents(Domain):
     def list(self) -> types.IntentList:
         """See the intents that intents.run takes, with their slots and phrases that ask for them."""
@@ -3987,6 +4054,7 @@ class Domains:
         self.groups = Groups(call)
         self.helpers = Helpers(call)
         self.history = History(call)
+        self.hotkeys = Hotkeys(call)
         self.intents = Intents(call)
         self.layers = Layers(call)
         self.layout = Layout(call)

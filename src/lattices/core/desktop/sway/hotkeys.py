@@ -27,6 +27,7 @@ class SwayGrabs(Grabs):
         self._wanted: Mapping[Chord, bool] = {}
         self._taken: dict[str, Chord] = {}
         self._bound: set[str] = set()
+        self._down: set[Chord] = set()
         self._turn = asyncio.Lock()
         self._again: asyncio.Task[None] | None = None
         self.subscribed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
@@ -52,10 +53,13 @@ class SwayGrabs(Grabs):
                 for name, each in self._taken.items()
                 for flag, edge in [("--no-repeat", "down"), ("--release", "up")][: 1 + wanted[each]]
             }
-            given_back, self._bound = self._bound - lines.keys(), set(lines)
-            for each in given_back:
+            # sway crashes when a release's binding is replaced or removed while its key is down.
+            awaited = {f"--to-code --release {each.for_i3}" for each in self._down}
+            new, old = lines.keys() - self._bound, self._bound - lines.keys() - awaited
+            self._bound = self._bound - old | new
+            for each in old:
                 await self.ipc.run([f"unbindsym {each}"])
-            await self.ipc.run([f"bindsym --no-warn {binding} {command}" for binding, command in lines.items()])
+            await self.ipc.run([f"bindsym --no-warn {each} {lines[each]}" for each in new])
             return refused
 
     def _hear(self) -> None:
@@ -64,6 +68,7 @@ class SwayGrabs(Grabs):
         event = json.loads(self.ipc.event.decode(errors="replace"))
         edge, _, name = event.get("binding", {}).get("command", "").removeprefix(_MARK).partition(" ")
         if chord := self._taken.get(name):
+            self._down = {chord} if edge == "down" else set()
             self.hear(chord, edge == "down")
         elif event.get("change") == "reload":
             self._bound = set()
