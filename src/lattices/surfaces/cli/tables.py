@@ -13,7 +13,7 @@ _GAP = "  "
 
 
 def _width(text: str) -> int:
-    if _ONE_CELL_EACH.fullmatch(text):
+    if text.isascii() or _ONE_CELL_EACH.fullmatch(text):
         return len(text)
     import wcwidth  # its tables take 3 MB of the daemon
 
@@ -21,6 +21,8 @@ def _width(text: str) -> int:
 
 
 def _fit(text: str, width: int) -> str:
+    if text.isascii() and len(text) <= width:
+        return text.ljust(width)
     if _width(text) > width:
         text = text[:width]
         while _width(text) >= width:
@@ -31,6 +33,8 @@ def _fit(text: str, width: int) -> str:
 
 def _cell(value: object) -> str:
     match value:
+        case str() if value.isprintable():
+            return value
         case None:
             return "-"
         case bool():

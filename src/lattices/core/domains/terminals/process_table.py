@@ -5,10 +5,17 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 _PSEUDO_TERMINALS = range(136, 144)
 _LONGEST_ARGS = 2000
+
+
+def _text(pid: int, file: str, most: int) -> str:
+    try:
+        with open(f"/proc/{pid}/{file}", "rb") as opened:
+            return opened.read(most).decode(errors="replace")
+    except OSError:
+        return ""
 
 
 @dataclass
@@ -24,9 +31,8 @@ class Process:
 
     @classmethod
     def read(cls, pid: int) -> "Process | None":
-        try:
-            name, _, rest = Path(f"/proc/{pid}/stat").read_text(errors="replace").partition("(")[2].rpartition(")")
-        except OSError:
+        name, _, rest = _text(pid, "stat", 1000).partition("(")[2].rpartition(")")
+        if not rest:
             return None
         state, ppid, group, _, device, foreground, *_ = rest.split()
         major, minor = os.major(int(device) & 0xFFFFFFFF), os.minor(int(device) & 0xFFFFFFFF)
@@ -35,7 +41,7 @@ class Process:
 
     @cached_property
     def argv(self) -> list[str]:
-        return self._text("cmdline", _LONGEST_ARGS).rstrip("\0").split("\0")
+        return _text(self.pid, "cmdline", _LONGEST_ARGS).rstrip("\0").split("\0")
 
     @property
     def command(self) -> str:
@@ -50,18 +56,11 @@ class Process:
         return None
 
     def children(self) -> "list[Process]":
-        pids = self._text(f"task/{self.pid}/children", 1 << 16).split()
+        pids = _text(self.pid, f"task/{self.pid}/children", 1 << 16).split()
         return [child for pid in pids if (child := Process.read(int(pid)))]
 
     def variable(self, name: str) -> str:
-        return f"\0{self._text('environ', 1 << 20)}".partition(f"\0{name}=")[2].partition("\0")[0]
-
-    def _text(self, file: str, most: int) -> str:
-        try:
-            with open(f"/proc/{self.pid}/{file}", "rb") as opened:
-                return opened.read(most).decode(errors="replace")
-        except OSError:
-            return ""
+        return f"\0{_text(self.pid, 'environ', 1 << 20)}".partition(f"\0{name}=")[2].partition("\0")[0]
 
 
 class ProcessTable:
