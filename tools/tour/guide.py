@@ -17,6 +17,8 @@ from rig.waiting import eventually
 import lattices
 
 _WIDEST = 140
+#: The environment that the tour was started in, before its sandbox replaced it.
+OUTSIDE = dict(os.environ)
 
 
 def styled(text, style):

@@ -52,7 +52,7 @@ async def speaker(env: Environment) -> str:
     asked = await programs.run([programs.require("pactl", env), "get-default-sink"], env, timeout=5)
     if asked.code:
         raise no_device("no sound server answers")
-    if (name := asked.output.strip()) in ("", "@DEFAULT_SINK@", _DUMMY):
+    if (name := asked.output.strip()) in ("", "(null)", "@DEFAULT_SINK@", _DUMMY):
         raise no_device("the sound server has no output device")
     return name
 

@@ -11,8 +11,8 @@ from lattices.core.api import LatticesError, Service
 from lattices.core.host.login import Login
 from lattices.core.host.settings import Setting, Settings
 
-_Url = Annotated[str, msgspec.Meta(pattern="^(https?://[^ ]+)?$")]
-URL = Setting[str]("model.url", _Url, "", "A model's API, up to and with its /v1. Pictures and questions go there.")
+Url = Annotated[str, msgspec.Meta(pattern="^(https?://[^ ]+)?$")]
+URL = Setting[str]("model.url", Url, "", "A model's API, up to and with its /v1. Pictures and questions go there.")
 NAME = Setting[str]("model.name", str, "", "The model to ask at model.url.")
 API = Setting[Literal["openai", "anthropic"]]("model.api", Literal["openai", "anthropic"], "openai", "Its protocol.")
 KEY = Setting[str]("model.keyVariable", str, "", "The variable in your login environment that holds its key, if any.")
@@ -37,10 +37,7 @@ class Endpoint(Service):
     async def ask(self, prompt: str, png: bytes | None = None) -> str:
         self.require()
         get = self._settings.get
-        key = (await self._login.environment()).get(get(KEY), "") if get(KEY) else ""
-        if get(KEY) and not key:
-            hint = "Export it in your login shell's profile, then run `lattices daemon stop`."
-            raise LatticesError("model_not_configured", f"The variable {get(KEY)} holds no key.", hint)
+        key = await key_in(get(KEY), self._login)
         anthropic = get(API) == "anthropic"
         content = [*([_picture(png, anthropic)] if png else []), {"type": "text", "text": prompt}]
         body: dict[str, Any] = {"model": get(NAME), "messages": [{"role": "user", "content": content}]}
@@ -56,6 +53,15 @@ class Endpoint(Service):
             return str(answer["choices"][0]["message"]["content"] or "")
         except (LookupError, TypeError, AttributeError):
             raise _failed(f"its answer is not in the {get(API)} form") from None
+
+
+async def key_in(variable: str, login: Login, restart: str = "lattices daemon stop") -> str:
+    """The key that a variable of the login environment holds. None is needed when no variable is named."""
+    key = (await login.environment()).get(variable, "") if variable else ""
+    if variable and not key:
+        hint = f"Export it in your login shell's profile, then run `{restart}`."
+        raise LatticesError("model_not_configured", f"The variable {variable} holds no key.", hint)
+    return key
 
 
 def _picture(png: bytes, anthropic: bool) -> dict[str, Any]:

@@ -111,6 +111,17 @@ def _browser() -> Finding:
     return _lacking("browser", "no Chromium or Chrome was found, on PATH or in browser.executable", "chromium")
 
 
+def _speaking() -> Finding:
+    if not (programs := needs("speaking", "agents' speech", "espeak-ng", "pacat")).ok:
+        return programs
+    helper = call("voice.status", {})["helper"]
+    speech = helper.get("status", helper)
+    if problem := speech.get("problem"):
+        return Finding("speaking", False, problem["message"], problem["hint"])
+    voice = speech["preferredVoices"].get(speech["provider"], "the system's voice")
+    return Finding("speaking", True, f"{voice}, on {speech['speaker']}")
+
+
 def _helpers() -> Finding:
     helpers = call("helpers.list", {})["helpers"]
     if absent := [each["name"] for each in helpers if not each["installed"]]:
@@ -141,6 +152,7 @@ _CHECKS: list[Callable[[], Finding]] = [
     _browser,
     _watching,
     _recording,
+    _speaking,
     _helpers,
     _settings,
     _agents,

@@ -32,13 +32,15 @@ async def follow(subscriptions: _Subscriptions) -> Model:
 class Voice(Helper, Resident):
     name = "voice"
     serves = "speaking and listening"
-    needs = ("onnxruntime",)
+    needs = ("onnxruntime", "markdown_it")
     extra = "voice"
 
     def __init__(self, events: Events) -> None:
         super().__init__(events)
         self._kept: dict[Peer, Channel] = {}
         self._rejoining: asyncio.Task[None] | None = None
+        self._leased = False
+        events.listen(self._note_lease, "voice.changed")
 
     async def start(self) -> None:
         """A helper that outlived the last daemon may be speaking, and its events are wanted."""
@@ -71,9 +73,13 @@ class Voice(Helper, Resident):
                 channel.close()
 
     def busy(self) -> bool:
-        return any(channel.alive for channel in self._kept.values())
+        """A lease that ends with its connection would end with this daemon."""
+        return self._leased and any(channel.alive for channel in self._kept.values())
 
-    def let_go(self, peer: Peer) -> None:
+    def _note_lease(self, name: str, changed: dict[str, Any]) -> None:
+        self._leased = "lease" in changed
+
+    def _let_go(self, peer: Peer) -> None:
         if channel := self._kept.pop(peer, None):
             channel.close()
 
@@ -83,7 +89,7 @@ class Voice(Helper, Resident):
         channel = await self._dial(agent=peer.agent, surface=peer.surface, env=peer.env)
         if keep and not peer.gone and self._kept.get(peer) is kept:
             self._kept[peer] = channel
-            peer.on_close.append(lambda: self.let_go(peer))
+            peer.on_close.append(lambda: self._let_go(peer))
         return channel
 
     async def _open(self) -> Channel:

@@ -1,0 +1,1 @@
+"""Speaking and listening, through a real sound server."""
