@@ -47,6 +47,7 @@ __all__ = [
     "terminals",
     "tmux",
     "types",
+    "voice",
     "windows",
 ]
 __version__: str
@@ -85,4 +86,5 @@ spaces: verbs.Spaces
 tabs: verbs.Tabs
 terminals: verbs.Terminals
 tmux: verbs.Tmux
+voice: verbs.Voice
 windows: verbs.Windows

@@ -45,6 +45,7 @@ __all__ = [
     "tabs",
     "terminals",
     "tmux",
+    "voice",
     "windows",
 ]
 agents = DOMAINS.agents
@@ -82,4 +83,5 @@ spaces = DOMAINS.spaces
 tabs = DOMAINS.tabs
 terminals = DOMAINS.terminals
 tmux = DOMAINS.tmux
+voice = DOMAINS.voice
 windows = DOMAINS.windows

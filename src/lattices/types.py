@@ -322,6 +322,13 @@ class Catalogue(Struct, kw_only=True, rename="camel"):
     types: dict[str, dict[str, Any]]
 
 
+class Choice(Struct, kw_only=True, rename="camel"):
+    """The provider that speaks unless a call names another, and each provider's preferred voice."""
+
+    provider: Literal["openai", "piper", "system"]
+    preferred_voices: dict[str, str]
+
+
 class Cleared(Struct, kw_only=True, rename="camel"):
     receipt: Receipt
 
@@ -1195,6 +1202,14 @@ class Played(Struct, kw_only=True, rename="camel"):
     steps: list[Done]
 
 
+class Playing(Struct, kw_only=True, rename="camel"):
+    """The speaker after the call. `queue` is how many texts wait."""
+
+    state: Literal["idle", "paused", "speaking"]
+    queue: int
+    current: Speech | None = None
+
+
 class Pointer(Struct, kw_only=True, rename="camel"):
     """`wid` is the window under it. `verified` says that the desktop itself told where it is."""
 
@@ -1444,6 +1459,16 @@ class Running(Struct, kw_only=True, rename="camel"):
     args: str
 
 
+class Said(Struct, kw_only=True, rename="camel"):
+    """`queue` is how many texts wait. `note` says what holds this one back, or that the one before it failed."""
+
+    id: str
+    state: Literal["paused", "queued", "speaking"] | Literal["done", "failed", "skipped", "stopped"]
+    job: Speech
+    queue: int
+    note: str | None = None
+
+
 class Saved(Struct, kw_only=True, rename="camel"):
     id: str
     title: str
@@ -1640,6 +1665,68 @@ class SpaceShown(Struct, kw_only=True, rename="camel"):
     space_id: int
     verified: bool
     receipt: Receipt
+
+
+class SpeakerHolder(Struct, kw_only=True, rename="camel"):
+    """Who holds the speaker. `expiresIn` is set when the lease ends after that many unused seconds."""
+
+    agent: str
+    task: str | None = None
+    expires_in: int | None = None
+
+
+class SpeakerLeased(Struct, kw_only=True, rename="camel"):
+    """`lease` is its token. `expiresIn` is set when it ends after that many unused seconds, not with the
+    connection.
+    """
+
+    lease: str
+    expires_in: int | None = None
+
+
+class SpeakerReleased(Struct, kw_only=True, rename="camel"):
+    released: bool
+
+
+class Speech(Struct, kw_only=True, rename="camel"):
+    """One text in the queue. `text` is its beginning, and `position` the seconds of it that have been heard."""
+
+    id: str
+    state: Literal["paused", "queued", "speaking"] | Literal["done", "failed", "skipped", "stopped"]
+    text: str
+    provider: Literal["openai", "piper", "system"]
+    voice: str
+    position: float
+    agent: str | None = None
+    error: SpeechFailure | None = None
+
+
+class SpeechFailure(Struct, kw_only=True, rename="camel"):
+    code: str
+    message: str
+    hint: str
+
+
+class SpeechStatus(Struct, kw_only=True, rename="camel"):
+    """`speaker` is the output device, or else `problem` says why there is none. `recent` has the latest first."""
+
+    provider: Literal["openai", "piper", "system"]
+    preferred_voices: dict[str, str]
+    state: Literal["idle", "paused", "speaking"]
+    queue: list[Speech]
+    recent: list[Speech]
+    loaded_models: list[str]
+    current: Speech | None = None
+    lease: SpeakerHolder | None = None
+    speaker: str | None = None
+    problem: SpeechFailure | None = None
+
+
+class SpeechStopped(Struct, kw_only=True, rename="camel"):
+    """`stopped` is how many texts were cut short or dropped."""
+
+    stopped: int
+    hint: str | None = None
 
 
 class Stack(Struct, kw_only=True, rename="camel"):
@@ -1840,6 +1927,47 @@ class Viewport(Struct, kw_only=True, rename="camel"):
     height: int
 
 
+class VoiceChanged(Event, kw_only=True, rename="camel"):
+    """Speech was queued, began, paused, moved or ended, or the speaker's lease changed hands."""
+
+    event: ClassVar[str] = "voice.changed"
+    state: Literal["idle", "paused", "speaking"]
+    queued: int
+    current: Speech | None = None
+    ended: Speech | None = None
+    lease: SpeakerHolder | None = None
+
+
+class VoiceHelper(Struct, kw_only=True, rename="camel"):
+    """The Voice helper. Without a `status`, `problem` says what keeps it from answering."""
+
+    installed: bool
+    authorized: bool
+    reachable: bool
+    speaking: bool
+    status: SpeechStatus | None = None
+    problem: SpeechFailure | None = None
+
+
+class VoiceInfo(Struct, kw_only=True, rename="camel"):
+    """A voice. One that is not `ready` is downloaded when it is first used."""
+
+    voice: str
+    provider: Literal["openai", "piper", "system"]
+    language: str
+    description: str
+    ready: bool
+    selected: bool = False
+
+
+class VoiceList(Struct, kw_only=True, rename="camel"):
+    voices: list[VoiceInfo]
+
+
+class VoiceStatus(Struct, kw_only=True, rename="camel"):
+    helper: VoiceHelper
+
+
 class Waited(Struct, kw_only=True, rename="camel"):
     verified: bool
     url: str
@@ -1978,6 +2106,7 @@ EVENTS: dict[str, type[Event]] = {
     "solo.changed": SoloChanged,
     "tabs.changed": TabsChanged,
     "tmux.changed": TmuxChanged,
+    "voice.changed": VoiceChanged,
     "voice.downloading": Downloading,
     "windows.changed": WindowsChanged,
     "windows.highlighted": Highlighted,

@@ -3711,6 +3711,147 @@ class Tmux(AsyncDomain):
         return await self._call("tmux.list", {"desktop": desktop, "includeOrphans": include_orphans}, types.TmuxList)
 
 
+class Voice(AsyncDomain):
+    async def lease(
+        self, agent: str | None = None, task: str | None = None, *, wait: float | bool = 30, ttl: float | None = None
+    ) -> types.SpeakerLeased:
+        """Hold the speaker so that other agents do not talk over you. It ends with your connection.
+
+        What others say meanwhile waits in the queue. Whatever is being said already is finished first.
+
+        Args:
+            agent: Your name, for the person and for those who wait.
+            task: What you will talk about.
+            wait: Seconds to wait in line.
+            ttl: End after this many unused seconds instead; 120 from the CLI.
+        """
+        return await self._call(
+            "voice.lease", {"agent": agent, "task": task, "wait": wait, "ttl": ttl}, types.SpeakerLeased
+        )
+
+    async def release(self, lease: str | None = None, *, force: bool = False) -> types.SpeakerReleased:
+        """Give the speaker back. What you have queued is still said first.
+
+        Args:
+            lease: A CLI lease's token.
+            force: End whoever's lease it is. The person's alone.
+        """
+        return await self._call("voice.release", {"lease": lease, "force": force}, types.SpeakerReleased)
+
+    async def list(
+        self, language: str | None = None, *, provider: Literal["openai", "piper", "system"] | None = None
+    ) -> types.VoiceList:
+        """See the voices that can speak.
+
+        Any other voice of rhasspy/piper-voices on Hugging Face works by its name too, such as de_DE-thorsten-
+        medium.
+
+        Args:
+            language: Only those whose language starts like this.
+            provider: Only this provider's.
+        """
+        return await self._call("voice.list", {"language": language, "provider": provider}, types.VoiceList)
+
+    async def select(self, voice: str, *, provider: Literal["openai", "piper", "system"] | None = None) -> types.Choice:
+        """Choose the voice that speaks from now on. A Piper voice is downloaded if it is not here.
+
+        Each provider keeps its own choice, for calls that name only the provider.
+
+        Args:
+            voice: A name from voice.list. An empty one clears the provider's choice, and the system's speaks
+                instead.
+            provider: Whose voice it is, when its name does not say.
+        """
+        return await self._call("voice.select", {"voice": voice, "provider": provider}, types.Choice)
+
+    async def say(
+        self,
+        text: str,
+        *,
+        wait: bool = False,
+        voice: str | None = None,
+        provider: Literal["openai", "piper", "system"] | None = None,
+        rate: float = 1,
+        model: str | None = None,
+        instructions: str | None = None,
+        lease: str | None = None,
+    ) -> types.Said:
+        """Say something out loud, in its turn.
+
+        Args:
+            text: Markdown is fine.
+            wait: Return once it has been said.
+            voice: A name from voice.list; the selected one by default.
+            provider: Who makes the sound; that of the voice by default.
+            rate: The speed, where 1 is the voice's own.
+            model: For openai, in place of the setting voice.model.
+            instructions: For openai, how it should sound.
+            lease: A CLI lease's token.
+        """
+        return await self._call(
+            "voice.say",
+            {
+                "text": text,
+                "wait": wait,
+                "voice": voice,
+                "provider": provider,
+                "rate": rate,
+                "model": model,
+                "instructions": instructions,
+                "lease": lease,
+            },
+            types.Said,
+        )
+
+    async def pause(self, *, lease: str | None = None) -> types.Playing:
+        """Hold the speech where it is, and the queue behind it.
+
+        Args:
+            lease: A CLI lease's token.
+        """
+        return await self._call("voice.pause", {"lease": lease}, types.Playing)
+
+    async def resume(self, *, lease: str | None = None) -> types.Playing:
+        """Go on with paused speech.
+
+        Args:
+            lease: A CLI lease's token.
+        """
+        return await self._call("voice.resume", {"lease": lease}, types.Playing)
+
+    async def skip(self, *, lease: str | None = None) -> types.Playing:
+        """Drop the rest of the text that is being said, and go on to the next.
+
+        Args:
+            lease: A CLI lease's token.
+        """
+        return await self._call("voice.skip", {"lease": lease}, types.Playing)
+
+    async def seek(
+        self, seconds: float | None = None, *, by: float | None = None, lease: str | None = None
+    ) -> types.Playing:
+        """Move to another moment of the text that is being said. Past its end, the next one begins.
+
+        Args:
+            seconds: From its beginning.
+            by: Seconds on from where it is, or back if negative.
+            lease: A CLI lease's token.
+        """
+        return await self._call("voice.seek", {"seconds": seconds, "by": by, "lease": lease}, types.Playing)
+
+    async def status(self) -> types.VoiceStatus:
+        """See what is being said and what waits, the chosen voices, and who holds the speaker."""
+        return await self._call("voice.status", {}, types.VoiceStatus)
+
+    async def stop(self, *, lease: str | None = None) -> types.SpeechStopped:
+        """Stop speaking at once, and empty the queue.
+
+        Args:
+            lease: A CLI lease's token.
+        """
+        return await self._call("voice.stop", {"lease": lease}, types.SpeechStopped)
+
+
 class Windows(AsyncDomain):
     async def preview(
         self,
@@ -4094,4 +4235,5 @@ class Domains:
         self.tabs = Tabs(call)
         self.terminals = Terminals(call)
         self.tmux = Tmux(call)
+        self.voice = Voice(call)
         self.windows = Windows(call)
