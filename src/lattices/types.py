@@ -593,6 +593,18 @@ class GroupList(Struct, kw_only=True, rename="camel"):
     warnings: list[str] | None = None
 
 
+class Heard(Struct, kw_only=True, rename="camel"):
+    """What came of an utterance. With `confirm`, `actions` wait for a yes; with `unclear`, nothing was done."""
+
+    status: Literal["cancelled", "confirm", "done", "failed", "listening", "planned", "silence", "unclear"]
+    reply: str
+    text: str = ""
+    confidence: float | None = None
+    actions: list[Intent] = []
+    choices: list[str] = []
+    ran: IntentsRan | None = None
+
+
 class HelperList(Struct, kw_only=True, rename="camel"):
     helpers: list[HelperStatus]
 
@@ -1316,6 +1328,13 @@ class QuestionOption(Struct, kw_only=True, rename="camel"):
     description: str = ""
 
 
+class Readiness(Struct, kw_only=True, rename="camel"):
+    """The microphone that would be opened, and the model that would listen."""
+
+    microphone: str
+    recogniser: str
+
+
 class Receipt(Struct, kw_only=True, rename="camel"):
     """One change. `verified` says that the read-back agreed. It has expired once its windows have closed."""
 
@@ -1938,6 +1957,14 @@ class VoiceChanged(Event, kw_only=True, rename="camel"):
     lease: SpeakerHolder | None = None
 
 
+class VoiceCommand(Event, kw_only=True, rename="camel"):
+    """A spoken or simulated command was carried out. Dictation and words that were not understood send none."""
+
+    event: ClassVar[str] = "voice.command"
+    text: str
+    confidence: float
+
+
 class VoiceHelper(Struct, kw_only=True, rename="camel"):
     """The Voice helper. Without a `status`, `problem` says what keeps it from answering."""
 
@@ -1964,8 +1991,24 @@ class VoiceList(Struct, kw_only=True, rename="camel"):
     voices: list[VoiceInfo]
 
 
+class VoiceListening(Event, kw_only=True, rename="camel"):
+    """The microphone is about to open, is open (`listening`), has closed (`working`), or its turn is over."""
+
+    event: ClassVar[str] = "voice.listening"
+    state: Literal["idle", "listening", "opening", "working"]
+    mode: Literal["command", "dictate", "transcribe"]
+    agent: str | None = None
+
+
 class VoiceStatus(Struct, kw_only=True, rename="camel"):
+    """`listening` is whether the microphone is open. Without a `microphone`, `problem` says why there is none."""
+
+    listening: bool
+    state: Literal["idle", "listening", "opening", "working"]
     helper: VoiceHelper
+    microphone: str | None = None
+    problem: SpeechFailure | None = None
+    question: str | None = None
 
 
 class Waited(Struct, kw_only=True, rename="camel"):
@@ -2107,7 +2150,9 @@ EVENTS: dict[str, type[Event]] = {
     "tabs.changed": TabsChanged,
     "tmux.changed": TmuxChanged,
     "voice.changed": VoiceChanged,
+    "voice.command": VoiceCommand,
     "voice.downloading": Downloading,
+    "voice.listening": VoiceListening,
     "windows.changed": WindowsChanged,
     "windows.highlighted": Highlighted,
 }

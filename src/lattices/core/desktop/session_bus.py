@@ -4,7 +4,7 @@ import asyncio
 import html
 from typing import Any
 
-from dbus_fast import AuthError, InvalidAddressError, Message, MessageFlag, MessageType
+from dbus_fast import AuthError, InvalidAddressError, Message, MessageFlag, MessageType, Variant
 from dbus_fast.aio import MessageBus
 
 from lattices.core.desktop.port import Link, Seat
@@ -53,9 +53,12 @@ class SessionBus(Link):
         self._known_unlocked &= not locked
         return locked
 
-    async def notify(self, title: str, body: str, *, icon: str = "input-mouse", replacing: int = 0) -> int:
-        """The notification's id, or 0 when nothing shows any."""
-        fields: tuple[object, ...] = ("Lattices", replacing, icon, title, html.escape(body, quote=False), [], {}, -1)
+    async def notify(
+        self, title: str, body: str, *, icon: str = "input-mouse", replacing: int = 0, insist: int = 0
+    ) -> int:
+        """The notification's id, or 0 when nothing shows any. It stays `insist` seconds, despite Do Not Disturb."""
+        stay = ({"urgency": Variant("y", 2)}, 1000 * insist) if insist else ({}, -1)
+        fields: tuple[object, ...] = ("Lattices", replacing, icon, title, html.escape(body, quote=False), [], *stay)
         shown = await self._call(_NOTIFICATIONS, "Notify", "susssasa{sv}i", *fields, start=True)
         return int(shown[0]) if shown else 0
 

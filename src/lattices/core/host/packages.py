@@ -31,6 +31,7 @@ PACKAGES = {
     "gsettings": Package("libglib2.0-bin", "glib2", "glib2"),
     "espeak-ng": Package("espeak-ng", "espeak-ng", "espeak-ng"),
     "pacat": Package("pulseaudio-utils", "pulseaudio-utils", "libpulse"),
+    "parec": Package("pulseaudio-utils", "pulseaudio-utils", "libpulse"),
     "pactl": Package("pulseaudio-utils", "pulseaudio-utils", "libpulse"),
     "Xwayland": Package("xwayland", "xorg-x11-server-Xwayland", "xorg-xwayland"),
     "Qt's X11 support": Package(

@@ -122,6 +122,15 @@ def _speaking() -> Finding:
     return Finding("speaking", True, f"{voice}, on {speech['speaker']}")
 
 
+def _listening() -> Finding:
+    if not (programs := needs("listening", "spoken commands", "parec")).ok:
+        return programs
+    status = call("voice.status", {})
+    if problem := status["helper"].get("problem") or status.get("problem"):
+        return Finding("listening", False, problem["message"], problem["hint"])
+    return Finding("listening", True, f"on {status['microphone']}")
+
+
 def _helpers() -> Finding:
     helpers = call("helpers.list", {})["helpers"]
     if absent := [each["name"] for each in helpers if not each["installed"]]:
@@ -153,6 +162,7 @@ _CHECKS: list[Callable[[], Finding]] = [
     _watching,
     _recording,
     _speaking,
+    _listening,
     _helpers,
     _settings,
     _agents,

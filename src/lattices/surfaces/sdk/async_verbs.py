@@ -3738,6 +3738,58 @@ class Voice(AsyncDomain):
         """
         return await self._call("voice.release", {"lease": lease, "force": force}, types.SpeakerReleased)
 
+    async def listen(
+        self,
+        mode: Literal["command", "dictate", "transcribe"] | None = None,
+        *,
+        desktop: str | None = None,
+        wait: bool = False,
+        hold: bool = False,
+    ) -> types.Heard:
+        """Open the microphone for one utterance. An agent needs the person's approval each time, and gets their
+        words.
+
+        It closes at the end of speech, at voice.stopListening, or after 30 seconds, and is shown while it is
+        open.
+
+        Args:
+            desktop: A hidden desktop's name.
+            mode: command does what is said, dictate types it, and transcribe returns it. An agent has only the
+                last.
+            wait: Return what came of it, not as soon as the microphone is open.
+            hold: For push-to-talk: a pause does not end it, only voice.stopListening.
+        """
+        return await self._call(
+            "voice.listen", {"desktop": desktop, "mode": mode, "wait": wait, "hold": hold}, types.Heard
+        )
+
+    async def stop_listening(self, *, cancel: bool = False) -> types.Heard:
+        """Close the microphone, and act on what was said. When it has closed by itself, gives what came of that.
+
+        Somebody else's turn is cancelled.
+
+        Args:
+            cancel: Drop what was said.
+        """
+        return await self._call("voice.stopListening", {"cancel": cancel}, types.Heard)
+
+    async def simulate(self, text: str, *, desktop: str | None = None, execute: bool = True) -> types.Heard:
+        """Treat text as a spoken command, with no microphone, model or sound. A question is answered by "yes" or
+        "no".
+
+        Args:
+            desktop: A hidden desktop's name.
+            text: The words.
+            execute: False only says what would be done.
+        """
+        return await self._call("voice.simulate", {"desktop": desktop, "text": text, "execute": execute}, types.Heard)
+
+    async def reconnect(self) -> types.Readiness:
+        """Check that listening would work: find the microphone, without opening it, and download and load the
+        recogniser.
+        """
+        return await self._call("voice.reconnect", {}, types.Readiness)
+
     async def list(
         self, language: str | None = None, *, provider: Literal["openai", "piper", "system"] | None = None
     ) -> types.VoiceList:
@@ -3840,7 +3892,9 @@ class Voice(AsyncDomain):
         return await self._call("voice.seek", {"seconds": seconds, "by": by, "lease": lease}, types.Playing)
 
     async def status(self) -> types.VoiceStatus:
-        """See what is being said and what waits, the chosen voices, and who holds the speaker."""
+        """See what is being said and what waits, the chosen voices, who holds the speaker, and whether it is
+        listening.
+        """
         return await self._call("voice.status", {}, types.VoiceStatus)
 
     async def stop(self, *, lease: str | None = None) -> types.SpeechStopped:

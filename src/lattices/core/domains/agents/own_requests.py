@@ -39,9 +39,9 @@ class OwnRequests(Resident):
         with self._board.changing() as now:
             self._board.plane.join(identity, now, {"label": next(known, approval.agent)})
         subscription = self._queued[approval.id] = Subscription(identity, ANSWERS, True, True, request_id=approval.id)
-        card = Card(
-            kind="trust" if approval.kind == "project" else "attention", tool=approval.kind, summary=approval.summary
-        )
+        card = Card(kind="attention", tool=approval.kind, summary=approval.summary)
+        if approval.kind in ("project", "microphone"):
+            card.kind = "trust" if approval.kind == "project" else "tool"
         self._board.subscribe(subscription, partial(self._deliver, approval.id), card)
 
     async def _deliver(self, approval: str, answer: Answer) -> None:

@@ -82,6 +82,8 @@ DEFAULTS = [
     _default("mod+space", "palette.toggle"),
     _default("mod+m", "palette.map"),
     _default("mod+x", STOP),
+    _default("mod+v", "voice.listen", release="voice.stopListening", hold=True),
+    _default("mod+shift+v", "voice.listen", release="voice.stopListening", hold=True, mode="dictate"),
     _default("mod+z", "history.undo"),
     *(_default(f"mod+{key}", "windows.place", placement=place) for key, place in _PLACES.items()),
     _default("mod+g", "layout.distribute"),

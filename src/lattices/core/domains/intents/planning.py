@@ -69,10 +69,7 @@ class Planner(Derived):
             if unsure.choices or not self.endpoint.configured:
                 return Plan("offline", question=unsure.question, choices=unsure.choices)
             plan = await self._by_model(text, world, history)
-        for step in plan.steps:
-            # Whoever says where a window goes expects to see it there.
-            if step.intent == "tile_window" and step.slots.get("wid", world.front) != world.front:
-                step.slots["present"] = True
+        present(plan.steps, world)
         return plan
 
     async def _by_model(self, text: str, world: World, history: Sequence[object]) -> Plan:
@@ -109,6 +106,13 @@ class Planner(Derived):
         }
         lines = [f"{name}: {msgspec.json.encode(each).decode()}" for name, each in sections.items()]
         return "\n\n".join([_INSTRUCTIONS, *lines])
+
+
+def present(steps: list[Intent], world: World) -> None:
+    """Whoever says where a window goes expects to see it there."""
+    for step in steps:
+        if step.intent == "tile_window" and step.slots.get("wid", world.front) != world.front:
+            step.slots["present"] = True
 
 
 def _read(answer: str) -> _Answer:

@@ -32,7 +32,7 @@ async def follow(subscriptions: _Subscriptions) -> Model:
 class Voice(Helper, Resident):
     name = "voice"
     serves = "speaking and listening"
-    needs = ("onnxruntime", "markdown_it")
+    needs = ("onnxruntime", "webrtcvad", "markdown_it")
     extra = "voice"
 
     def __init__(self, events: Events) -> None:

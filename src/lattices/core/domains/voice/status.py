@@ -5,6 +5,9 @@ import msgspec
 from lattices.core.api import Call, LatticesError, Model, verb
 from lattices.core.domains.voice.declaring import in_helper
 from lattices.core.domains.voice.helper import Voice
+from lattices.core.domains.voice.listening.listener import Listener
+from lattices.core.domains.voice.listening.microphone import default_source
+from lattices.core.domains.voice.listening.turns import State
 from lattices.core.domains.voice.models import Models
 from lattices.core.domains.voice.speaking.leases import SpeakerHolder, SpeakerLeases
 from lattices.core.domains.voice.speaking.queue import QueueState, Speech, SpeechFailure, SpeechQueue
@@ -44,11 +47,22 @@ class VoiceHelper(Model):
 
 
 class VoiceStatus(Model):
+    """`listening` is whether the microphone is open. Without a `microphone`, `problem` says why there is none."""
+
+    listening: bool
+    state: State
     helper: VoiceHelper
+    microphone: str | None = None
+    problem: SpeechFailure | None = None
+    #: What the person is being asked.
+    question: str | None = None
 
     def __str__(self) -> str:
         problem = self.helper.problem
-        return f"{problem.message} {problem.hint}" if problem else str(self.helper.status)
+        if problem:
+            return f"{problem.message} {problem.hint}"
+        microphone = f"Microphone: {self.microphone}, {'open' if self.listening else 'closed'}"
+        return f"{self.problem.message if self.problem else microphone}\n{self.helper.status}"
 
 
 class SpeechStopped(Model):
@@ -94,20 +108,30 @@ async def _helper(call: Call, voice: Voice) -> VoiceHelper:
 
 
 @verb("voice.status", listing="rare")
-async def status(call: Call, voice: Voice) -> VoiceStatus:
-    """See what is being said and what waits, the chosen voices, and who holds the speaker.
+async def status(call: Call, voice: Voice, listener: Listener, audio: Audio) -> VoiceStatus:
+    """See what is being said and what waits, the chosen voices, who holds the speaker, and whether it is listening.
 
     $ lattices voice status
     """
-    return VoiceStatus(await _helper(call, voice))
+    microphone = problem = None
+    try:
+        microphone = await default_source(await audio.environment(call.peer))
+    except LatticesError as error:
+        problem = SpeechFailure.of(error)
+    helper, state = await _helper(call, voice), listener.state
+    question = listener.turn.question if listener.turn and state != "idle" and not call.agent else None
+    return VoiceStatus(state == "listening", state, helper, microphone, problem, question or None)
 
 
 @verb("voice.stop", changes=True, backend=Voice.name, listing="rare")
-async def stop(call: Call, voice: Voice, lease: str | None = None) -> SpeechStopped:
+async def stop(call: Call, voice: Voice, listener: Listener, lease: str | None = None) -> SpeechStopped:
     """Stop speaking at once, and empty the queue.
 
     lease: A CLI lease's token.
 
     $ lattices voice stop
     """
-    return msgspec.json.decode(await voice.forward(call, "voice.stop", {"lease": lease}), type=SpeechStopped)
+    result = msgspec.json.decode(await voice.forward(call, "voice.stop", {"lease": lease}), type=SpeechStopped)
+    if listener.state == "listening" and not result.stopped:
+        result.hint = "voice.stop stops speaking. To close the microphone, call voice.stopListening."
+    return result

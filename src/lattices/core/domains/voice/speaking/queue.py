@@ -1,9 +1,11 @@
 """The one queue of speech, and the task that plays its head."""
 
 import asyncio
+import contextlib
 import logging
 import secrets
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
@@ -99,6 +101,7 @@ class SpeechQueue(Service):
         self._events = events
         self._leases = leases
         self._playing: asyncio.Task[None] | None = None
+        self._hushes = 0
         leases.on_change = self._go_on
 
     @property
@@ -145,6 +148,18 @@ class SpeechQueue(Service):
         self.current.start = max(0, position)
         self._go_on()
 
+    @contextlib.contextmanager
+    def hushed(self) -> Iterator[None]:
+        """Nothing is played meanwhile, whoever asks. What was being said then goes on."""
+        self._hushes += 1
+        self._halt()
+        try:
+            yield
+        finally:
+            self._hushes -= 1
+            if self.current:
+                self._go_on()
+
     def busy(self) -> bool:
         return bool(self.current or self.waiting)
 
@@ -158,7 +173,7 @@ class SpeechQueue(Service):
         if not self.current and self.waiting and (self.waiting[0].leased or not self._leases.holder):
             self.current = self.waiting.pop(0)
             self.current.state = "speaking"
-        if self.current and self.current.state == "speaking" and not self._playing:
+        if self.current and self.current.state == "speaking" and not (self._playing or self._hushes):
             self._playing = asyncio.create_task(self._speak(self.current))
         self._announce(ended)
 

@@ -1,0 +1,1 @@
+"""The person speaks: the microphone and the recogniser in the Voice helper, and what is done about it in the daemon."""
