@@ -49,6 +49,7 @@ __all__ = [
     "types",
     "voice",
     "windows",
+    "worktrees",
 ]
 __version__: str
 agents: verbs.Agents
@@ -88,3 +89,4 @@ terminals: verbs.Terminals
 tmux: verbs.Tmux
 voice: verbs.Voice
 windows: verbs.Windows
+worktrees: verbs.Worktrees

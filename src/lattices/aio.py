@@ -47,6 +47,7 @@ __all__ = [
     "tmux",
     "voice",
     "windows",
+    "worktrees",
 ]
 agents = DOMAINS.agents
 api = DOMAINS.api
@@ -85,3 +86,4 @@ terminals = DOMAINS.terminals
 tmux = DOMAINS.tmux
 voice = DOMAINS.voice
 windows = DOMAINS.windows
+worktrees = DOMAINS.worktrees

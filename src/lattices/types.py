@@ -759,7 +759,9 @@ class IntentsRan(Struct, kw_only=True, rename="camel"):
 
 
 class Launched(Struct, kw_only=True, rename="camel"):
-    """`verified` says that every declared pane is there. `attachCommand` shows the session in any terminal."""
+    """`verified` says that every declared pane is there. `attachCommand` shows the session in any terminal. A
+    worktree's has its `path` and `port`.
+    """
 
     session: str
     already_running: bool
@@ -769,6 +771,8 @@ class Launched(Struct, kw_only=True, rename="camel"):
     attach_command: list[str]
     receipt: Receipt | None = None
     note: str | None = None
+    path: str | None = None
+    port: int | None = None
 
 
 class LayerInfo(Struct, kw_only=True, rename="camel"):
@@ -1568,7 +1572,9 @@ class Served(Struct, kw_only=True, rename="camel"):
 
 
 class Session(Struct, kw_only=True, rename="camel"):
-    """A tmux session. `path` is its project, if Lattices launched it; `wid` is the terminal that shows it."""
+    """A tmux session. `path` is its project, if Lattices launched it; `wid` is the terminal that shows it. `ports`
+    are the TCP ports that its programs listen on.
+    """
 
     name: str
     path: str | None
@@ -1576,6 +1582,8 @@ class Session(Struct, kw_only=True, rename="camel"):
     wid: int | None
     window_count: int
     panes: list[PaneInfo]
+    branch: str | None
+    ports: list[int]
 
 
 class SessionChanged(Struct, kw_only=True, rename="camel"):
@@ -2112,6 +2120,25 @@ class WorkspaceMap(Struct, kw_only=True, rename="camel"):
 
     desktops: list[MappedDesktop]
     windows: list[MappedWindow]
+
+
+class Worktree(Struct, kw_only=True, rename="camel"):
+    """`path` is the project's folder in it. `session` is given while that runs."""
+
+    branch: str | None
+    path: str
+    port: int | None
+    session: str | None
+
+
+class WorktreeList(Struct, kw_only=True, rename="camel"):
+    worktrees: list[Worktree]
+
+
+class WorktreeRemoved(Struct, kw_only=True, rename="camel"):
+    path: str
+    verified: bool
+    receipt: Receipt
 
 
 class Zoomed(Struct, kw_only=True, rename="camel"):

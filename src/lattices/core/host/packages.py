@@ -15,6 +15,7 @@ class Package(NamedTuple):
 
 PACKAGES = {
     "tmux": Package("tmux", "tmux", "tmux"),
+    "git": Package("git", "git", "git"),
     "ssh": Package("openssh-client", "openssh-clients", "openssh"),
     "xterm": Package("xterm", "xterm", "xterm"),
     "Xvfb": Package("xvfb", "xorg-x11-server-Xvfb", "xorg-server-xvfb"),

@@ -1,5 +1,7 @@
 """Calling a verb from a command that runs locally."""
 
+import os
+import sys
 from typing import Any
 
 from lattices.core.link.errors import LatticesError
@@ -11,7 +13,8 @@ def call_and_stay(method: str, params: dict[str, Any]) -> tuple[Line, Any]:
     """The result, and the connection, for a caller that goes on listening."""
     line = Line.open(greeting("cli", host=chosen_host()), request(1, method, params))
     while "id" not in (reply := decode(line.receive())):
-        pass
+        if reply["method"] == "$/progress" and os.isatty(2):
+            print(reply["params"]["message"], file=sys.stderr)
     if "error" in reply:
         raise LatticesError.from_wire(reply["error"])
     return line, reply["result"]

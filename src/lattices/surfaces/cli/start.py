@@ -9,9 +9,10 @@ from lattices.surfaces.cli.calls import call
 
 @click.command()
 @click.argument("path", default=".", type=click.Path(file_okay=False))
-def start(path: str) -> None:
+@click.option("--worktree", metavar="BRANCH", help="Work in this branch's git worktree, made if need be.")
+def start(path: str, worktree: str | None) -> None:
     """Launch a project's session and attach to it here."""
-    launched = call("sessions.launch", {"path": path, "attach": False})
+    launched = call("sessions.launch", {"path": path, "attach": False, "worktree": worktree})
     session, command = launched["session"], launched["attachCommand"]
     if not (os.isatty(0) and os.isatty(1)):
         click.echo(f"{session} is running. This is no terminal, so nothing was attached.")

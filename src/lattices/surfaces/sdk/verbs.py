@@ -3123,7 +3123,7 @@ class Sessions(Domain):
         self.layers = SessionsLayers(call)
 
     def list(self, *, desktop: str | None = None) -> types.SessionList:
-        """See the project sessions that are running, with their panes and terminal windows.
+        """See the project sessions that are running, with their branches, ports, panes and windows.
 
         Args:
             desktop: A hidden desktop's name.
@@ -3135,6 +3135,7 @@ class Sessions(Domain):
         path: str | PathLike[str],
         *,
         desktop: str | None = None,
+        worktree: str | None = None,
         attach: bool | None = None,
         placement: str | Mapping[str, Any] | None = None,
     ) -> types.Launched:
@@ -3146,12 +3147,13 @@ class Sessions(Domain):
         Args:
             path: The project's folder.
             desktop: A hidden desktop's name.
+            worktree: A branch. Work in its git worktree, made if need be, with a PORT of its own.
             attach: False opens no terminal. By default one opens if there is a desktop.
             placement: Where to put the terminal, as for windows.place.
         """
         return self._call(
             "sessions.launch",
-            {"path": path, "desktop": desktop, "attach": attach, "placement": placement},
+            {"path": path, "desktop": desktop, "worktree": worktree, "attach": attach, "placement": placement},
             types.Launched,
         )
 
@@ -4224,6 +4226,49 @@ class Windows(Domain):
         )
 
 
+class Worktrees(Domain):
+    def list(self, path: str | PathLike[str] = ".", *, desktop: str | None = None) -> types.WorktreeList:
+        """See a project's git worktrees, with their ports and sessions.
+
+        Args:
+            desktop: A hidden desktop's name.
+            path: The project's folder.
+        """
+        return self._call("worktrees.list", {"desktop": desktop, "path": path}, types.WorktreeList)
+
+    def create(
+        self, branch: str, path: str | PathLike[str] = ".", *, desktop: str | None = None, port: int | None = None
+    ) -> types.Worktree:
+        """Make or adopt a branch's git worktree and set it up, with no session. sessions.launch does both.
+
+        Args:
+            desktop: A hidden desktop's name.
+            path: The project's folder.
+            branch: A new one starts from what the project has checked out.
+            port: Its PORT from the next launch on. By default it keeps the one that it has, or gets a free one.
+        """
+        return self._call(
+            "worktrees.create", {"desktop": desktop, "path": path, "branch": branch, "port": port}, types.Worktree
+        )
+
+    def remove(
+        self, branch: str, path: str | PathLike[str] = ".", *, desktop: str | None = None, force: bool = False
+    ) -> types.WorktreeRemoved:
+        """End a worktree's session and delete its folder, unless that holds uncommitted or unpushed work.
+
+        Args:
+            desktop: A hidden desktop's name.
+            path: The project's folder.
+            branch: The worktree's branch, which is kept.
+            force: Throw its uncommitted work away. Only the person may.
+        """
+        return self._call(
+            "worktrees.remove",
+            {"desktop": desktop, "path": path, "branch": branch, "force": force},
+            types.WorktreeRemoved,
+        )
+
+
 class Domains:
     def __init__(self, call: Calls) -> None:
         self.agents = Agents(call)
@@ -4263,3 +4308,4 @@ class Domains:
         self.tmux = Tmux(call)
         self.voice = Voice(call)
         self.windows = Windows(call)
+        self.worktrees = Worktrees(call)

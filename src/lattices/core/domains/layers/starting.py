@@ -19,10 +19,10 @@ from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.history.facts import Facts, Topic
 from lattices.core.domains.layers.library import path_of
 from lattices.core.domains.layers.plans import Item, app_word
-from lattices.core.domains.projects.trust import Trust
 from lattices.core.domains.sessions import terminal
 from lattices.core.domains.sessions.session import ProjectSession, SessionLog
 from lattices.core.domains.terminals.tmux import LIST_PANES, Tmux, inventory_in, unformatted
+from lattices.core.domains.worktrees.workshop import Workshop
 from lattices.core.host import programs
 from lattices.core.host.settings import Settings
 
@@ -49,7 +49,7 @@ def as_asked(command: str, folder: Path | None) -> str:
 class Starter(Derived):
     call: Call
     tmux: Tmux
-    trust: Trust
+    workshop: Workshop
     log: SessionLog
     settings: Settings
     facts: Facts
@@ -59,9 +59,16 @@ class Starter(Derived):
 
     @classmethod
     async def provide(
-        cls, call: Call, tmux: Tmux, trust: Trust, log: SessionLog, settings: Settings, facts: Facts, asks: Approvals
+        cls,
+        call: Call,
+        tmux: Tmux,
+        workshop: Workshop,
+        log: SessionLog,
+        settings: Settings,
+        facts: Facts,
+        asks: Approvals,
     ) -> Self:
-        return cls(call, tmux, trust, log, settings, facts, asks)
+        return cls(call, tmux, workshop, log, settings, facts, asks)
 
     async def read_apps(self) -> None:
         self.installed = self.installed or await asyncio.to_thread(entries.installed, self.tmux.env)
@@ -79,7 +86,7 @@ class Starter(Derived):
     async def prepare(self, item: Item) -> Opening:
         """How to open an item, if the caller may. Nothing runs yet."""
         if item.project:
-            session = await ProjectSession.provide(self.call, self.trust, self.log, str(item.project), self.tmux)
+            session = await ProjectSession.provide(self.call, self.workshop, self.log, str(item.project), self.tmux)
             return partial(self._project, session)
         if item.folder and not item.folder.is_dir():
             raise LatticesError("project_not_found", f"{item.folder} is not a folder.", "Mend the entry.")

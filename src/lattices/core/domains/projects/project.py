@@ -5,7 +5,7 @@ import os
 import re
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Annotated
 
 import msgspec
@@ -36,6 +36,20 @@ class PaneSpec(Model):
             raise ValueError(f"cmd is longer than {LONGEST_COMMAND} bytes; put it in a script")
 
 
+class WorktreeSpec(Model):
+    """For each new worktree: the untracked files to `copy` into it, as patterns, and the `setup` command."""
+
+    copy: Annotated[list[str], msgspec.Meta(max_length=100)] = []
+    setup: Annotated[str, msgspec.Meta(max_length=LONGEST_COMMAND, pattern=r"^[^\x00]*$")] | None = None
+
+    def __post_init__(self) -> None:
+        for pattern in map(PurePath, self.copy):
+            if not pattern.parts or pattern.is_absolute() or ".." in pattern.parts or _CONTROL.search(str(pattern)):
+                raise ValueError(f"copy names {str(pattern)[:100]!r}, which is not inside the project")
+            if any("**" in each and each != "**" for each in pattern.parts):
+                raise ValueError("in copy, ** must stand alone between slashes")
+
+
 class ProjectFile(Model):
     """.lattices.json. On reattaching, `ensure` reruns the commands of idle panes, and `prefill` only types them."""
 
@@ -43,6 +57,7 @@ class ProjectFile(Model):
     ensure: bool = False
     prefill: bool = False
     grid: Grid | None = None
+    worktree: WorktreeSpec = msgspec.field(default_factory=WorktreeSpec)
 
 
 configs.publish("lattices", ProjectFile)

@@ -25,7 +25,9 @@ class Trust(Database):
         if not call.agent:
             await self.grant(project)
         elif project.digest and not await self._holds(project):
-            commands = "\n".join(each.cmd for each in project.panes.values() if each.cmd)
+            commands = "\n".join(
+                filter(None, [project.file.worktree.setup, *(each.cmd for each in project.panes.values())])
+            )
             summary = f"Run the commands of {project.folder}\n{commands}".strip()
             subject = f"{project.folder} {project.digest}"
             self._approvals.ask(call, "project", summary, subject=subject, on_approve=lambda: self.grant(project))

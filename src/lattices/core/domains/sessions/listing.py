@@ -1,8 +1,13 @@
 """Listing sessions."""
 
+import asyncio
+from pathlib import Path
+
 from lattices.core.api import Model, verb
+from lattices.core.domains.terminals.ports import listening, ports_of
 from lattices.core.domains.terminals.survey import Survey
 from lattices.core.domains.terminals.tmux import Pane
+from lattices.core.domains.worktrees.git import branch_at
 
 
 class PaneInfo(Model):
@@ -23,9 +28,10 @@ class PaneInfo(Model):
 
 
 class Session(Model):
-    """A tmux session. `path` is its project, if Lattices launched it; `wid` is the terminal that shows it."""
+    """A tmux session. `path` is its project, if Lattices launched it; `wid` is the terminal that shows it.
+    `ports` are the TCP ports that its programs listen on."""
 
-    columns = "name path attached wid panes"
+    columns = "name path branch ports attached wid panes"
 
     name: str
     path: str | None
@@ -33,6 +39,8 @@ class Session(Model):
     wid: int | None
     window_count: int
     panes: list[PaneInfo]
+    branch: str | None
+    ports: list[int]
 
 
 class SessionList(Model):
@@ -48,23 +56,34 @@ class TmuxList(Model):
     orphans: list[Session] | None = None
 
 
-def sessions_of(survey: Survey) -> list[Session]:
+async def sessions_of(survey: Survey) -> list[Session]:
+    return await asyncio.to_thread(_described, survey) if survey.inventory.panes else []
+
+
+def _described(survey: Survey) -> list[Session]:
+    sockets = listening()
+
     def describe(name: str, panes: list[Pane]) -> Session:
         window = survey.window_of_session(name)
         about = (name, panes[0].project or None, panes[0].clients > 0, window.wid if window else None)
-        return Session(*about, len({each.window for each in panes}), list(map(PaneInfo.of, panes)))
+        pids = [each.pid for pane in panes if pane.pid for each in survey.processes.descendants(pane.pid)]
+        work = (
+            branch_at(Path(panes[0].project or panes[0].cwd)),
+            ports_of([*pids, *(each.pid for each in panes)], sockets),
+        )
+        return Session(*about, len({each.window for each in panes}), list(map(PaneInfo.of, panes)), *work)
 
     return [describe(name, panes) for name, panes in survey.inventory.sessions.items()]
 
 
 @verb("sessions.list")
 async def list_sessions(survey: Survey) -> SessionList:
-    """See the project sessions that are running, with their panes and terminal windows.
+    """See the project sessions that are running, with their branches, ports, panes and windows.
 
     $ lattices sessions list
     """
     survey.tmux.require()
-    return SessionList([each for each in sessions_of(survey) if each.path])
+    return SessionList([each for each in await sessions_of(survey) if each.path])
 
 
 @verb("tmux.list")
@@ -76,5 +95,5 @@ async def list_tmux(survey: Survey, include_orphans: bool = False) -> TmuxList:
     $ lattices tmux list
     """
     survey.tmux.require()
-    sessions = sessions_of(survey)
+    sessions = await sessions_of(survey)
     return TmuxList(sessions, [each for each in sessions if not each.path] if include_orphans else None)

@@ -6,13 +6,14 @@ from lattices.core.domains.terminals.tmux import Command, Pane, pressing, typing
 _LAYOUT = "main-vertical"
 
 
-def creating(project: Project) -> list[Command]:
+def creating(project: Project, variables: dict[str, str]) -> list[Command]:
     """Fails at its first command, and so does nothing, when the session exists."""
     here, folder = f"={project.session}:", str(project.folder)
     size = ("-x", "200", "-y", str(max(50, 3 * len(project.panes))))
     names = ("-s", project.session, "-n", unformatted(project.folder.name or "/"))
+    environment = [word for name, value in variables.items() for word in ("-e", f"{name}={value}")]
     commands: list[Command] = [
-        ("new-session", "-d", *names, "-c", unformatted(folder), *size),
+        ("new-session", "-d", *names, *environment, "-c", unformatted(folder), *size),
         ("set-option", "-t", here, "@lattices_path", folder),
         ("set-option", "-t", here, "set-titles", "on"),
         ("set-option", "-t", here, "set-titles-string", f"[lattices:{project.session}] #{{pane_title}}"),

@@ -8,10 +8,11 @@ from typing import ClassVar, Self
 from lattices.core.api import Call, Derived, Event, Events, PathText, Service
 from lattices.core.domains.history.receipts import Receipt, Receipts
 from lattices.core.domains.projects.project import Project
-from lattices.core.domains.projects.trust import Trust
 from lattices.core.domains.sessions import plans
 from lattices.core.domains.sessions.panes import is_idle
 from lattices.core.domains.terminals.tmux import LIST_PANES, Command, Inventory, Pane, Tmux, failure, inventory_in
+from lattices.core.domains.worktrees.store import Record
+from lattices.core.domains.worktrees.workshop import Branch, Workshop
 
 
 class TmuxChanged(Event):
@@ -53,16 +54,18 @@ class ProjectSession(Derived):
     log: SessionLog
     #: As of the latest command.
     inventory: Inventory
+    #: Set when the project's folder is in a worktree.
+    worktree: Record | None
 
     @classmethod
-    async def provide(cls, call: Call, trust: Trust, log: SessionLog, path: PathText, tmux: Tmux) -> Self:
+    async def provide(cls, call: Call, workshop: Workshop, log: SessionLog, path: PathText, tmux: Tmux) -> Self:
         """The session of the project that a call names, if the caller may run its commands.
 
         path: The project's folder.
         """
         project = await asyncio.to_thread(Project.read, call.path(path))
-        await trust.admit(call, project)
-        return cls(call, project, tmux, log, Inventory([], []))
+        await workshop.trust.admit(call, project)
+        return cls(call, project, tmux, log, Inventory([], []), await workshop.records.of(project.folder))
 
     @property
     def name(self) -> str:
@@ -78,7 +81,13 @@ class ProjectSession(Derived):
 
     async def create(self) -> bool:
         """Start the session with all its panes, in one call of tmux. False when it was already running."""
-        done = await self.tmux.attempt(*plans.creating(self.project), LIST_PANES, start=True)
+        if self.worktree and await self.worktree.port_is_taken():
+            self.inventory = await self.tmux.inventory()
+            if self.name in self.inventory.sessions:
+                return False
+            raise self.worktree.port_taken()
+        variables = self.worktree.variables if self.worktree else {}
+        done = await self.tmux.attempt(*plans.creating(self.project, variables), LIST_PANES, start=True)
         existed = "duplicate session" in done.errors + done.output
         self.inventory = await self.tmux.inventory() if existed else inventory_in(done.output)
         if self.name not in self.inventory.sessions:
@@ -108,3 +117,20 @@ class ProjectSession(Derived):
 
     async def record(self, did: str, verified: bool) -> Receipt:
         return await self.log.record(self.call, self.tmux, did, self.name, self.inventory, verified)
+
+
+class BranchSession(ProjectSession):
+    @classmethod
+    async def provide(
+        cls, call: Call, workshop: Workshop, log: SessionLog, path: PathText, tmux: Tmux, worktree: Branch | None = None
+    ) -> Self:
+        """The session of a project, or of one of its worktrees.
+
+        path: The project's folder.
+        worktree: A branch. Work in its git worktree, made if need be, with a PORT of its own.
+        """
+        if worktree:
+            tmux.require()
+            source = await asyncio.to_thread(Project.read, call.path(path))
+            path = str((await workshop.open(call, source, worktree, tmux.env)).folder)
+        return await super().provide(call, workshop, log, path, tmux)

@@ -10,7 +10,7 @@ from lattices.core.domains.projects.project import session_name
 from lattices.core.domains.sessions import plans, terminal
 from lattices.core.domains.sessions.listing import PaneInfo
 from lattices.core.domains.sessions.panes import interrupt, is_starting, kill_sessions
-from lattices.core.domains.sessions.session import ProjectSession, SessionLog
+from lattices.core.domains.sessions.session import BranchSession, ProjectSession, SessionLog
 from lattices.core.domains.terminals.tmux import Tmux
 from lattices.core.domains.terminals.verbs import pane_index
 from lattices.core.domains.windows.moving import Placer
@@ -20,7 +20,8 @@ from lattices.core.host.settings import Settings
 
 
 class Launched(Model):
-    """`verified` says that every declared pane is there. `attachCommand` shows the session in any terminal."""
+    """`verified` says that every declared pane is there. `attachCommand` shows the session in any terminal.
+    A worktree's has its `path` and `port`."""
 
     session: str
     already_running: bool
@@ -30,13 +31,14 @@ class Launched(Model):
     attach_command: list[str]
     receipt: Receipt | None = None
     note: str | None = None
+    path: str | None = None
+    port: int | None = None
 
     def __str__(self) -> str:
         state = f"{self.session} was already running" if self.already_running else f"Launched {self.session}"
         window = f" in window {self.wid}" if self.wid else ""
-        return f"{state}{window}: {', '.join(each.title for each in self.panes)}" + (
-            f"\n{self.note}" if self.note else ""
-        )
+        lines = [f"{state}{window}: {', '.join(each.title for each in self.panes)}", self.note]
+        return "\n".join(filter(None, [*lines, self.path and f"It is in {self.path}, with PORT={self.port}."]))
 
 
 class SessionChanged(Model):
@@ -51,7 +53,7 @@ class SessionChanged(Model):
 @verb("sessions.launch", changes=True, positional=("path",))
 async def launch(
     call: Call,
-    session: ProjectSession,
+    session: BranchSession,
     desks: Desks,
     receipts: Receipts,
     presets: Presets,
@@ -67,7 +69,7 @@ async def launch(
     placement: Where to put the terminal, as for windows.place.
 
     $ lattices sessions launch ~/src/api --placement left
-    $ lattices sessions launch . --no-attach
+    $ lattices sessions launch . --worktree fix/login --no-attach
     """
     if placement is not None:  # a mistyped one is refused before anything runs
         parse(placement, presets.with_project(session.project.file.grid))
@@ -89,9 +91,11 @@ async def launch(
     if desk and window and placement is not None:
         await Placer(desk, presets).place(window, placement, None)
     panes, wid = list(map(PaneInfo.of, session.panes)), window.wid if window else None
-    return Launched(
-        session.name, not created, session.complete, wid, panes, terminal.attach_command(session), receipt, note
-    )
+    attaching = terminal.attach_command(session)
+    launched = Launched(session.name, not created, session.complete, wid, panes, attaching, receipt, note)
+    if session.worktree:
+        launched.path, launched.port = session.worktree.folder, session.worktree.port
+    return launched
 
 
 @verb("sessions.sync", changes=True, positional=("path",))

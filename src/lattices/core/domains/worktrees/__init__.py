@@ -1,0 +1,1 @@
+"""Git worktrees, each with a port and a session of its own."""
