@@ -6,9 +6,9 @@ import contextlib
 import functools
 import os
 import subprocess
-import sys
 import threading
 import time
+import warnings
 from pathlib import Path
 
 from lattices.core.domains.voice.downloads import download
@@ -27,7 +27,8 @@ def fetched(model):
     paths = [MODELS / model.repo / name for name in model.files]
     for name, path in zip(model.files, paths, strict=True):
         if not path.exists():
-            print(f"Downloading {model.repo}/{name} into .cache/models", file=sys.stderr, flush=True)
+            # A warning, since pytest hides what a passing test prints.
+            warnings.warn(f"Downloading {model.repo}/{name} into .cache/models", stacklevel=2)
             asyncio.run(download(model.repo, name, path, os.environ, lambda done, size: None))
     return paths
 

@@ -50,7 +50,7 @@ async def test_an_agent_speaks_in_the_system_voice_which_outlasts_it_and_the_dae
     listener = Socket()
     listener.call("events.subscribe", events=["voice.changed"])
     assert cli("say", "and", "**this**", "too").stdout == "Queued.\n"
-    assert cli("voice", "status").stdout.endswith("Queued: and this too.\n")
+    assert "\nQueued: and this too.\n" in cli("voice", "status").stdout
     assert cli_json("voice", "stop") == {"stopped": 2}
     eventually(lambda: listener.receive()["params"].get("ended", {}).get("id") == said["id"])
     eventually(lambda: not sound.playing())
@@ -187,6 +187,8 @@ def test_each_failure_is_told_and_leaves_the_queue_usable(sound, api, lattices, 
 def test_each_provider_keeps_a_preferred_voice_across_restarts(sound, api, lattices):
     with fails_with("voice_not_found", "en-us"):
         lattices.voice.select("en-uss")
+    with fails_with("voice_not_found", "en_US-john-medium"):
+        lattices.voice.select("en_US-john")
     with fails_with("voice_not_found"):
         lattices.voice.say("One.", voice="en-us+nobody")
     assert cli("voice", "select", "en-gb+f3").stdout == "Speaking with system, in en-gb+f3.\n"

@@ -38,7 +38,8 @@ async def download(repo: str, name: str, path: Path, env: Mapping[str, str], adv
     import aiohttp
 
     if env.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
-        raise _failed(name, "HF_HUB_OFFLINE is set")
+        message = f"{path.name} is not here, and HF_HUB_OFFLINE is set."
+        raise LatticesError("download_failed", message, f"Unset it and run `lattices daemon stop --all`, {_BY_HAND}")
     url = f"{env.get('HF_ENDPOINT', _HUB).rstrip('/')}/{repo}/resolve/main/{name}"
     timeout = aiohttp.ClientTimeout(
         sock_connect=_PATIENCE, sock_read=int(env.get("HF_HUB_DOWNLOAD_TIMEOUT", _PATIENCE))

@@ -1,5 +1,6 @@
 """Saying things, and moving about in what is being said."""
 
+import asyncio
 import textwrap
 from functools import partial
 from typing import Annotated
@@ -81,7 +82,7 @@ async def say(
     $ lattices voice say "Build finished"
     $ lattices voice say "$(cat summary.md)" --voice en_US-john-medium --rate 1.3 --wait
     """
-    paragraphs, env = _words(text), await audio.environment(call.peer)
+    paragraphs, env = await _words(text), await audio.environment(call.peer)
     maker, voice = voices.meant(provider, voice)
     await speaker(env)
     await maker.prepare(voice, call.progress)
@@ -99,11 +100,11 @@ async def say(
     return Said(entry.id, entry.state, entry.info(), len(queue.waiting), None if wait else note or _mishap(call, queue))
 
 
-def _words(text: str) -> list[str]:
+async def _words(text: str) -> list[str]:
     if len(text) > LONGEST_TEXT:
         message = f"The text has {len(text):,} characters, and {LONGEST_TEXT:,} may be said at once."
         raise LatticesError("invalid_params", message, "Say a summary, or say it in parts.")
-    if not (paragraphs := spoken(text)):
+    if not (paragraphs := await asyncio.to_thread(spoken, text)):  # odd Markdown can take a second
         raise LatticesError("invalid_params", "The text holds nothing to say.", "Give some words.")
     return paragraphs
 

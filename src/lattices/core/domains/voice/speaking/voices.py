@@ -1,6 +1,7 @@
 """Which voice speaks."""
 
 import asyncio
+import re
 from typing import Annotated, Literal
 
 import msgspec
@@ -13,6 +14,7 @@ from lattices.core.host.files import write_atomically
 from lattices.core.link import home
 
 VoiceName = Annotated[str, msgspec.Meta(max_length=100, pattern=r"^[^/\x00]*$")]
+_LIKE_PIPERS = re.compile(r"[a-z]{2,3}_[A-Z]{2}-")
 
 
 class Choice(Model):
@@ -64,7 +66,7 @@ class Voices(Service):
 
     def _owner(self, voice: str, choice: Choice) -> ProviderName:
         """Text goes to the endpoint only for a name that is surely its own: a slip of the pen stays on this machine."""
-        if self._piper.knows(voice):
+        if _LIKE_PIPERS.match(voice) or self._piper.knows(voice):
             return "piper"
         return "openai" if voice in (*OpenAi.USUAL, choice.preferred_voices.get("openai")) else "system"
 
