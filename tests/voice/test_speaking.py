@@ -102,6 +102,15 @@ def test_sentences_stream_in_one_order_and_can_be_paused_sought_and_skipped(soun
         lattices.voice.seek(0)
 
 
+def test_texts_that_are_sent_together_keep_their_order(sound, api, lattices):
+    lattices.voice.lease()
+    client, texts = Socket(), [f"Text {number}{', *and* so on' * (number % 2 * 1000)}" for number in range(8)]
+    for number, text in enumerate(texts):
+        client.send({"jsonrpc": "2.0", "id": number, "method": "voice.say", "params": {"text": text}})
+    assert all("result" in client.receive() for _ in texts)
+    assert [each.text[:6] for each in speech(lattices).queue] == [text[:6] for text in texts]
+
+
 def test_a_lease_keeps_others_waiting_until_it_is_released_or_its_connection_closes(sound, api, lattices, agent):
     recording = sound.record()
     with ThreadPoolExecutor() as pool, sdk.connect(agent="narrator") as narrator:

@@ -29,6 +29,20 @@ async def follow(subscriptions: _Subscriptions) -> Model:
     return Model()
 
 
+class _Line:
+    """One caller's connection to the helper."""
+
+    def __init__(self, channel: Channel, agent: str | None) -> None:
+        self.channel = channel
+        self.agent = agent
+        self.calls: list[Call] = []
+        channel.listener = self._hear
+
+    def _hear(self, name: str, data: Any) -> None:
+        for call in self.calls if name == "$/progress" else ():
+            call.progress(data["message"])
+
+
 class Voice(Helper, Resident):
     name = "voice"
     serves = "speaking and listening"
@@ -37,7 +51,8 @@ class Voice(Helper, Resident):
 
     def __init__(self, events: Events) -> None:
         super().__init__(events)
-        self._kept: dict[Peer, Channel] = {}
+        self._kept: dict[Peer, _Line] = {}
+        self._dialling = asyncio.Lock()
         self._rejoining: asyncio.Task[None] | None = None
         self._leased = False
         events.listen(self._note_lease, "voice.changed")
@@ -57,40 +72,34 @@ class Voice(Helper, Resident):
         return job.decode(await self.forward(call, job.name, job.params(*args, **kwargs)))
 
     async def forward(self, call: Call, method: str, params: object, *, keep: bool = False) -> msgspec.Raw:
-        """With `keep`, the caller's connection to the helper lasts as long as theirs to the daemon."""
-
-        def hear(name: str, data: Any) -> None:
-            if name == "$/progress":
-                call.progress(data["message"])
-
-        await self.connect()
-        channel = await self._line_of(call.peer, keep)
-        channel.listener = hear
+        """A client's calls arrive in their order. A caller with no socket keeps its connection only with `keep`."""
+        async with self._dialling:
+            own = await self.connect()
+            line = await self._watching(own, self._line_of(call.peer, keep or call.peer.pid is not None))
+        line.calls.append(call)
         try:
-            return await self._watching(channel, channel.call(method, params))
+            return await self._watching(line.channel, line.channel.call(method, params))
         finally:
-            if self._kept.get(call.peer) is not channel:
-                channel.close()
+            line.calls.remove(call)
+            if self._kept.get(call.peer) is not line:
+                line.channel.close()
 
     def busy(self) -> bool:
         """A lease that ends with its connection would end with this daemon."""
-        return self._leased and any(channel.alive for channel in self._kept.values())
+        return self._leased and any(line.channel.alive for line in self._kept.values())
 
     def _note_lease(self, name: str, changed: dict[str, Any]) -> None:
         self._leased = "lease" in changed
 
-    def _let_go(self, peer: Peer) -> None:
-        if channel := self._kept.pop(peer, None):
-            channel.close()
-
-    async def _line_of(self, peer: Peer, keep: bool) -> Channel:
-        if (kept := self._kept.get(peer)) and kept.alive:
+    async def _line_of(self, peer: Peer, keep: bool) -> _Line:
+        kept = self._kept.get(peer)
+        if kept and kept.channel.alive and kept.agent == peer.agent:
             return kept
-        channel = await self._dial(agent=peer.agent, surface=peer.surface, env=peer.env)
-        if keep and not peer.gone and self._kept.get(peer) is kept:
-            self._kept[peer] = channel
-            peer.on_close.append(lambda: self._let_go(peer))
-        return channel
+        line = _Line(await self._dial(agent=peer.agent, surface=peer.surface, env=peer.env), peer.agent)
+        if keep and not peer.gone:
+            self._kept[peer] = line
+            peer.on_close += [line.channel.close, lambda: self._kept.pop(peer, None)]
+        return line
 
     async def _open(self) -> Channel:
         channel = await super()._open()

@@ -82,14 +82,15 @@ async def say(
     $ lattices voice say "Build finished"
     $ lattices voice say "$(cat summary.md)" --voice en_US-john-medium --rate 1.3 --wait
     """
-    paragraphs, env = await _words(text), await audio.environment(call.peer)
-    maker, voice = voices.meant(provider, voice)
-    await speaker(env)
-    await maker.prepare(voice, call.progress)
-    synthesise = partial(maker.synthesise, manner=Manner(voice, rate, model, instructions))
-    shown = textwrap.shorten(" ".join(paragraphs)[: 2 * _SHOWN], _SHOWN, placeholder="…")
-    take, leased = Take(pieces(paragraphs, maker.opening), synthesise), bool(leases.held_by(call, lease))
-    queue.add(entry := Entry(shown, maker.name, voice, call.agent, take, env, leased))
+    async with queue.door(call.peer):
+        paragraphs, env = await _words(text), await audio.environment(call.peer)
+        maker, voice = voices.meant(provider, voice)
+        await speaker(env)
+        await maker.prepare(voice, call.progress)
+        synthesise = partial(maker.synthesise, manner=Manner(voice, rate, model, instructions))
+        shown = textwrap.shorten(" ".join(paragraphs)[: 2 * _SHOWN], _SHOWN, placeholder="…")
+        take, leased = Take(pieces(paragraphs, maker.opening), synthesise), bool(leases.held_by(call, lease))
+        queue.add(entry := Entry(shown, maker.name, voice, call.agent, take, env, leased))
     note = _obstacle(entry, queue, leases)
     if wait:
         if note:
