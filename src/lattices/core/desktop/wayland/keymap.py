@@ -46,14 +46,18 @@ _OTHERS = {
 _LEFT_TAB = 0xFE20
 _FROM_LINUX = 8
 _MODIFIER_KEYS = {"Shift": 42, "Control": 29, "Mod1": 56, "Mod4": 125, "Mod5": 84}
-# XWayland ignores a keymap that has no virtual modifier or lacks one of the first four types.
+# XWayland ignores a keymap that has no virtual modifier or lacks one of the first four types, and its Qt clients one
+# whose levels have no names.
 _TYPES = """
 virtual_modifiers LevelThree = Mod5;
-type "ONE_LEVEL" { modifiers = none; };
-type "TWO_LEVEL" { modifiers = Shift; map[Shift] = Level2; };
-type "ALPHABETIC" { modifiers = Shift; map[Shift] = Level2; };
-type "KEYPAD" { modifiers = Shift; map[Shift] = Level2; };
-type "FOUR_LEVEL" { modifiers = Shift+Mod5; map[Shift] = Level2; map[Mod5] = Level3; map[Shift+Mod5] = Level4; };
+type "ONE_LEVEL" { modifiers = none; level_name[1] = "1"; };
+type "TWO_LEVEL" { modifiers = Shift; map[Shift] = Level2; level_name[1] = "1"; level_name[2] = "2"; };
+type "ALPHABETIC" { modifiers = Shift; map[Shift] = Level2; level_name[1] = "1"; level_name[2] = "2"; };
+type "KEYPAD" { modifiers = Shift; map[Shift] = Level2; level_name[1] = "1"; level_name[2] = "2"; };
+type "FOUR_LEVEL" {
+    modifiers = Shift+Mod5; map[Shift] = Level2; map[Mod5] = Level3; map[Shift+Mod5] = Level4;
+    level_name[1] = "1"; level_name[2] = "2"; level_name[3] = "3"; level_name[4] = "4";
+};
 """
 _LEVELS = ((), (SHIFT,), (LEVEL_THREE,), (SHIFT, LEVEL_THREE))
 
