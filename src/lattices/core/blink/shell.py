@@ -1,5 +1,6 @@
 """The desktop as Blink knows it, and the windows that Blink has on it."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, QRect, QRectF
@@ -33,16 +34,20 @@ class Shell(Service):
         self.current = 0
         #: Back to front.
         self.showing: list[Surface] = []
+        #: Called after the displays or their work areas have changed.
+        self.watchers: list[Callable[[], object]] = []
 
     def follow(self, displays: list[Display], current: int) -> None:
-        self.displays, self.current = displays, current
+        changed, self.displays, self.current = displays != self.displays, displays, current
+        for watcher in self.watchers if changed else ():
+            watcher()
         if not self.x.wayland:  # some window managers put a new window above even those that they do not manage
             self.restack()
 
     def restack(self, above: float = float("-inf")) -> None:
         self.showing.sort(key=lambda each: each.level)
         for surface in self.showing:
-            if surface.level > above and surface.role != "window":
+            if surface.level > above and not surface.managed:
                 surface.raise_()
 
     def work_area(self, display: int | None = None) -> QRect:

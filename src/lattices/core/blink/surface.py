@@ -1,5 +1,6 @@
 """The one kind of window that Blink has. It places itself, stays on top and takes no focus unless it asks."""
 
+import asyncio
 from typing import Literal
 
 from PySide6.QtCore import QEvent, QMargins, QRect, QRectF, Qt, Signal
@@ -56,6 +57,9 @@ class Surface(QWidget):
         self.has_keyboard = False
         self._had_focus = 0
         self._was_active = False
+        #: Where it belongs while the desktop manages it.
+        self._asked: QRect | None = None
+        self._seizing = asyncio.Lock()
         self.setWindowTitle(title)
         self.setAccessibleName(title)
         if role != "window":
@@ -66,14 +70,24 @@ class Surface(QWidget):
     @property
     def card(self) -> QRect:
         """Its visible edge on the desktop, in Qt's pixels."""
-        return self.geometry().marginsRemoved(self.contentsMargins())
+        return self._asked or self.geometry().marginsRemoved(self.contentsMargins())
 
     @property
     def frame(self) -> Rect:
         """The same in the desktop's pixels."""
         return self.shell.from_qt(self.card)
 
+    @property
+    def managed(self) -> bool:
+        """Whether the desktop places and stacks it. sway centres such a window whenever it asks for either."""
+        return not self.windowFlags() & _TYPE.BypassWindowManagerHint
+
     def place(self, card: QRect) -> None:
+        if self._asked:
+            if card != self._asked:
+                self._asked = card
+                spawn(self._seize(card))
+            return
         if not self.isVisible() and self.role != "window":
             self.composited = self.shell.x.composited()
             self.setContentsMargins(self.shadow if self.composited else QMargins())
@@ -103,8 +117,8 @@ class Surface(QWidget):
         self._show()
         self.has_keyboard, self._was_active = True, False
         if wayland or self.role == "window":
-            frame = self.shell.from_qt(card.marginsAdded(self.contentsMargins())) if self.role == "panel" else None
-            spawn(self.shell.daemon.call("canvas.seize", {"title": self.windowTitle(), "frame": frame}))
+            self._asked = card if self.role == "panel" else None
+            spawn(self._seize(self._asked))
         else:
             self.shell.x.focus(self.winId())
             if self.shell.x.i3:  # it would not take the keyboard back for the window that it believes to have it
@@ -163,7 +177,7 @@ class Surface(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
-            self.has_keyboard = False
+            self.has_keyboard, self._asked = False, None
             if self in self.shell.showing:
                 self.shell.showing.remove(self)
 
@@ -184,16 +198,24 @@ class Surface(QWidget):
 
     def _show(self) -> None:
         self.show()
-        self.raise_()
+        if not self.managed:
+            self.raise_()
         if self in self.shell.showing:
             self.shell.showing.remove(self)
         self.shell.showing.append(self)
         self.shell.restack(above=self.level)
 
+    async def _seize(self, card: QRect | None) -> None:
+        async with self._seizing:
+            if self.has_keyboard and card == self._asked:  # or a later request has overtaken this one
+                frame = card and self.shell.from_qt(card.marginsAdded(self.contentsMargins()))
+                await self.shell.daemon.call("canvas.seize", {"title": self.windowTitle(), "frame": frame})
+
     def _become(self, *, managed: bool) -> None:
-        if bool(self.windowFlags() & _TYPE.BypassWindowManagerHint) == managed:
-            geometry = self.geometry()
+        if self.managed != managed:
+            geometry = self.card.marginsAdded(self.contentsMargins())
             self.hide()
+            self.destroy()  # Qt and the compositors go by what a window was when it was made
             self.setAttribute(Qt.WidgetAttribute.WA_X11NetWmWindowTypeNotification, not managed)
             self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating, not managed)
             self.setWindowFlags(_MANAGED if managed else _FLAGS["panel"])
