@@ -47,6 +47,7 @@ __all__ = [
     "terminals",
     "tmux",
     "types",
+    "ui",
     "voice",
     "windows",
     "worktrees",
@@ -87,6 +88,7 @@ spaces: verbs.Spaces
 tabs: verbs.Tabs
 terminals: verbs.Terminals
 tmux: verbs.Tmux
+ui: verbs.Ui
 voice: verbs.Voice
 windows: verbs.Windows
 worktrees: verbs.Worktrees

@@ -45,6 +45,7 @@ __all__ = [
     "tabs",
     "terminals",
     "tmux",
+    "ui",
     "voice",
     "windows",
     "worktrees",
@@ -84,6 +85,7 @@ spaces = DOMAINS.spaces
 tabs = DOMAINS.tabs
 terminals = DOMAINS.terminals
 tmux = DOMAINS.tmux
+ui = DOMAINS.ui
 voice = DOMAINS.voice
 windows = DOMAINS.windows
 worktrees = DOMAINS.worktrees

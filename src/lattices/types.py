@@ -282,6 +282,16 @@ class BrowserStatus(Struct, kw_only=True, rename="camel"):
     claims: list[str] = []
 
 
+class CanvasStatus(Struct, kw_only=True, rename="camel"):
+    """`pid` is that of this desktop's Blink, and null while it is not running."""
+
+    installed: bool
+    pid: int | None
+    pins: int
+    notes: int
+    folder: str
+
+
 class Capabilities(Struct, kw_only=True, rename="camel"):
     desktop: str
     capabilities: list[Capability]
@@ -946,6 +956,13 @@ class Method(Struct, kw_only=True, rename="camel"):
     examples: list[str]
 
 
+class Model(Struct, kw_only=True, rename="camel"):
+    """A value that crosses the wire. A field that holds its default is left out, so give one only to optional
+    fields. The CLI prints `str(result)` when the class defines `__str__`. Otherwise it prints the fields, and a
+    list of models as a table of their `columns`.
+    """
+
+
 class MouseShortcuts(Struct, kw_only=True, rename="camel"):
     """`enabled` is the person's switch, and `active` says that the buttons are held. `config` is the file's
     content.
@@ -1190,6 +1207,20 @@ class Picture(Struct, kw_only=True, rename="camel"):
     path: str
     width: int
     height: int
+
+
+class PinList(Struct, kw_only=True, rename="camel"):
+    pins: list[Pinned]
+
+
+class Pinned(Struct, kw_only=True, rename="camel"):
+    """`frame` is null while Blink is not running. `by` names the agent that pinned it."""
+
+    id: str
+    title: str
+    path: str
+    frame: Rect | None
+    by: str | None = None
 
 
 class Placed(Struct, kw_only=True, rename="camel"):
@@ -1929,6 +1960,14 @@ class Typed(Struct, kw_only=True, rename="camel"):
     unreadable: bool = False
 
 
+class UiStatus(Struct, kw_only=True, rename="camel"):
+    """`started` lasts from ui.start to ui.quit. `autostart` is the file that starts it at login, or null."""
+
+    started: bool
+    autostart: str | None
+    warning: str | None = None
+
+
 class Undone(Struct, kw_only=True, rename="camel"):
     """`receipt` is the change undone; `receipts` lists them all when there were several steps."""
 
@@ -1936,6 +1975,12 @@ class Undone(Struct, kw_only=True, rename="camel"):
     undo_of: str
     verified: bool
     receipts: list[Receipt] | None = None
+
+
+class Unpinned(Struct, kw_only=True, rename="camel"):
+    """The notes whose pins were closed."""
+
+    unpinned: list[str]
 
 
 class Unstaged(Struct, kw_only=True, rename="camel"):
@@ -2108,6 +2153,13 @@ class Workspace(Struct, kw_only=True, rename="camel"):
     brand: str | None = None
 
 
+class WorkspaceChanged(Event, kw_only=True, rename="camel"):
+    """A workspace of notes was made, or got another title or colour."""
+
+    event: ClassVar[str] = "canvas.workspaces.changed"
+    name: str
+
+
 class WorkspaceList(Struct, kw_only=True, rename="camel"):
     """`notes` is there when one workspace was asked for."""
 
@@ -2157,6 +2209,7 @@ EVENTS: dict[str, type[Event]] = {
     "agents.resolved": RequestEnded,
     "approvals.changed": ApprovalsChanged,
     "canvas.notes.changed": NoteChanged,
+    "canvas.workspaces.changed": WorkspaceChanged,
     "capture.recordingChanged": RecordingChanged,
     "capture.stageChanged": StageChanged,
     "computer.aimed": Aimed,

@@ -16,6 +16,7 @@ _TOKENS = json.loads(files("lattices.core").joinpath("design/tokens.json").read_
 SIZE: dict[str, int] = _TOKENS["size"]
 RADIUS: dict[str, int] = _TOKENS["radius"]
 ACCENT: dict[str, str] = _TOKENS["accent"]
+PAD: dict[str, str] = _TOKENS["pad"]
 
 _ROLE = QPalette.ColorRole
 _PALETTE = {

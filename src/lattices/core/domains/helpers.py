@@ -79,6 +79,18 @@ async def install(call: Call, login: Login, name: str) -> HelperStatus:
     return HelperStatus.of(helper)
 
 
+@verb("helpers.start", changes=True, who="person", positional=("name",))
+async def start(services: Services, name: str) -> HelperStatus:
+    """Start a helper now, rather than at the first call that needs it.
+
+    name: The helper.
+
+    $ lattices helpers start action
+    """
+    await services.get(helper := _named(name)).connect()
+    return HelperStatus.of(helper)
+
+
 @verb("helpers.stop", destructive=True, who="person", positional=("name",))
 async def stop(services: Services, name: str | None = None) -> HelperList:
     """End a helper, or all of them. The next call that needs one starts it again.

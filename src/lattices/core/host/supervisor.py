@@ -73,7 +73,9 @@ class Helper(Service):
         return self.pid()
 
     async def run(self, job: Job[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
-        channel = await self.connect()
+        return await self.run_over(await self.connect(), job, *args, **kwargs)
+
+    async def run_over(self, channel: Channel, job: Job[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
         answer = channel.call(job.name, job.params(*args, **kwargs))
         return job.decode(await self._watching(channel, answer))
 

@@ -1103,10 +1103,147 @@ class BrowserCookies(AsyncDomain):
         )
 
 
-class Canvas:
+class Canvas(AsyncDomain):
     def __init__(self, call: AsyncCalls) -> None:
+        super().__init__(call)
         self.notes = CanvasNotes(call)
         self.workspaces = CanvasWorkspaces(call)
+
+    async def pin(
+        self,
+        id: str | None = None,
+        *,
+        desktop: str | None = None,
+        at: Literal["bottom", "bottom-left", "bottom-right", "center", "left", "right", "top", "top-left", "top-right"]
+        | None = None,
+        slot: int | None = None,
+        display: int | None = None,
+        x: int | None = None,
+        y: int | None = None,
+        width: int | None = None,
+        height: int | None = None,
+        title: str | None = None,
+        body: str | None = None,
+    ) -> types.Pinned:
+        """Keep a Markdown note on the person's screen. It updates live and takes no focus.
+
+        Args:
+            desktop: A hidden desktop's name.
+            at: Pins stack there.
+            slot: The same as a number from 1 to 9, row by row.
+            display: The display of `at`; by default the front window's.
+            x: Its left edge on the desktop, instead of `at`.
+            y: Its top edge.
+            width: In pixels.
+            height: In pixels. Without one, the pin grows with its note.
+            id: A note that exists.
+            title: Of a new note.
+            body: Of a new note.
+        """
+        return await self._call(
+            "canvas.pin",
+            {
+                "desktop": desktop,
+                "at": at,
+                "slot": slot,
+                "display": display,
+                "x": x,
+                "y": y,
+                "width": width,
+                "height": height,
+                "id": id,
+                "title": title,
+                "body": body,
+            },
+            types.Pinned,
+        )
+
+    async def move(
+        self,
+        id: str,
+        at: Literal["bottom", "bottom-left", "bottom-right", "center", "left", "right", "top", "top-left", "top-right"]
+        | None = None,
+        *,
+        desktop: str | None = None,
+        slot: int | None = None,
+        display: int | None = None,
+        x: int | None = None,
+        y: int | None = None,
+        width: int | None = None,
+        height: int | None = None,
+    ) -> types.Pinned:
+        """Move or resize a pin.
+
+        Args:
+            desktop: A hidden desktop's name.
+            at: Pins stack there.
+            slot: The same as a number from 1 to 9, row by row.
+            display: The display of `at`; by default the front window's.
+            x: Its left edge on the desktop, instead of `at`.
+            y: Its top edge.
+            width: In pixels.
+            height: In pixels. Without one, the pin grows with its note.
+            id: Its note.
+        """
+        return await self._call(
+            "canvas.move",
+            {
+                "desktop": desktop,
+                "at": at,
+                "slot": slot,
+                "display": display,
+                "x": x,
+                "y": y,
+                "width": width,
+                "height": height,
+                "id": id,
+            },
+            types.Pinned,
+        )
+
+    async def focus(self, id: str, *, desktop: str | None = None, edit: bool = False) -> types.Pinned:
+        """Bring a note's pin to the front, pinning it if need be. It gets the keyboard only when the person asks.
+
+        Args:
+            desktop: A hidden desktop's name.
+            id: The note.
+            edit: Open it for typing.
+        """
+        return await self._call("canvas.focus", {"desktop": desktop, "id": id, "edit": edit}, types.Pinned)
+
+    async def unpin(self, id: str | None = None, *, all: bool = False, desktop: str | None = None) -> types.Unpinned:
+        """Close a pin. Its note is kept.
+
+        Args:
+            id: The note.
+            all: Every pin; for an agent, every one of its own.
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("canvas.unpin", {"id": id, "all": all, "desktop": desktop}, types.Unpinned)
+
+    async def list(self, *, desktop: str | None = None) -> types.PinList:
+        """See what is pinned, and where. canvas.notes.list has every note.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("canvas.list", {"desktop": desktop}, types.PinList)
+
+    async def status(self, *, desktop: str | None = None) -> types.CanvasStatus:
+        """See whether Blink is installed and running, and how many pins and notes there are.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("canvas.status", {"desktop": desktop}, types.CanvasStatus)
+
+    async def jot(self, *, desktop: str | None = None) -> types.Pinned:
+        """Pin a new, empty note and start typing in it.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("canvas.jot", {"desktop": desktop}, types.Pinned)
 
 
 class CanvasNotes(AsyncDomain):
@@ -2295,6 +2432,14 @@ class Helpers(AsyncDomain):
             name: The helper.
         """
         return await self._call("helpers.install", {"name": name}, types.HelperStatus)
+
+    async def start(self, name: str) -> types.HelperStatus:
+        """Start a helper now, rather than at the first call that needs it.
+
+        Args:
+            name: The helper.
+        """
+        return await self._call("helpers.start", {"name": name}, types.HelperStatus)
 
     async def stop(self, name: str | None = None) -> types.HelperList:
         """End a helper, or all of them. The next call that needs one starts it again.
@@ -3713,6 +3858,39 @@ class Tmux(AsyncDomain):
         return await self._call("tmux.list", {"desktop": desktop, "includeOrphans": include_orphans}, types.TmuxList)
 
 
+class Ui(AsyncDomain):
+    async def status(self) -> types.UiStatus:
+        """See whether the tray is started, and whether it starts at login."""
+        return await self._call("ui.status", {}, types.UiStatus)
+
+    async def start(self) -> types.UiStatus:
+        """Show the tray and the pins, and take the hotkeys."""
+        return await self._call("ui.start", {}, types.UiStatus)
+
+    async def quit(self) -> types.UiStatus:
+        """Close the tray and Blink's windows, and let the hotkeys go. Pins come back when Blink next starts."""
+        return await self._call("ui.quit", {}, types.UiStatus)
+
+    async def settings(self, search: str | None = None, *, desktop: str | None = None) -> types.Model:
+        """Open the settings window, which also has the helpers.
+
+        Args:
+            desktop: A hidden desktop's name.
+            search: Show only the settings with this text.
+        """
+        return await self._call("ui.settings", {"desktop": desktop, "search": search}, types.Model)
+
+    async def autostart(self, enabled: bool = True, *, via: Literal["systemd", "xdg"] | None = None) -> types.UiStatus:
+        """Run ui.start at each login, or stop doing so.
+
+        Args:
+            enabled: False removes the file again.
+            via: A systemd user unit, or an XDG autostart entry. By default the unit, where systemd runs the
+                session.
+        """
+        return await self._call("ui.autostart", {"enabled": enabled, "via": via}, types.UiStatus)
+
+
 class Voice(AsyncDomain):
     async def lease(
         self, agent: str | None = None, task: str | None = None, *, wait: float | bool = 30, ttl: float | None = None
@@ -4334,6 +4512,7 @@ class Domains:
         self.tabs = Tabs(call)
         self.terminals = Terminals(call)
         self.tmux = Tmux(call)
+        self.ui = Ui(call)
         self.voice = Voice(call)
         self.windows = Windows(call)
         self.worktrees = Worktrees(call)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from lattices.core.api import Event, Events, LatticesError, Service
 from lattices.core.domains.notes import index
-from lattices.core.domains.notes.folder import Folder, id_of
+from lattices.core.domains.notes.folder import SUFFIX, Folder, id_of
 from lattices.core.domains.notes.unseen import waiting
 from lattices.core.link import home
 
@@ -58,6 +58,9 @@ class Library(Service):
             saves = Mask.MODIFY | Mask.CLOSE_WRITE | Mask.CREATE | Mask.DELETE | Mask.MOVE | Mask.ATTRIB
             self._watch, self._stale = (inode, self._open[1].add_watch(self.path, saves)), None
         return self._open[0]
+
+    def file(self, note: str) -> str:
+        return f"{self.path}/{note}{SUFFIX}"
 
     async def on(self, note: str, work: Callable[[Folder], T]) -> T:
         """Work on one note's file."""

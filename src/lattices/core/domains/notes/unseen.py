@@ -44,8 +44,10 @@ class _Appends:
 
     def led_to(self, saved: NoteText) -> bool:
         """Whether a file is an edit of the note, rather than something else put in its place."""
+        if self.before.front:
+            return bool(saved.front)
         old, new = (set(each.body[:_COMPARED].split()) for each in (self.before, saved))
-        return bool(saved.front and saved.front == self.before.front) or 2 * len(old & new) >= len(old)
+        return 2 * len(old & new) >= len(old)
 
 
 class Unseen:

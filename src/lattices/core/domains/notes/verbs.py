@@ -43,13 +43,15 @@ class NoteInfo(Model, kw_only=True):
 
     @classmethod
     def of(cls, library: Library, row: Row, **more: str | None) -> Self:
-        path, tags = f"{library.path}/{row.id}{SUFFIX}", row.tags.splitlines()
+        path, tags = library.file(row.id), row.tags.splitlines()
         fields = {"id": row.id, "title": row.title, "path": path, "workspace": row.workspace, "tags": tags}
         return cls(updated=written(row.updated), **fields, **more)  # type: ignore[arg-type]
 
 
 class Note(NoteInfo, kw_only=True):
     """`body` is the file's Markdown, without its front matter and its last line end."""
+
+    columns = ""
 
     body: str
     warning: str | None = None
@@ -71,6 +73,8 @@ class Saved(Note):
 
 
 class Appended(NoteInfo):
+    columns = ""
+
     def __str__(self) -> str:
         return f"{self.id}  {self.path}"
 
@@ -236,7 +240,7 @@ async def notes(search: Search) -> list[Candidate]:
 
     def describe(row: Row) -> Hit:
         action = NextCall("canvas.notes.get" if search.scope.call.agent else "canvas.focus", {"id": row.id})
-        return Hit(kind="note", title=row.title, path=f"{library.path}/{row.id}{SUFFIX}", action=action)
+        return Hit(kind="note", title=row.title, path=library.file(row.id), action=action)
 
     among = Among(after=search.period.after, before=search.period.before)
     found = await library.look_up(lambda database: index.find(database, search.query, among, search.limit + 1))

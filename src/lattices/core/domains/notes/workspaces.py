@@ -1,11 +1,11 @@
 """Named groups of notes. A note joins one through its front matter."""
 
 import asyncio
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import msgspec
 
-from lattices.core.api import LatticesError, Model, Service, suggest, verb
+from lattices.core.api import Event, Events, LatticesError, Model, Service, suggest, verb
 from lattices.core.domains.notes import index
 from lattices.core.domains.notes.library import Library
 from lattices.core.domains.notes.texts import slug
@@ -50,8 +50,17 @@ class WorkspaceList(Model):
     notes: list[NoteInfo] | None = None
 
 
+class WorkspaceChanged(Event):
+    """A workspace of notes was made, or got another title or colour."""
+
+    event: ClassVar[str] = "canvas.workspaces.changed"
+
+    name: str
+
+
 class Workspaces(Service):
-    def __init__(self) -> None:
+    def __init__(self, events: Events) -> None:
+        self._events = events
         self.file = ConfigFile(home.path("note-workspaces.json"), WorkspacesFile)
         self._writing = asyncio.Lock()
 
@@ -70,6 +79,7 @@ class Workspaces(Service):
                 if value:
                     content = with_value(path, content, ["workspaces", name, field], value)
             await asyncio.to_thread(write_atomically, path, content)
+        self._events.emit(WorkspaceChanged(name))
 
 
 @verb("canvas.workspaces.create", changes=True, positional=("name",), listing="rare")

@@ -1,0 +1,1 @@
+"""Notes in small windows that stay."""

@@ -1,0 +1,1 @@
+"""The tray, the settings window, and starting them at login."""
