@@ -1,11 +1,13 @@
 """A pin's text, kept in step with its note. Each keystroke is sent at once, so a crash has nothing to lose."""
 
 from collections.abc import Callable
+from typing import Any
 
 from lattices.core.api import LatticesError
 from lattices.core.blink.daemon import Daemon
 from lattices.core.blink.loop import spawn
 from lattices.core.domains.notes.merging import merged
+from lattices.core.link.errors import RETIRING, lost
 
 
 class Draft:
@@ -38,15 +40,24 @@ class Draft:
             self._busy = True
             spawn(self._until_even())
 
+    async def _call(self, method: str, params: object) -> Any:
+        """A save may have been made although its answer was lost. The same one again changes nothing."""
+        try:
+            return await self._daemon.call(method, params)
+        except LatticesError as error:
+            if error.code not in (RETIRING, lost("daemon").code):
+                raise
+        return await self._daemon.call(method, params)
+
     async def _until_even(self) -> None:
         try:
             while self._behind or self.text != self._base:
                 sent, self._behind = self.text, False
                 if sent == self._base:
-                    note = await self._daemon.call("canvas.notes.get", {"id": self._note})
+                    note = await self._call("canvas.notes.get", {"id": self._note})
                 else:
                     params = {"id": self._note, "body": sent, "base": self._base}
-                    note = await self._daemon.call("canvas.notes.write", params)
+                    note = await self._call("canvas.notes.write", params)
                 self.text, self._base, self.problem = merged(sent, self.text, note["body"]), note["body"], None
                 self._changed()
         except LatticesError as error:
