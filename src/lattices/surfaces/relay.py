@@ -11,8 +11,9 @@ import sys
 from typing import Any
 
 from lattices import __version__
+from lattices.core.link.dial import running
 from lattices.core.link.errors import LatticesError
-from lattices.core.link.frames import BANNER, HEARTBEAT, LONGEST_FRAME, frame, read_frames
+from lattices.core.link.frames import BANNER, FOLLOWER, HEARTBEAT, LONGEST_FRAME, frame, read_frames
 from lattices.core.link.hello import greeting
 from lattices.core.link.line import Line, decode, encode
 
@@ -36,6 +37,8 @@ class Relay:
 
     async def _carry(self, number: int, theirs: dict[str, Any]) -> None:
         try:
+            if theirs.get("surface") == FOLLOWER and not running():
+                raise LatticesError("not_running", "The daemon is not running.", "Any call starts it.")
             line = await asyncio.to_thread(Line.open, _greeting_for(theirs))
             daemon = socket.socket(fileno=line.socket.detach())
             reader, writer = await asyncio.open_unix_connection(sock=daemon, limit=LONGEST_FRAME)
@@ -74,5 +77,6 @@ async def _serve() -> None:
 
 
 def serve() -> int:
+    os.chdir(os.environ.get("HOME") or "/")
     asyncio.run(_serve())
     return 0

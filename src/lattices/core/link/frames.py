@@ -12,6 +12,8 @@ HEARTBEAT = b"0 \n"
 #: Seconds between heartbeats, and the seconds of silence after which either end gives the link up.
 BEAT, SILENCE = 2, 10
 LONGEST_FRAME = 64 << 20
+#: The surface of the connection that follows a host's agents. It starts no daemon, so that one can stay stopped.
+FOLLOWER = "remote"
 
 
 def frame(circuit: int, message: bytes = b"\n") -> bytes:

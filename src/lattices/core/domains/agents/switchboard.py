@@ -61,6 +61,8 @@ class Switchboard(Resident):
         self.plane = ControlPlane(lambda: "r" + secrets.token_hex(5))
         #: Called once for each turn of the event loop in which something changed.
         self.watchers: list[Callable[[AgentsChanged], None]] = []
+        #: How to send a prompt to each agent that runs on another machine.
+        self.repliers: dict[Identity, Callable[[str], Awaitable[object]]] = {}
         self._events = events
         self._decisions = decisions
         self._consumers: WeakKeyDictionary[Subscription, Consumer] = WeakKeyDictionary()

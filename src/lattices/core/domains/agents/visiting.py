@@ -106,7 +106,10 @@ async def reply(board: Switchboard, harnesses: Harnesses, agent: str, text: Word
     session, text = board.find(agent), text.replace("\r\n", "\n").strip()
     if not text or _CONTROL.search(text):
         raise LatticesError("invalid_params", "A reply must be text, with no control characters.", "Retype it.")
-    if session.identity not in harnesses.sessions:
+    if session.identity in board.repliers:
+        await board.repliers[session.identity](text)
+    elif session.identity in harnesses.sessions:
+        await harnesses.sessions[session.identity].reply(text)
+    else:
         raise not_in_tmux()
-    await harnesses.sessions[session.identity].reply(text)
     return OneAgent(board.plane.describe(session))

@@ -3,12 +3,14 @@
 import asyncio
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 from lattices.core.api import LatticesError, Model, Peer, Service
 from lattices.core.api.services import Services
 from lattices.core.host import configs
 from lattices.core.host.configs import ConfigFile
+from lattices.core.host.edits import with_value
+from lattices.core.host.files import write_atomically
 from lattices.core.host.login import Login
 from lattices.core.host.settings import Setting, Settings
 from lattices.core.link import home
@@ -32,7 +34,7 @@ class AddedHost(Model):
 
 
 class HostsFile(Model, omit_defaults=False):
-    version: int = 1
+    version: Literal[1] = 1
     hosts: dict[str, AddedHost] = {}
 
 
@@ -55,8 +57,8 @@ def greeting_of(peer: Peer) -> dict[str, Any]:
 class Directory(Service):
     def __init__(self, services: Services, settings: Settings, login: Login) -> None:
         self.file = ConfigFile(home.path("hosts.json"), HostsFile)
-        #: Told a host's name whenever a connection to it has been made.
-        self.on_reached: list[Callable[[str], None]] = []
+        #: Told of each connection that has been made: whose it is, and to which host.
+        self.on_reached: list[Callable[[Peer, str], None]] = []
         self._kinds = [services.get(each) for each in HostKind.__subclasses__()]
         self._settings = settings
         self._login = login
@@ -69,11 +71,17 @@ class Directory(Service):
         """The hosts that the person has added or paired with."""
         return sorted({*self.file.read().hosts, *(name for kind in self._kinds for name in kind.names())})
 
-    def connected(self) -> set[str]:
-        return {name for _, name in self._circuits}
+    def store(self, name: str, added: AddedHost | None) -> None:
+        """Add a host to the file, or with None take it out. The person's comments stay."""
+        path, written = self.file.path, self.file.read().hosts
+        if twin := next((each for each in written if each != name and each.casefold() == name.casefold()), None):
+            raise LatticesError("invalid_host", f"{twin} has been added.", "Spell it that way, or remove it first.")
+        content = configs.read_bytes(path) or b'{\n  "version": 1\n}\n'
+        content = content if written else with_value(path, content, ["hosts"], {})
+        write_atomically(path, with_value(path, content, ["hosts", name], added))
 
     def callers(self, name: str) -> list[Peer]:
-        return [peer for peer, host in self._circuits if host == name]
+        return [peer for peer, host in self._circuits if host == name and self._open(peer, host)]
 
     def host(self, name: str) -> Host:
         for kind in self._kinds:
@@ -99,8 +107,13 @@ class Directory(Service):
         self._chores.add(chore := asyncio.create_task(self._see_out(peer, name, made)))
         chore.add_done_callback(self._chores.discard)
         for tell in self.on_reached:
-            tell(name)
+            tell(peer, name)
         return made
+
+    async def release(self, name: str) -> None:
+        """Close the link to a host, unless somebody is connected through it."""
+        if not self.callers(name):
+            await self.host(name).close()
 
     def busy(self) -> bool:
         """Only a caller that stays connected can hold a lease that would end."""
@@ -126,8 +139,7 @@ class Directory(Service):
     async def _cool(self, name: str) -> None:
         await asyncio.sleep(WARM_FOR)
         del self._cooling[name]
-        if not self.callers(name):
-            await self.host(name).close()
+        await self.release(name)
 
     def _ssh_setup(self, name: str) -> tuple[str, str | None]:
         return self._settings.get(SSH_CONFIG), self.file.read().hosts.get(name, AddedHost()).command

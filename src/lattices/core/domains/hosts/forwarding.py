@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +15,8 @@ from lattices.core.domains.hosts.directory import Directory
 from lattices.core.domains.hosts.returning import SAVES, Returns, destination
 from lattices.core.domains.hosts.serving import Served, files_of
 from lattices.core.link.errors import RETIRING
+from lattices.core.link.hello import LOCAL
+from lattices.core.link.line import ATTEMPTS
 from lattices.core.remote.circuits import Circuit
 
 MOST_HOSTS = 256
@@ -72,6 +75,7 @@ class Forwarder(Service):
         self._renewals: dict[tuple[Peer, str], asyncio.Task[None]] = {}
 
     async def run(self, call: Call, host: str, found: Verb, params: dict[str, Any], *, among_others: bool) -> Any:
+        self._directory.host(host)  # its name is about to be part of a file's
         wanted = None
         if found.name in SAVES and (path := (params := dict(params)).pop("path", None)):
             wanted = destination(call, found.name, path, host if among_others else None)
@@ -83,7 +87,7 @@ class Forwarder(Service):
                 self._keep_subscribed(call.peer, circuit, msgspec.json.decode(raw)["events"])
             if call.peer.surface not in ("cli", "mcp") and not among_others:
                 return msgspec.Raw(raw)
-            result = msgspec.json.decode(raw, type=found.signature.result)
+            result = self._typed(raw, found.signature.result, served.kind)
             if not {path for path, _ in files_of(result)} <= brought:  # MCP would read and show that file of ours
                 raise ValueError("it names a file that it did not send")
         except ValueError as error:
@@ -101,27 +105,35 @@ class Forwarder(Service):
 
         async def one(host: str) -> HostResult:
             try:
+                if host == LOCAL:
+                    here = Call(dataclasses.replace(call.peer, host=None), call.progress) if call.peer.host else call
+                    return HostResult(host, await self._router.run(found.name, params, here))
                 return HostResult(host, await self.run(call, host, found, params, among_others=True))
             except LatticesError as error:
                 return HostResult(host, error=HostError.of(error))
 
         return HostResults(await asyncio.gather(*map(one, dict.fromkeys(hosts))))
 
+    def _typed(self, raw: bytes, declared: type[Model], kind: str) -> Any:
+        """The result as the host's handler returned it, so that the CLI and MCP word it as they would there."""
+        actual = next((each for each in declared.__subclasses__() if each.__name__ == kind), declared)
+        result: Any = msgspec.json.decode(raw, type=actual)
+        steps = getattr(result, "steps", None)
+        for step in (result, *(steps if isinstance(steps, list) else ())):
+            if getattr(step, "result", None) and (inner := self._router.verbs.get(getattr(step, "method", ""))):
+                step.result = msgspec.convert(step.result, inner.signature.result)
+        return result
+
     async def _send(self, call: Call, host: str, request: dict[str, Any]) -> tuple[Circuit, msgspec.Raw]:
         """Only a call that the host's daemon says it did not run is ever sent again."""
-        circuit = await self._directory.circuit(call.peer, host)
-        try:
-            return circuit, await circuit.call("hosts.serve", request, call.progress)
-        except LatticesError as error:
-            if error.code != RETIRING:
-                raise
-        await circuit.ended.wait()
-        circuit = await self._directory.circuit(call.peer, host)
-        try:
-            return circuit, await circuit.call("hosts.serve", request, call.progress)
-        except LatticesError as error:
-            if error.code != RETIRING:
-                raise
+        for _ in range(ATTEMPTS):
+            circuit = await self._directory.circuit(call.peer, host)
+            try:
+                return circuit, await circuit.call("hosts.serve", request, call.progress)
+            except LatticesError as error:
+                if error.code != RETIRING:
+                    raise
+            await circuit.ended.wait()
         # Our own callers take that code to be about this daemon.
         raise LatticesError("host_unreachable", f"The daemon on {host} is stopping.", "Nothing was run. Call again.")
 

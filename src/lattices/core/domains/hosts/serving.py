@@ -32,6 +32,8 @@ class Served(Model):
     """A result, and the start of each file that it names, so that a screenshot takes one round trip."""
 
     result: msgspec.Raw
+    #: The result's class, which may be a subclass of the one that its verb declares.
+    kind: str
     files: list[Piece] = []
 
 
@@ -69,7 +71,7 @@ async def serve(call: Call, router: Router, offers: Offers, method: str, params:
         room -= len(files[-1].data)
         if len(files[-1].data) < (files[-1].size or 0):
             offers.to.setdefault(call.peer, set()).add(path)
-    return Served(msgspec.Raw(msgspec.json.encode(result)), files)
+    return Served(msgspec.Raw(msgspec.json.encode(result)), type(result).__name__, files)
 
 
 @verb("hosts.read", listing="internal")

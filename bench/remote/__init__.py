@@ -1,0 +1,1 @@
+"""Other machines, over a real sshd in network namespaces."""

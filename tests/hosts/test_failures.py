@@ -1,0 +1,104 @@
+"""Hosts that cannot be used, and links that break."""
+
+import re
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from rig.clients import cli, cli_json, fails_with
+from rig.hooks import requests
+from rig.sandbox import LATTICES
+from rig.ssh import new_key
+from rig.waiting import eventually
+
+import lattices as sdk
+from lattices.core.api.verbs import VERBS
+from lattices.core.domains import load
+from lattices.core.domains.hosts.returning import SAVES
+
+
+def refusal(host):
+    error = cli_json(f"--host={host}", "daemon", "status", status=1)
+    assert error["hint"]
+    return error["code"]
+
+
+def script(path, text):
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+    return str(path)
+
+
+def test_each_refusal_says_what_is_wrong(box, ssh, lattices, home):
+    mark = home.parent / "ran"
+    for name in (f"-oProxyCommand=touch {mark}", "-V", "me@-V", f"$(touch {mark})", "box\n", "a b", "../box"):
+        assert refusal(name) == "invalid_host"
+    with fails_with("invalid_host"):
+        sdk.connect(host="").daemon.status()
+    assert not mark.exists()
+    assert cli("--host", status=2).stderr
+
+    config, known = ssh.config.read_text(), ssh.known_hosts.read_text()
+    ssh.config.write_text(config.replace("Port 2222", "Port 2223"))
+    assert refusal("box") == "host_unreachable"
+    ssh.config.write_text(config)
+    ssh.known_hosts.write_text("")
+    assert refusal("box") == "host_key_unknown"
+    ssh.known_hosts.write_text(f"[{box.address}]:2222 {new_key(ssh.folder / 'other')}")
+    assert refusal("box") == "host_key_mismatch"
+    ssh.known_hosts.write_text(known)
+    ssh.config.write_text(config.replace("/key\n", "/other\n"))
+    assert refusal("box") == "host_refused"
+    ssh.config.write_text(config)
+    assert ssh.logins(box) == 0
+
+    with fails_with("host_not_installed", "--command"):
+        lattices.hosts.add("box", command="/nowhere/lattices")
+    newer = f"""exec {LATTICES[:-8]}python -c 'import lattices, lattices.surfaces.cli as cli
+lattices.__version__ = "9.0.0"; cli.main()' relay"""
+    with fails_with("version_mismatch", "9.0.0"):
+        lattices.hosts.add("box", command=script(box.user / "newer", newer))
+    assert lattices.hosts.list().hosts == []
+    assert not box.home.exists()
+
+    chatty = script(box.user / "my lattices", f"printf 'Welcome!\\nno newline'; exec {LATTICES} \"$@\"")
+    assert lattices.hosts.add("box", command=chatty).reachable
+
+
+def test_a_cut_link_ends_what_it_held_and_repeats_nothing(there, box, ssh, lattices):
+    box.call("desktop.open", size="320x240")
+    claims = box.home / "browser/sessions"
+    with sdk.connect(host="box", agent="tester") as agent, ThreadPoolExecutor() as pool:
+        agent.computer.lease("tester", "A long task")
+        agent.browser.open("about:blank")
+        assert box.call("computer.status")["leases"]
+        assert list(claims.glob("*.json"))
+        events = there.listen("settings.changed", timeout=30)
+        asking = pool.submit(agent.agents.ask, "run-1", "Deploy?")
+        eventually(lambda: requests(lattices))
+
+        box.cut()
+        with fails_with("link_lost", "may or may not have run"):
+            asking.result()
+        eventually(lambda: not lattices.agents.list().agents)
+        eventually(lambda: not list(claims.glob("*.json")))
+        eventually(lambda: not box.call("computer.status")["leases"])
+        eventually(lambda: not any("chrom" in each for each in box.processes().values()))
+
+        box.mend()
+        eventually(lambda: lattices.hosts.status("box").reachable)
+        assert agent.daemon.status().agent == "tester"
+        assert [each["outcome"] for each in box.call("agents.history")["decisions"]] == ["withdrawn"]
+        assert box.call("agents.list")["queue"] == []
+
+        # The subscription comes back by itself, a moment after the link.
+        heard = pool.submit(next, events)
+        eventually(lambda: box.call("settings.set", name="terminal", value=str(time.time())) and heard.done())
+        assert heard.result().name == "terminal"
+    assert ssh.logins(box) == 2
+
+
+def test_every_verb_that_saves_a_file_saves_it_on_the_callers_machine():
+    load()
+    paths = {name: each.signature.parameters.get("path") for name, each in VERBS.items()}
+    saved = {name: re.match(r"An? (?:new )?(\.\w+) file", each.description) for name, each in paths.items() if each}
+    assert {name: found[1] for name, found in saved.items() if found} == SAVES
