@@ -3,11 +3,13 @@
 import contextlib
 import json
 import shlex
+import time
 from subprocess import PIPE
 
 from rig.network import Network
 from rig.sandbox import LATTICES
 from rig.ssh import Ssh
+from rig.waiting import eventually
 
 import lattices
 from bench.harness import Contender, interleave
@@ -49,6 +51,7 @@ def run(bench):
                 hosts[name].apps.open("xterm")
             listing(bench, laptop, ssh, name, hosts[name], f"{delay} ms of delay" if delay else "no delay")
         round_trips(bench, hosts)
+        cutting(bench, machine)
 
 
 def listing(bench, laptop, ssh, name, client, link):
@@ -86,11 +89,16 @@ def listing(bench, laptop, ssh, name, client, link):
 
 def round_trips(bench, hosts):
     """Counted as the time that the delay adds, since the work is the same on both hosts."""
-    steps = [{"do": "press", "keys": "shift"}] * 20
     wids = {client: client.windows.list().windows[0].wid for client in hosts.values()}
+
+    def batch(client):
+        place = {"type": "window.place", "target": {"kind": "wid", "wid": wids[client]}}
+        ran = client.intents.run(actions=[place | {"args": {"placement": side}} for side in ["left", "right"] * 10])
+        return ran.ok and len(ran.steps) == 20
+
     works = {
         "A warm call": lambda client: len(client.windows.list().windows) == WINDOWS,
-        "A batch of 20 key presses": lambda client: len(client.computer.play(steps, wid=wids[client]).steps) == 20,
+        "A batch of 20 placements": batch,
         "A screenshot, with its file": lambda client: client.capture.screenshot(display=0).width == 1280,
     }
     for work, act in works.items():
@@ -99,3 +107,13 @@ def round_trips(bench, hosts):
         trips = (far.median - near.median) / DELAY_MS
         shown = f"the same with no delay {near}"
         bench.report(f"{work}, {DELAY_MS} ms of delay (SDK)", far, shown, f"{trips:.1f} round trips", "1", trips < 1.5)
+
+
+def cutting(bench, machine):
+    with lattices.connect(host=machine.name, agent="bench") as agent:
+        agent.computer.lease("bench", "A task")
+        machine.cut()
+        start = time.monotonic()
+        eventually(lambda: not machine.call("computer.status")["leases"])
+        took = time.monotonic() - start
+    bench.report("From a cut link until its lease has ended", f"{took:.1f} s", target="12 s", met=took <= 12)

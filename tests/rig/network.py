@@ -73,7 +73,7 @@ class Machine(Namespace):
         self.name, self.address, self.port = name, f"10.0.0.{number}", f"port{number}"
         self._switch, self._started = switch, []
         self._owns_home = env is None
-        self.env = dict(env or _environment(tempfile.mkdtemp(prefix="lat-", dir="/tmp")))
+        self.env = dict(env or environment_of(tempfile.mkdtemp(prefix="lat-", dir="/tmp")))
         self.user, self.home = Path(self.env["HOME"]), Path(self.env["LATTICES_HOME"])
 
     def command(self, *argv, env=None):
@@ -121,7 +121,7 @@ class Machine(Namespace):
         return log
 
 
-def _environment(user):
+def environment_of(user):
     env = dict.fromkeys(("HOME", "TMUX_TMPDIR", "XDG_RUNTIME_DIR"), user)
     env |= {"LATTICES_HOME": f"{user}/.lattices", "PATH": f"{Path(LATTICES).parent}:{_SYSTEM}"}
     return env | {"SHELL": "/bin/bash", "LANG": "C.UTF-8", "TERMINAL": "xterm", "GSETTINGS_BACKEND": "keyfile"}

@@ -1,5 +1,6 @@
 """A slow cable between two new TAP devices: `wire.py A B SECONDS`. Not every kernel has netem."""
 
+import contextlib
 import fcntl
 import os
 import select
@@ -36,4 +37,5 @@ def carry(one, other, delay):
 if __name__ == "__main__":
     ends = tap(sys.argv[1]), tap(sys.argv[2])
     print("ready", flush=True)
-    carry(*ends, float(sys.argv[3]))
+    with contextlib.suppress(OSError):  # an end has gone with its machine
+        carry(*ends, float(sys.argv[3]))

@@ -105,6 +105,10 @@ def _recording() -> Finding:
     return needs("recording", "videos of windows and displays", "ffmpeg")
 
 
+def _hosts() -> Finding:
+    return needs("hosts", "other machines, with --host", "ssh")
+
+
 def _browser() -> Finding:
     if found := call("browser.status", {}).get("executable"):
         return Finding("browser", True, found)
@@ -161,6 +165,7 @@ _CHECKS: list[Callable[[], Finding]] = [
     _browser,
     _watching,
     _recording,
+    _hosts,
     _speaking,
     _listening,
     _helpers,
