@@ -27,6 +27,7 @@ __all__ = [
     "groups",
     "helpers",
     "history",
+    "hosts",
     "hotkeys",
     "intents",
     "layers",
@@ -70,6 +71,7 @@ gateway: verbs.Gateway
 groups: verbs.Groups
 helpers: verbs.Helpers
 history: verbs.History
+hosts: verbs.Hosts
 hotkeys: verbs.Hotkeys
 intents: verbs.Intents
 layers: verbs.Layers

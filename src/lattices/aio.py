@@ -26,6 +26,7 @@ __all__ = [
     "groups",
     "helpers",
     "history",
+    "hosts",
     "hotkeys",
     "intents",
     "layers",
@@ -67,6 +68,7 @@ gateway = DOMAINS.gateway
 groups = DOMAINS.groups
 helpers = DOMAINS.helpers
 history = DOMAINS.history
+hosts = DOMAINS.hosts
 hotkeys = DOMAINS.hotkeys
 intents = DOMAINS.intents
 layers = DOMAINS.layers

@@ -679,6 +679,54 @@ class Hits(Struct, kw_only=True, rename="camel"):
     skipped: list[str] | None = None
 
 
+class HostError(Struct, kw_only=True, rename="camel"):
+    code: str
+    message: str
+    hint: str
+
+
+class HostList(Struct, kw_only=True, rename="camel"):
+    hosts: list[HostStatus]
+
+
+class HostRemoved(Struct, kw_only=True, rename="camel"):
+    name: str
+
+
+class HostResult(Struct, kw_only=True, rename="camel"):
+    """One host's `result`, or else its `error`."""
+
+    host: str
+    result: Any = None
+    error: HostError | None = None
+
+
+class HostResults(Struct, kw_only=True, rename="camel"):
+    """One entry for each host, in the order in which they were named."""
+
+    results: list[HostResult]
+
+
+class HostStatus(Struct, kw_only=True, rename="camel"):
+    """A machine, or the `error` that kept it from answering. `desktop` is null where there is no screen.
+    `capabilities` are what its desktop can do to windows, and then what it has the programs and helpers for.
+    `added` means that it is followed, and that a fan-out goes to it by default.
+    """
+
+    name: str
+    via: str
+    reachable: bool
+    capabilities: list[str]
+    added: bool = False
+    hostname: str | None = None
+    version: str | None = None
+    round_trip_ms: float | None = None
+    desktop: str | None = None
+    hidden_desktops: int | None = None
+    agents: int | None = None
+    error: HostError | None = None
+
+
 class HotkeyList(Struct, kw_only=True, rename="camel"):
     """`active` says that keys are being held."""
 

@@ -13,7 +13,7 @@ from rig.waiting import eventually
 
 import lattices as sdk
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.timeout(120)]
 
 DOWNLOAD = """(() => {
   const bytes = Uint8Array.from({length: 6_500_000}, (_, n) => n % 251);
@@ -50,6 +50,7 @@ async def test_every_surface_reaches_the_host_over_one_login(there, box, ssh, la
     eventually(lambda: before not in box.processes())
     assert cli_json("--host", "box", "daemon", "status")["pid"] == there.daemon.status().pid != before
     assert "ssh -t box" in cli("--host", "box", "doctor", status=2).stderr
+    assert "before the command" in cli("windows", "list", "--host", "box", status=2).stderr
 
 
 async def test_results_read_the_same_and_files_come_back(there, box, home, monkeypatch):
@@ -121,6 +122,10 @@ def test_a_call_fans_out_with_a_result_for_each(network, ssh, box, lattices, age
     done = cli("--host", "box,lab,local", "capture", "screenshot", "desk.png", cwd=home.parent, status=1)
     assert done.stderr.count("no_desktop") == 2
     assert [each.name for each in home.parent.glob("*.png")] == ["desk-lab.png"]
+
+    stuck = lattices.hosts.call("agents.ask", {"sessionId": "run-1", "summary": "Go?"}, hosts=["box"], timeout=0.2)
+    assert stuck.results[0].error.code == "timeout"
+    eventually(lambda: not box.call("agents.list")["queue"])
 
     cli("hosts", "remove", "lab")
     assert [each.name for each in lattices.hosts.list().hosts] == ["box"]

@@ -97,6 +97,14 @@ def test_a_cut_link_ends_what_it_held_and_repeats_nothing(there, box, ssh, latti
     assert ssh.logins(box) == 2
 
 
+def test_a_file_that_cannot_be_written_here_is_reported_as_made_there(there, box, home):
+    there.desktop.open(size="320x240")
+    (folder := home.parent / "taken.png").mkdir()
+    with fails_with("file_not_returned", str(box.home / "captures")):
+        there.capture.screenshot(folder)
+    assert not list(home.parent.glob(".lattices-*"))
+
+
 def test_every_verb_that_saves_a_file_saves_it_on_the_callers_machine():
     load()
     paths = {name: each.signature.parameters.get("path") for name, each in VERBS.items()}

@@ -18,7 +18,9 @@ LOCAL = {
     ("daemon", "stop"),
     ("events", "subscribe"),
 }
-_OF_THIS_MACHINE = ("start", "dev", "doctor", "claude", "codex", "codex-exec", "relay")
+#: Those of them that `--host` applies to. The rest act on this machine.
+_ANY_HOST = {("mcp",), ("completion",), ("help",), ("daemon", "stop"), ("events", "subscribe")}
+_LAUNCHERS = ("claude", "codex", "codex-exec")
 ABOUT_FLAGS = {"--help", "-h", "--version"}
 
 
@@ -34,7 +36,7 @@ def main() -> int:
             from lattices.surfaces.mcp.server import serve
 
             return serve()
-        if words and words[0] in ("claude", "codex", "codex-exec"):
+        if words and words[0] in _LAUNCHERS:
             from lattices.surfaces.launchers import launch
 
             launch(words[0], words[1:])
@@ -64,7 +66,7 @@ def _without_host(words: list[str]) -> list[str]:
     flags = (at for at, word in enumerate(words) if word.partition("=")[0] == "--host")
     at = next(flags, None)
     if at is None or not (words[0] == "mcp" or words[:at] in ([], ["--json"])):
-        if words and words[0] in ("start", "dev", "doctor"):
+        if _is_among(LOCAL - _ANY_HOST, words):
             os.environ.pop(HOST_VARIABLE, None)
         return words
     given, rest = words[at].split("=", 1), words[at + 1 :]
@@ -72,7 +74,7 @@ def _without_host(words: list[str]) -> list[str]:
     if not host:
         raise LatticesError("bad_usage", "--host needs a name.", "Give what you would give ssh.")
     words = words[:at] + rest
-    if chosen_host(host) and words and words[0] in _OF_THIS_MACHINE:
+    if chosen_host(host) and words and (words[0] in _LAUNCHERS or _is_among(LOCAL - _ANY_HOST, words)):
         message = f"`lattices {words[0]}` runs on the machine whose terminal it has."
         raise LatticesError("bad_usage", message, f"Run: ssh -t {host} lattices {words[0]}")
     os.environ[HOST_VARIABLE] = host
@@ -83,10 +85,14 @@ def wants_json(words: list[str]) -> bool:
     return "--json" in words or words[:1] == ["call"] or words[:2] == ["action", "call"]
 
 
-def _runs_locally(words: list[str]) -> bool:
+def _is_among(commands: set[tuple[str, ...]], words: list[str]) -> bool:
     command = tuple(".".join(word for word in words[:3] if word != "--json").split("."))
+    return not commands.isdisjoint((command[:1], command[:2]))
+
+
+def _runs_locally(words: list[str]) -> bool:
     return (
-        not LOCAL.isdisjoint((command[:1], command[:2]))
+        _is_among(LOCAL, words)
         or not ABOUT_FLAGS.isdisjoint(words[: words.index("--")] if "--" in words else words)
         or "_LATTICES_COMPLETE" in os.environ
     )

@@ -39,6 +39,8 @@ async def run(call: Call, router: Router, words: list[str], width: int = 0, colo
             return Printed(0, await _overview(router, call, page))
     except click.UsageError as error:
         hint = f"See `{error.ctx.command_path if error.ctx else 'lattices'} --help`."
+        if isinstance(error, click.NoSuchOption) and error.option_name == "--host":
+            hint = "`--host NAME` goes before the command."
         return Printed(_BAD_USAGE, complaint(LatticesError("bad_usage", error.format_message(), hint), as_json=as_json))
     except LatticesError as error:
         error.candidates = msgspec.to_builtins(error.candidates)

@@ -2528,6 +2528,62 @@ class History(AsyncDomain):
         )
 
 
+class Hosts(AsyncDomain):
+    async def list(self) -> types.HostList:
+        """See the other machines, and what each can do.
+
+        They are those that were added or paired with, and those that are in use.
+        """
+        return await self._call("hosts.list", {}, types.HostList)
+
+    async def status(self, name: str | None = None) -> types.HostStatus:
+        """Check that a machine answers, and see its version, desktop and capabilities.
+
+        Args:
+            name: A host; by default the one that your calls run on.
+        """
+        return await self._call("hosts.status", {"name": name}, types.HostStatus)
+
+    async def add(self, name: str, *, command: str | None = None) -> types.HostStatus:
+        """Keep a machine that ssh reaches: its agents stay in your queue, and hosts.call goes to it.
+
+        It must answer now. `--host NAME` needs no adding.
+
+        Args:
+            name: What you would give ssh.
+            command: Where `lattices` is on that machine, if a login there does not find it.
+        """
+        return await self._call("hosts.add", {"name": name, "command": command}, types.HostStatus)
+
+    async def remove(self, name: str) -> types.HostRemoved:
+        """Stop following a machine, and close the connection to it. Nothing changes there.
+
+        Args:
+            name: As hosts.list shows it.
+        """
+        return await self._call("hosts.remove", {"name": name}, types.HostRemoved)
+
+    async def call(
+        self,
+        method: str,
+        params: Mapping[str, Any] | None = None,
+        *,
+        hosts: Sequence[str] | None = None,
+        timeout: float = 300,
+    ) -> types.HostResults:
+        """Run one verb on several machines at once, and get a result or an error for each.
+
+        Args:
+            method: The verb, such as windows.list.
+            params: Its parameters. A file to write gets each host's name added to its own.
+            hosts: By default all that were added or paired with. An agent can name no others.
+            timeout: Seconds to wait for each host.
+        """
+        return await self._call(
+            "hosts.call", {"method": method, "params": params, "hosts": hosts, "timeout": timeout}, types.HostResults
+        )
+
+
 class Hotkeys(AsyncDomain):
     async def list(self) -> types.HotkeyList:
         """See the hotkeys, whether they are held, and why one cannot be."""
@@ -4494,6 +4550,7 @@ class Domains:
         self.groups = Groups(call)
         self.helpers = Helpers(call)
         self.history = History(call)
+        self.hosts = Hosts(call)
         self.hotkeys = Hotkeys(call)
         self.intents = Intents(call)
         self.layers = Layers(call)

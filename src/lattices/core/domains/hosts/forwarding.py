@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
 import msgspec
@@ -20,6 +20,8 @@ from lattices.core.link.line import ATTEMPTS
 from lattices.core.remote.circuits import Circuit
 
 MOST_HOSTS = 256
+#: Seconds that one host may keep back the results of the others.
+PATIENCE = 300
 _decode_served = msgspec.json.Decoder(Served).decode
 
 
@@ -66,6 +68,20 @@ def pauses() -> Iterator[float]:
         yield 30
 
 
+@contextlib.asynccontextmanager
+async def within(seconds: float, host: str) -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(seconds):
+            yield
+    except TimeoutError:
+        message = f"{host} did not answer within {seconds:g} seconds. The call was cancelled, but may have run."
+        raise LatticesError("timeout", message, "See what it did before you repeat it.") from None
+
+
+def _here(call: Call) -> Call:
+    return Call(dataclasses.replace(call.peer, host=None), call.progress) if call.peer.host else call
+
+
 class Forwarder(Service):
     def __init__(self, router: Router, directory: Directory, returns: Returns) -> None:
         self._router = router
@@ -95,7 +111,9 @@ class Forwarder(Service):
             raise LatticesError("version_mismatch", message, "Install the same release on both machines.") from None
         return result
 
-    async def fan_out(self, call: Call, hosts: list[str], method: str, params: dict[str, Any]) -> HostResults:
+    async def fan_out(
+        self, call: Call, hosts: list[str], method: str, params: dict[str, Any], timeout: float = PATIENCE
+    ) -> HostResults:
         found, params = self._router.resolve(method, params)
         self._router.admit(found.name, params, call)
         if found.listing in ("stream", "internal") or found.name.startswith("hosts."):
@@ -105,10 +123,10 @@ class Forwarder(Service):
 
         async def one(host: str) -> HostResult:
             try:
-                if host == LOCAL:
-                    here = Call(dataclasses.replace(call.peer, host=None), call.progress) if call.peer.host else call
-                    return HostResult(host, await self._router.run(found.name, params, here))
-                return HostResult(host, await self.run(call, host, found, params, among_others=True))
+                async with within(timeout, host):
+                    if host == LOCAL:
+                        return HostResult(host, await self._router.run(found.name, params, _here(call)))
+                    return HostResult(host, await self.run(call, host, found, params, among_others=True))
             except LatticesError as error:
                 return HostResult(host, error=HostError.of(error))
 

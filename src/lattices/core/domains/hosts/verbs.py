@@ -10,9 +10,10 @@ from lattices.core.api import Call, LatticesError, Model, suggest, verb
 from lattices.core.domains.hosts.abilities import Abilities, HostStatus
 from lattices.core.domains.hosts.directory import AddedHost, Directory, checked
 from lattices.core.domains.hosts.following import Followers
-from lattices.core.domains.hosts.forwarding import Forwarder, HostError, HostResults
+from lattices.core.domains.hosts.forwarding import PATIENCE, Forwarder, HostError, HostResults, within
 from lattices.core.link.hello import LOCAL
 
+_TO_ANSWER = 30
 CommandPath = Annotated[str, msgspec.Meta(pattern=r"^[^\x00-\x1f-][^\x00-\x1f]*$", max_length=1000)]
 
 
@@ -51,7 +52,8 @@ async def _ask(call: Call, directory: Directory, name: str) -> HostStatus:
 async def _status_of(call: Call, directory: Directory, name: str) -> HostStatus:
     via = directory.host(name).kind
     try:
-        return await _ask(call, directory, name)
+        async with within(_TO_ANSWER, name):
+            return await _ask(call, directory, name)
     except LatticesError as error:
         return HostStatus(name, via, False, [], name in directory.known(), error=HostError.of(error))
 
@@ -138,16 +140,18 @@ async def call_hosts(
     method: str,
     params: dict[str, Any] | None = None,
     hosts: list[str] | None = None,
+    timeout: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = PATIENCE,
 ) -> HostResults:
     """Run one verb on several machines at once, and get a result or an error for each.
 
     method: The verb, such as windows.list.
     params: Its parameters. A file to write gets each host's name added to its own.
     hosts: By default all that were added or paired with. An agent can name no others.
+    timeout: Seconds to wait for each host.
 
     $ lattices hosts call desktop.list
     $ lattices hosts call capture.screenshot '{"path": "desk.png"}' --hosts box --hosts lab
     """
     names = directory.known() if hosts is None else hosts
     _admit(call, directory, names)
-    return await forwarder.fan_out(call, names, method, params or {})
+    return await forwarder.fan_out(call, names, method, params or {}, timeout)
