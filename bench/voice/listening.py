@@ -16,7 +16,6 @@ import lattices
 from bench.harness import Timing
 from bench.voice.understanding import cut_out, readings
 from lattices.core.domains.voice.listening import ears
-from lattices.core.domains.voice.listening.turns import PAUSES
 
 SAMPLES = 4
 PLACES = {"left": 0, "right": 960}
@@ -45,8 +44,11 @@ def run(bench):
         client.voice.listen()
         client.voice.stop_listening(cancel=True)
         argv = ["parec", "--device=feed.monitor", "--latency-msec=5", "--raw", "--channels=1", f"--rate={RATE}"]
-        room = Recording(subprocess.Popen([*argv, "--format=s16le"], stdout=subprocess.PIPE))
-        opening, alone, moved = [], [], {False: [], True: []}
+        room = Recording(recorder := subprocess.Popen([*argv, "--format=s16le"], stdout=subprocess.PIPE))
+        stack.callback(recorder.kill)
+        opening, alone, whole, moved = [], [], [], {False: [], True: []}
+        watcher = stack.enter_context(lattices.connect())
+        events = watcher.listen("voice.listening")
         for sample in range(2 * SAMPLES):
             side, hold = list(PLACES)[sample % 2], sample >= SAMPLES
             start = time.perf_counter()
@@ -55,13 +57,18 @@ def run(bench):
             sound.say(said[side], RATE)
             if hold:
                 client.voice.stop_listening()
+            next(each for each in events if each.state == "working")
+            closed = time.perf_counter()
             eventually(lambda side=side: desktop.frame_of(firefox).x == PLACES[side])
-            moved[hold].append(time.perf_counter() - room.sounds[-1][1] - (0 if hold else PAUSES["command"]))
+            now, last_sound = time.perf_counter(), room.sounds[-1][1]
+            moved[hold].append(now - (last_sound if hold else closed))
+            whole += [] if hold else [now - last_sound]
             client.voice.stop_listening()
             alone.append(_recognised_in(model, said[side]))
     own = _timing(alone)
     bench.report("voice.listen to the microphone open and shown", _timing(opening))
-    works = ("End of speech to window moved, less the closing pause", "The same with a key let go at the last sound")
+    bench.report("A command's last sound to window moved, with the pause that ends it", _timing(whole))
+    works = ("The same from the end of that pause", "The same from the last sound, when a held key is let go at it")
     for work, ours in zip(works, map(_timing, moved.values()), strict=True):
         ratio = ours.median / own.median
         bench.report(work, ours, f"the recogniser alone {own}", f"{ratio:.2f}× its time", "at most 1.5×", ratio <= 1.5)

@@ -82,8 +82,7 @@ def test_a_command_moves_a_window_is_shown_and_said_and_can_be_undone(room, soun
 def test_a_held_key_listens_through_a_pause(room, sound, openbox, lattices):
     hesitant = words("put firefox") + bytes(2 * RATE) + words("on the right")
     firefox = openbox.open_window(app="firefox")
-    lattices.settings.set("hotkeys.mode", "on")
-    lattices.hotkeys.list()
+    lattices.hotkeys.enable()
     openbox.run("xdotool", "keydown", "ctrl+alt+v")
     eventually(lambda: lattices.voice.status().listening)
     play_into_microphone(sound, hesitant)
@@ -93,7 +92,7 @@ def test_a_held_key_listens_through_a_pause(room, sound, openbox, lattices):
 
 
 def test_ending_a_session_takes_a_spoken_yes_which_the_speaker_cannot_give(room, sound, lattices, agent, home):
-    command, yes = words("kill the garden session"), words("yes, go ahead")
+    command, yes = words("kill the garden session"), words("yes, please")
     (project := home.parent / "garden").mkdir()
     session = lattices.sessions.launch(path=project, attach=False).session
 
@@ -119,7 +118,11 @@ def test_dictation_is_typed_at_the_focus(room, sound, openbox, lattices, home):
     eventually(typed.exists)
     lattices.windows.focus(eventually(lambda: lattices.windows.list().windows)[0].wid)
     lattices.voice.listen("dictate")
+    openbox.run("xdotool", "keydown", "ctrl")  # as when a hotkey's letter comes up first
     play_into_microphone(sound, sentence)
+    eventually(lambda: lattices.voice.status().state == "working")
+    eventually(lambda: lattices.daemon.status().helpers["action"].pid)
+    openbox.run("xdotool", "keyup", "ctrl")
     heard = lattices.voice.stop_listening()
     assert "the garden looks lovely in the morning" in heard.text.lower()
     eventually(lambda: typed.read_text() == f"{heard.text} ")
@@ -190,6 +193,21 @@ def test_whatever_fails_the_microphone_closes(room, sound, lattices, home):
     assert failure(lattices.voice.stop_listening).code == "audio_device_lost"
     sound.unplug("feed")  # all that is left to listen to is the speaker
     assert failure(lattices.voice.listen).code == "no_audio_device"
+
+
+def test_it_stays_closed_behind_a_lock_screen(room, sound, openbox, lattices, agent):
+    window = openbox.open_window()
+    openbox.start("i3lock", "--nofork")
+
+    def locked():
+        try:
+            agent.windows.preview(window.wid)
+        except LatticesError as error:
+            return error.code == "screen_locked"
+
+    eventually(locked)
+    assert "locked" in str(failure(lattices.voice.listen))
+    assert not sound.microphone_open()
 
 
 def test_a_damaged_model_is_named_and_an_idle_one_unloaded(room, sound, lattices, home):

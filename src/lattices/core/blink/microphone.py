@@ -11,8 +11,14 @@ from lattices.core.blink.widgets import label
 from lattices.core.domains.voice.listening.signs import Sign
 
 _COLOURS = {"open": "red", "working": "muted", "done": "green", "question": "blue", "trouble": "amber"}
-#: The strokes inside the disc, around its centre, for the tones that do not show a microphone.
-_STROKES = {"done": [(-6, 0, -2, 4), (-2, 4, 6, -4)], "trouble": [(0, -7, 0, 1), (0, 6, 0, 7)]}
+#: The straight strokes inside the disc, around its centre.
+_STROKES = {
+    "open": [(0, 6, 0, 9)],
+    "working": [(-8, 0, -6, 0), (-1, 0, 1, 0), (6, 0, 8, 0)],
+    "done": [(-6, 0, -2, 4), (-2, 4, 6, -4)],
+    "question": [(0, 0, 0, 2), (0, 7, 0, 8)],
+    "trouble": [(0, -7, 0, 1), (0, 6, 0, 7)],
+}
 _DISC, _GAP, _NARROWEST, _WIDEST, _LIFT = 18, 14, 260, 560, 48
 _LONGEST_TEXT = 400
 
@@ -53,9 +59,11 @@ class _Card(Surface):
         painter.drawEllipse(QPointF(), _DISC, _DISC)
         painter.setPen(QPen(self.theme.colour("on-fill"), 2.2, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
         painter.setBrush(self.theme.colour("on-fill"))
-        for stroke in _STROKES.get(self._tone, [(0, 6, 0, 9)]):
+        for stroke in _STROKES[self._tone]:
             painter.drawLine(*stroke)
-        if self._tone not in _STROKES:
+        if self._tone == "question":
+            painter.drawArc(QRectF(-4, -8, 8, 8), -90 * 16, 260 * 16)
+        elif self._tone == "open":
             painter.drawRoundedRect(QRectF(-2, -9, 4, 10), 2, 2)
             painter.drawArc(QRectF(-7, -8, 14, 14), 180 * 16, 180 * 16)
 

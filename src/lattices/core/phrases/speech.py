@@ -101,8 +101,8 @@ def _meaning(text: str, world: World) -> Choice:
 
 
 def _is_doubted(text: str, world: World) -> bool:
-    """ "Don't hide it" is no command, and must not lose to a reading that is."""
-    return any(each.text in ("dont", "do not", "not", "never") for each in tokens_of(text, world))
+    """A negation is no command, and must not lose to a reading that is one."""
+    return any(each.text in ("dont", "do not", "not", "never", "nope") for each in tokens_of(text, world))
 
 
 @cache

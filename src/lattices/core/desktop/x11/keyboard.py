@@ -34,6 +34,7 @@ _FIRST_CODE = 8  # which no keyboard has
 _PING_REPLIES = xproto.EventMask.SubstructureNotify | xproto.EventMask.StructureNotify
 _AT_ONCE = 256
 _GIVE_BACK_AFTER = 5
+_LETTING_GO = 5
 
 
 async def lineage(x: XConnection, wid: int) -> list[int]:
@@ -63,6 +64,7 @@ class Keyboard:
         self._spare: list[int] = []
         self._borrowed: list[int] = []
         self._returning: asyncio.TimerHandle | None = None
+        self._holding = 0
         self._pings = itertools.count(1)
 
     async def prepare(self) -> None:
@@ -91,11 +93,13 @@ class Keyboard:
         if keysyms:
             await self._read_layout()
         codes = [self._keys[each][0] for each in keysyms if each in self._keys]
+        self._holding += len(codes)
         try:
             for code in codes:
                 self._fake(_KEY_DOWN, code)
             yield
         finally:
+            self._holding -= len(codes)
             if codes and self._x.alive:
                 for code in reversed(codes):
                     self._fake(_KEY_UP, code)
@@ -115,7 +119,7 @@ class Keyboard:
         x = self._x
         if self._returning:
             self._returning.cancel()
-        (state,) = await x.ask(self._xkb.GetState(_CORE_KEYBOARD))
+        state = await self._state_with_modifiers_up()
         # The server takes up the XTEST keyboard's own layout at its first event, which has to come before we read it.
         self._fake(_KEY_DOWN, _FIRST_CODE)
         self._fake(_KEY_UP, _FIRST_CODE)
@@ -132,6 +136,17 @@ class Keyboard:
                 x.flush()
             if self._borrowed:
                 self._returning = asyncio.get_running_loop().call_later(_GIVE_BACK_AFTER, self.give_back)
+
+    async def _state_with_modifiers_up(self) -> Any:
+        """Typing that a hotkey set off would otherwise be a run of shortcuts."""
+        deadline = time.monotonic() + _LETTING_GO
+        while True:
+            (state,) = await self._x.ask(self._xkb.GetState(_CORE_KEYBOARD))
+            if self._holding or not state.baseMods:
+                return state
+            if time.monotonic() > deadline:
+                raise LatticesError("keys_held", "Ctrl, Alt, Shift or Super is held down.", "Let go and try again.")
+            await asyncio.sleep(0.02)
 
     def _lock(self, caps: int, group: int) -> None:
         self._xkb.LatchLockState(_CORE_KEYBOARD, _CAPS_LOCK, caps, True, group, 0, False, 0)

@@ -16,6 +16,8 @@ from lattices.core.phrases.tokens import words_of
 
 #: A yes that comes later than this is about something else.
 QUESTION_SECONDS = 30
+#: The log-probability below which a yes may have been a cough.
+_CLEAR_YES = -3.0
 Status = Literal["listening", "done", "planned", "confirm", "unclear", "cancelled", "silence", "failed"]
 
 
@@ -65,6 +67,8 @@ class Commands(Service):
         asked = self._questions.pop(_asker(planner), None)
         text, words = readings[0].text, " ".join(words_of(readings[0].text))
         if asked and time.monotonic() < asked.until and YES.fullmatch(words):
+            if readings[0].likelihood < _CLEAR_YES:
+                return Heard("unclear", "That was no clear yes. Nothing was done.", text)
             return await self._run(planner, asked.choice, asked.world)
         if NO.fullmatch(words):
             return Heard("cancelled", "Cancelled.", text)
@@ -94,9 +98,6 @@ class Commands(Service):
         if choice.confidence < SURE:
             return Heard("confirm", f"{to_do}?", choice.text, choice.confidence, choice.steps)
         return Heard("planned", f"{to_do}.", choice.text, choice.confidence, choice.steps)
-
-    def drop_question(self, planner: Planner) -> None:
-        self._questions.pop(_asker(planner), None)
 
     async def _run(self, planner: Planner, choice: Choice, world: World) -> Heard:
         actions = [{"intent": each.intent, "slots": each.slots} for each in choice.steps]

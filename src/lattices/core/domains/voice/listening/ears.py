@@ -46,6 +46,7 @@ def load(encoder: Path, decoder: Path, tokenizer: Path) -> "Moonshine":
 
 
 class Request(Model):
+    microphone: str
     expected: Expected
     #: The seconds of silence that end it.
     pause: float
@@ -141,7 +142,7 @@ async def _record(
     from lattices.core.hearing.pauses import FRAME_BYTES
 
     held, until = request.hold, float(LONGEST)
-    async with microphone.opened(ears.env, RATE, FRAME_BYTES) as frames:
+    async with microphone.opened(ears.env, request.microphone, RATE, FRAME_BYTES) as frames:
         async for frame in frames:
             if not utterance.seconds:
                 ears.call.progress(OPENED)

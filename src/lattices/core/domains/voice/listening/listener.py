@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 from dataclasses import dataclass
 from typing import Self
 
@@ -18,6 +19,8 @@ from lattices.core.domains.voice.speaking.queue import SpeechQueue
 from lattices.core.host.settings import Setting, Settings
 
 REPLIES = Setting[bool]("voice.replies", bool, True, "Whether the result of a spoken command is also said aloud.")
+#: For so many seconds after a turn ended by itself, stopping it gives its outcome.
+_REMEMBERED = 60
 
 
 @dataclass
@@ -71,7 +74,7 @@ class Listener(Service):
         while (turn := self.turn) and turn.state != "idle":
             self.refuse_if_busy(call)
             same = (turn.call.agent, turn.mode, turn.question) == (call.agent, mode, "")
-            if same and turn.state != "working":
+            if call.agent or (same and turn.state != "working"):  # an agent's next turn takes another approval
                 break
             if turn.state != "working":
                 turn.cancel()
@@ -105,7 +108,7 @@ class Listener(Service):
     async def stop(self, call: Call, *, cancel: bool) -> Heard:
         turn = self.turn
         own = turn and turn.call.agent == call.agent
-        if not turn or not (own or turn.state != "idle"):
+        if not turn or (turn.state == "idle" and (not own or time.monotonic() > turn.changed + _REMEMBERED)):
             return Heard("silence", "The microphone is closed.")
         # Another's words are neither run when they are half said, nor given away.
         if cancel or not own:

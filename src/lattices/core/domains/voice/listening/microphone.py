@@ -40,9 +40,9 @@ async def default_source(env: Environment) -> str:
 
 
 @contextlib.asynccontextmanager
-async def opened(env: Environment, rate: int, frame_bytes: int) -> AsyncIterator[AsyncIterator[bytes]]:
+async def opened(env: Environment, source: str, rate: int, frame_bytes: int) -> AsyncIterator[AsyncIterator[bytes]]:
     """Frames of 16-bit mono samples."""
-    options = (f"--device={await default_source(env)}", f"--rate={rate}", "--client-name=Lattices", "--latency-msec=20")
+    options = (f"--device={source}", f"--rate={rate}", "--client-name=Lattices", "--latency-msec=20")
     argv = (programs.require("parec", env), "--verbose", "--raw", "--format=s16le", "--channels=1", *options)
     process = await asyncio.create_subprocess_exec(*argv, env=env, stdin=DEVNULL, stdout=PIPE, stderr=PIPE)
     watching = asyncio.create_task(_end_when_moved(process))

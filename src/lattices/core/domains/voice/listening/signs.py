@@ -8,8 +8,10 @@ from typing import Literal
 from lattices.core.api import Call, LatticesError, Model, Service, job
 from lattices.core.api.services import Services
 from lattices.core.domains.canvas.blink import Blink
+from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.desktop.desks import Desks
 from lattices.core.domains.desktop.person import PersonsSession
+from lattices.core.domains.history.receipts import Receipts
 from lattices.core.domains.voice.listening.commands import QUESTION_SECONDS
 from lattices.core.domains.voice.listening.ears import LONGEST
 from lattices.core.link.channel import Channel
@@ -35,7 +37,8 @@ async def draw(services: Services, sign: Sign, seconds: int) -> Model:
 
 
 class Signs(Service):
-    def __init__(self, person: PersonsSession, blink: Blink, desks: Desks) -> None:
+    def __init__(self, person: PersonsSession, blink: Blink, desks: Desks, receipts: Receipts) -> None:
+        self._receipts = receipts
         self._person = person
         self._blink = blink
         self._desks = desks
@@ -52,6 +55,11 @@ class Signs(Service):
                 with contextlib.suppress(LatticesError):
                     return await way(call, sign)
             return False
+
+    async def hidden_by_lock(self) -> bool:
+        with contextlib.suppress(LatticesError):
+            return await self._person.locked(await Desk.provide(Call.by_nobody(), self._desks, self._receipts))
+        return False
 
     def soon(self, call: Call, sign: Sign) -> None:
         self._blink.errand(self.show(call, sign))

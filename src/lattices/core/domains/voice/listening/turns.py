@@ -1,6 +1,7 @@
 """One turn at the microphone: show that it is open, hear an utterance, act on it, and say what came of it."""
 
 import asyncio
+import time
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
@@ -44,6 +45,7 @@ class Turn:
     #: The question that it is to answer.
     question: str = ""
     state: State = "opening"
+    changed: float = 0
     #: The microphone has opened, or never will.
     begun: asyncio.Event = field(default_factory=asyncio.Event)
     _hearing: asyncio.Task[tuple[ears.Hearing, World]] | None = None
@@ -77,10 +79,8 @@ class Turn:
         try:
             heard = await self._result()
             text = f"“{heard.text}”" if heard.text and self.mode == "command" else ""
-            asked = "\n".join([*heard.choices[:4], *["Say yes or no."] * (heard.status == "confirm")])
-            await signs.show(
-                self.call, Sign(_TONES.get(heard.status, "trouble"), heard.reply, f"{text}\n{asked}".strip())
-            )
+            body = "\n".join([text, *heard.choices[:4]]).strip()
+            await signs.show(self.call, Sign(_TONES.get(heard.status, "trouble"), heard.reply, body))
             return heard
         except LatticesError as error:
             await signs.show(self.call, Sign("trouble", error.message, error.hint))
@@ -122,11 +122,10 @@ class Turn:
         voice = self.services.get(Voice)
         self._enter("opening")
         world = await self.planner.surroundings.world(self.planner.caller) if self.mode == "command" else World()
-        await voice.run_for(Call(self.call.peer, self._tell_of_download), ears.prepare, False)
+        ready = await voice.run_for(Call(self.call.peer, self._tell_of_download), ears.prepare, False)
         await self._announce()
-        request = ears.Request(
-            Expected.of(world) if self.mode == "command" else Expected(), PAUSES[self.mode], self.hold
-        )
+        expected = Expected.of(world) if self.mode == "command" else Expected()
+        request = ears.Request(ready.microphone, expected, PAUSES[self.mode], self.hold)
         return await voice.run_for(Call(self.call.peer, self._follow), ears.hear, request), world
 
     async def _announce(self) -> None:
@@ -134,6 +133,8 @@ class Turn:
         title = f"{self.call.agent} is listening" if self.call.agent else "Listening"
         sign = Sign("open", title, f"{self.question} Say yes or no." if self.question else _INVITATIONS[self.mode])
         signs = self.services.get(Signs)
+        if await signs.hidden_by_lock():
+            raise LatticesError("not_visible", "The screen is locked, so the microphone stays closed.", "Unlock it.")
         hint = "Run `lattices helpers install blink` or a notification daemon, or `lattices voice listen --wait`."
         unseen = LatticesError("not_visible", "Nothing on the screen can show that the microphone is open.", hint)
         if not await signs.show(self.call, sign) and not self.watched:
@@ -153,7 +154,7 @@ class Turn:
             self.services.get(Signs).soon(self.call, Sign("working", "Working it out"))
 
     def _enter(self, state: State) -> None:
-        self.state = state
+        self.state, self.changed = state, time.monotonic()
         if state != "opening":
             self.begun.set()
         self.services.get(Events).emit(VoiceListening(state, self.mode, self.call.agent))

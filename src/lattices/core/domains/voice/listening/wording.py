@@ -1,5 +1,6 @@
 """Steps and their results in a few words, fit to be read at a glance or heard."""
 
+from pathlib import PurePath
 from typing import Any
 
 from lattices.core.domains.intents.running import IntentCall, IntentsRan
@@ -23,9 +24,12 @@ _TO_DO = {
     "move_to_space": "move {wid} to another workspace",
     "switch_space": "switch workspace",
     "solo": "solo {wid}",
+    "find_mouse": "point out the mouse",
+    "summon_mouse": "move the mouse to the middle",
+    "scan": "scan the screen",
 }
 _PAST = {"put": "put", "show": "showing", "save": "saved", "arrange": "arranged", "swap": "swapped", "hide": "hid"}
-_PAST |= {"move": "moved", "solo": "soloing", "find": "found", "scan": "scanned", "undo": "undone"}
+_PAST |= {"move": "moved", "solo": "soloing", "scan": "scanned", "undo": "undone"}
 
 
 class _Names(dict[str, Any]):
@@ -71,7 +75,7 @@ def _found(call: IntentCall) -> str:
         case "list_windows":
             return _counted("window", [each.app for each in call.result.windows])
         case "list_sessions":
-            return _counted("session", [each.name for each in call.result.sessions])
+            return _counted("session", [PurePath(each.path or each.name).name for each in call.result.sessions])
         case "search":
             return _counted("result", [each.title[:40] for each in call.result.results])
     return ""
