@@ -20,6 +20,7 @@ def sandbox():
     env = {name: value for name, value in outside.items() if name.startswith(_KEPT)}
     env |= dict.fromkeys(("HOME", "TMUX_TMPDIR", "XDG_RUNTIME_DIR"), str(user))
     env["TERMINAL"] = "xterm"  # the machine's default is whichever was installed last
+    env["LATTICES_CUES"] = "0"  # what is drawn unasked is for tests/ui, and would lie over other tests' pictures
     env["XDG_CACHE_HOME"] = str(user / ".cache")  # Mesa looks for the home in passwd, not in HOME
     env |= {"LATTICES_HOME": str(home), "SHELL": "/bin/bash", "LANG": "C.UTF-8", "GSETTINGS_BACKEND": "keyfile"}
     os.environ.clear()

@@ -1,5 +1,6 @@
 """The desktop as Blink knows it, and the windows that Blink has on it."""
 
+import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -8,10 +9,15 @@ from PySide6.QtGui import QCursor, QGuiApplication, QScreen
 
 from lattices.core.api import Service
 from lattices.core.blink.daemon import Daemon
+from lattices.core.blink.ledger import Ledger
 from lattices.core.blink.theme import Theme
 from lattices.core.blink.xserver import XServer
 from lattices.core.desktop.geometry import Rect
+from lattices.core.desktop.port import Seat
 from lattices.core.desktop.scene import Display, display_of
+from lattices.core.desktop.wayland.client import Connection
+from lattices.core.desktop.wayland.glass import Glass
+from lattices.core.desktop.wayland.protocols import LAYER_SHELL
 
 if TYPE_CHECKING:
     from lattices.core.blink.surface import Surface
@@ -20,6 +26,14 @@ if TYPE_CHECKING:
 def _native(screen: QScreen) -> QRectF:
     """Qt scales a screen's size and leaves its corner where the X server has it."""
     return QRectF(screen.geometry().topLeft(), screen.size().toSizeF() * screen.devicePixelRatio())
+
+
+async def _open_glass() -> Glass | None:
+    wayland = await Connection.open(Seat("", dict(os.environ)))
+    if wayland.offers(LAYER_SHELL.name):
+        return Glass(wayland)
+    wayland.close()
+    return None
 
 
 class Shell(Service):
@@ -36,9 +50,16 @@ class Shell(Service):
         self.showing: list[Surface] = []
         #: Called after the displays or their work areas have changed.
         self.watchers: list[Callable[[], object]] = []
+        #: Where the compositor has layer-shell.
+        self.glass: Glass | None = None
+        self.ledger = Ledger()
 
-    def follow(self, displays: list[Display], current: int) -> None:
+    async def follow(self, displays: list[Display], current: int) -> None:
         changed, self.displays, self.current = displays != self.displays, displays, current
+        if changed and self.x.wayland:
+            self.glass = self.glass or await _open_glass()
+            if self.glass:
+                await self.glass.survey()
         for watcher in self.watchers if changed else ():
             watcher()
         if not self.x.wayland:  # some window managers put a new window above even those that they do not manage
@@ -49,6 +70,18 @@ class Shell(Service):
         for surface in self.showing:
             if surface.level > above and not surface.managed:
                 surface.raise_()
+
+    async def painted(self) -> None:
+        """Return when the X server, or the compositor, has what was last shown or hidden."""
+        QGuiApplication.sync()
+        if self.glass:
+            await self.glass.wayland.roundtrip()  # which brings a new pane's size
+            await self.glass.wayland.roundtrip()
+
+    def redraw(self) -> None:
+        for surface in self.showing:
+            if surface.role == "drawing":
+                surface.redraw()
 
     def work_area(self, display: int | None = None) -> QRect:
         """What panels leave free on a display; by default on the one where the person works."""

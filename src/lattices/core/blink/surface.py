@@ -3,13 +3,15 @@
 import asyncio
 from typing import Literal
 
-from PySide6.QtCore import QEvent, QMargins, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QMargins, QRect, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
+    QBitmap,
     QColor,
     QHideEvent,
+    QImage,
     QMouseEvent,
+    QMoveEvent,
     QPainter,
-    QPainterPath,
     QPaintEvent,
     QPen,
     QRegion,
@@ -21,6 +23,7 @@ from lattices.core.blink.loop import spawn
 from lattices.core.blink.shell import Shell
 from lattices.core.blink.theme import RADIUS
 from lattices.core.desktop.geometry import Rect
+from lattices.core.desktop.overlays import Overlay
 
 #: A drawing lets clicks through. A panel takes them. A window is an ordinary one, with a title bar.
 Role = Literal["drawing", "panel", "window"]
@@ -48,6 +51,10 @@ class Surface(QWidget):
     #: The token of its outline's colour.
     edge = "line"
     shadow = _SHADOW
+    #: Whether agents are kept from clicking where it is.
+    listed = True
+    #: Whether its silhouette depends on more than its size.
+    changes_shape = False
 
     def __init__(self, shell: Shell, title: str, role: Role = "panel", *, guarded: bool = False) -> None:
         """guarded: It acts as the person, so agents may neither see nor operate it."""
@@ -55,6 +62,7 @@ class Surface(QWidget):
         self.shell, self.theme, self.role, self.guarded = shell, shell.theme, role, guarded
         self.composited = False
         self.has_keyboard = False
+        self._shaped: QSize | None = None
         self._had_focus = 0
         self._was_active = False
         #: Where it belongs while the desktop manages it.
@@ -91,12 +99,15 @@ class Surface(QWidget):
         if not self.isVisible() and self.role != "window":
             self.composited = self.shell.x.composited()
             self.setContentsMargins(self.shadow if self.composited else QMargins())
-        self.setGeometry(card.marginsAdded(self.contentsMargins()))
+        outer = card.marginsAdded(self.contentsMargins())
+        if self.isVisible():
+            self._declare(outer)
+        self.setGeometry(outer)
 
     def present(self, card: QRect | None = None, *, keyboard: bool = False) -> None:
         """Show it, in front of others of its level. `hide` takes it away, and `dispose` for good."""
         self.place(card or self.card)
-        self.reshape()
+        self.reshape(anew=self.changes_shape)
         if keyboard:
             self.take_keyboard()
         elif self.role == "panel" and not self.has_keyboard:
@@ -139,23 +150,39 @@ class Surface(QWidget):
             self._become(managed=False)
             self._show()
 
-    def outline(self) -> QPainterPath:
-        """Its shape where there is no compositor, and so no translucency."""
-        path = QPainterPath()
-        path.addRoundedRect(QRectF(self.contentsRect()), self.radius, self.radius)
-        return path
+    def silhouette(self, painter: QPainter) -> None:
+        """Paint its shape for where there is no compositor, and so no translucency."""
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(Qt.GlobalColor.black)
+        painter.drawRoundedRect(QRectF(self.contentsRect()), self.radius, self.radius)
 
-    def reshape(self) -> None:
-        if self.composited or self.role == "window":
-            self.clearMask()
-        else:
-            self.setMask(QRegion(self.outline().toFillPolygon().toPolygon()))
+    def reshape(self, *, anew: bool = False) -> None:
+        """Qt's own masks are in its pixels, and so are ragged at scale 2."""
+        scale = self.devicePixelRatio()
+        size = None if self.composited or self.role == "window" else self.size() * scale
+        if size == self._shaped and not (anew and size):
+            return
+        self._shaped = size
+        if size is None:
+            self.shell.x.shape(self.winId(), None)
+            return
+        image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
+        image.setDevicePixelRatio(scale)
+        image.fill(0)
+        with QPainter(image) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(self.font())
+            self.silhouette(painter)
+        image.setDevicePixelRatio(1)
+        self.shell.x.shape(self.winId(), QRegion(QBitmap.fromImage(image.createAlphaMask())))
 
     def paint(self, painter: QPainter) -> None:
         """Draw the card. A subclass draws more, or something else."""
         card = QRectF(self.contentsRect())
         if self.composited:
-            self._paint_shadow(painter, card)
+            self.paint_shadow(painter, card)
+        else:
+            painter.fillRect(card, self.theme.colour(self.edge))
         painter.setPen(QPen(self.theme.colour(self.edge), 1))
         painter.setBrush(self.theme.colour("card"))
         painter.drawRoundedRect(card.adjusted(0.5, 0.5, -0.5, -0.5), self.radius, self.radius)
@@ -173,11 +200,21 @@ class Surface(QWidget):
             self.paint(painter)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.reshape()
+        if self.isVisible():
+            self.reshape()
+            self._declare(self.frameGeometry())
+
+    def moveEvent(self, event: QMoveEvent) -> None:
+        if self.isVisible():
+            self._declare(self.frameGeometry())
+
+    def redraw(self) -> None:
+        self.update()
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
             self.has_keyboard, self._asked = False, None
+            self._declare(None)
             if self in self.shell.showing:
                 self.shell.showing.remove(self)
 
@@ -192,11 +229,20 @@ class Surface(QWidget):
             elif self._was_active and not QApplication.activePopupWidget():
                 self._lose_keyboard()
 
+    def _declare(self, outer: QRect | None) -> None:
+        solid = self.role == "panel"
+        if not (self.listed and (solid or self.guarded)):
+            return
+        overlay = None if outer is None else Overlay(self.shell.from_qt(outer).grown(1, 1, 1, 1), self.guarded, solid)
+        if self.shell.ledger.note(self, overlay) and self.guarded and self.shell.glass:
+            QTimer.singleShot(0, self.shell.redraw)
+
     def _lose_keyboard(self) -> None:
         self.keyboard_lost.emit()
         self.release_keyboard()
 
     def _show(self) -> None:
+        self._declare(self.geometry())
         self.show()
         if not self.managed:
             self.raise_()
@@ -221,7 +267,7 @@ class Surface(QWidget):
             self.setWindowFlags(_MANAGED if managed else _FLAGS["panel"])
             self.setGeometry(geometry)
 
-    def _paint_shadow(self, painter: QPainter, card: QRectF) -> None:
+    def paint_shadow(self, painter: QPainter, card: QRectF) -> None:
         reach = self.shadow.left()
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for step in range(-4, reach, 2):

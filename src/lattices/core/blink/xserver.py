@@ -2,11 +2,12 @@
 
 import contextlib
 import os
+import struct
 from typing import Any, cast
 
 import xcffib
-from PySide6.QtGui import QCursor
-from xcffib import xproto
+from PySide6.QtGui import QCursor, QRegion
+from xcffib import shape, xproto
 
 
 class XServer:
@@ -33,6 +34,17 @@ class XServer:
         QCursor.pos()  # a round trip on Qt's own connection, after which a window just shown is mapped
         with contextlib.suppress(xcffib.XcffibException):
             self._core.SetInputFocusChecked(xproto.InputFocus.PointerRoot, window, xproto.Time.CurrentTime).check()
+
+    def shape(self, window: int, region: QRegion | None) -> None:
+        """Cut a window to a region, or with None make it whole."""
+        QCursor.pos()
+        boxes = [struct.pack("hhHH", *box.getRect()) for box in cast(Any, region) or ()]
+        with contextlib.suppress(xcffib.XcffibException):
+            extension = self._xcb(shape.key)
+            if region is None:
+                extension.MaskChecked(shape.SO.Set, shape.SK.Bounding, window, 0, 0, 0).check()
+            else:
+                extension.RectanglesChecked(shape.SO.Set, shape.SK.Bounding, 0, window, 0, 0, len(boxes), boxes).check()
 
     def _atom(self, name: str) -> int:
         return int(self._core.InternAtom(False, len(name), name).reply().atom)

@@ -57,7 +57,7 @@ class Denial(FrozenModel):
             if window.is_on_screen and self.covers(window):
                 masks.append(window.frame & area)
             elif window.is_on_screen:
-                masks = [part for mask in masks for part in _without(mask, window.frame)]
+                masks = [part for mask in masks for part in without(mask, window.frame)]
         return [mask for mask in masks if mask.area]
 
 
@@ -98,7 +98,7 @@ def _matches(text: str, patterns: tuple[str, ...]) -> bool:
     return any(fnmatch.fnmatchcase(text.casefold(), pattern.casefold()) for pattern in patterns)
 
 
-def _without(whole: Rect, other: Rect) -> list[Rect]:
+def without(whole: Rect, other: Rect) -> list[Rect]:
     hole = whole & other
     if not hole.area:
         return [whole]

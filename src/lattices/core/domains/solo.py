@@ -42,7 +42,7 @@ class Solo(Model):
         return f"Solo is on for window {self.wid}." if self.active else "Solo is off."
 
 
-_SOLO = Topic("solo", _Soloist, lambda solo, desktop: SoloChanged(bool(solo), solo.wid if solo else None, desktop))
+SOLO = Topic("solo", _Soloist, lambda solo, desktop: SoloChanged(bool(solo), solo.wid if solo else None, desktop))
 
 
 def solo_frame(frame: Rect, area: Rect) -> Rect:
@@ -52,7 +52,7 @@ def solo_frame(frame: Rect, area: Rect) -> Rect:
 
 async def _restoring(stage: Stage) -> dict[Window, Pose]:
     """The solo window and its earlier pose. Empty when solo is off, or that window has closed."""
-    solo = await stage.get(_SOLO)
+    solo = await stage.get(SOLO)
     return {stage.windows[solo.key]: solo.before} if solo and solo.key in stage.windows else {}
 
 
@@ -65,7 +65,7 @@ async def _state(stage: Stage, receipt: Receipt | None = None) -> Solo:
 async def _enter(stage: Stage, target: Target) -> Solo:
     window, poses = await target.window(stage.desk), await _restoring(stage)
     before = poses.get(window) or Pose(window.frame, window.state)
-    await stage.put(_SOLO, {"": _Soloist(stage.key(window), window.wid, before)})
+    await stage.put(SOLO, {"": _Soloist(stage.key(window), window.wid, before)})
     poses[window] = Pose(solo_frame(window.frame, stage.desk.display(window.display).visible_frame))
     return await _state(stage, await stage.commit(f"Entered solo with {window}", poses, [window]))
 
@@ -76,7 +76,7 @@ async def _exit(stage: Stage) -> Solo:
         # The window goes back before its way back is forgotten.
         async with stage.desk.system.turn:
             await stage.desk.system.arrange({each.wid: pose for each, pose in poses.items()})
-    await stage.put(_SOLO, {"": None})
+    await stage.put(SOLO, {"": None})
     return await _state(stage, await stage.commit("Left solo", poses) if poses else None)
 
 

@@ -7,7 +7,9 @@ import numpy as np
 from PIL import Image
 
 from lattices.core.api import LatticesError
+from lattices.core.desktop import overlays
 from lattices.core.desktop.geometry import Rect
+from lattices.core.desktop.masks import blank
 from lattices.core.desktop.port import Camera, Seat, WindowSystem, open_window_system, unsupported
 from lattices.core.desktop.scene import Scene, Window
 from lattices.core.desktop.wayland.client import Connection
@@ -32,12 +34,13 @@ _LAYOUTS = {
 async def connect(seat: Seat) -> "ScreencopyCamera":
     wayland = await Connection.open(seat)
     with wayland.closing_on_error():
-        return ScreencopyCamera(wayland, await open_window_system(seat))
+        return ScreencopyCamera(wayland, await open_window_system(seat), seat.name)
 
 
 class ScreencopyCamera(Camera):
-    def __init__(self, wayland: Connection, system: WindowSystem) -> None:
+    def __init__(self, wayland: Connection, system: WindowSystem, desktop: str = "") -> None:
         super().__init__()
+        self._desktop = desktop
         self._wayland = wayland
         self._system = system
         self._outputs = Outputs(wayland)
@@ -65,7 +68,7 @@ class ScreencopyCamera(Camera):
         return whole
 
     async def grab_window(self, wid: int, frame: Rect) -> "Pixels":
-        scene = await self._system.scene()
+        scene = (await self._system.scene()).of_apps()
         window = scene.window(wid)
         if not window:
             raise LatticesError("window_not_found", f"Window {wid} closed.", "windows.list shows the open ones.")
@@ -74,7 +77,9 @@ class ScreencopyCamera(Camera):
             own = (above.pid, above.app) == (window.pid, window.app) and above.frame & frame == above.frame != frame
             if above.is_on_screen and (above.frame & frame).area and not own:
                 return await self.grab_covered(scene, window, above)
-        return await self.grab(frame)
+        # This is a part of the screen, so Blink's windows are in it.
+        before = overlays.guarded(self._desktop, frame)
+        return blank(await self.grab(frame), frame, before + overlays.guarded(self._desktop, frame))
 
     async def grab_covered(self, scene: Scene, window: Window, cover: Window) -> "Pixels":
         hint = "Move one of them with windows.place, or capture the region or the display."

@@ -9,16 +9,7 @@ from lattices.core.desktop.port import Seat, WindowSystem
 from lattices.core.desktop.wayland import protocols
 from lattices.core.desktop.wayland.client import Connection, Proxy, resolve
 from lattices.core.desktop.wayland.outputs import Output, Outputs
-from lattices.core.desktop.wayland.wire import Interface
 
-_COMPOSITOR = Interface("wl_compositor", "create_surface:n")
-_SURFACE = Interface("wl_surface", "destroy attach:oii damage:iiii frame:n opaque:o input:o commit")
-_SHELL = Interface("zwlr_layer_shell_v1", "get_layer_surface:noous")
-_LAYER = Interface(
-    "zwlr_layer_surface_v1",
-    "size:uu anchor:u exclusive_zone:i margin:iiii keyboard:u popup:o ack_configure:u",
-    "configure:uuu closed",
-)
 _OVERLAY, _EVERY_EDGE, _OVER_PANELS, _EXCLUSIVE = 3, 15, -1, 1
 _WITH_ALPHA = 0
 _ESCAPE = 1
@@ -44,17 +35,19 @@ class _Picker:
     def __init__(self, wayland: Connection) -> None:
         self.answer: asyncio.Future[tuple[int, int] | None] = asyncio.get_running_loop().create_future()
         self._wayland = wayland
-        self._compositor, self._shm = wayland.bind(_COMPOSITOR), wayland.bind(protocols.SHM)
-        self._shell = wayland.bind(_SHELL, to="pick a window")
+        self._compositor, self._shm = wayland.bind(protocols.COMPOSITOR), wayland.bind(protocols.SHM)
+        self._shell = wayland.bind(protocols.LAYER_SHELL, to="pick a window")
         self._covered: dict[int, Output] = {}
         self._corner = self._point = (0, 0)
-        self._cursor = self._compositor.make("create_surface", _SURFACE)
+        self._cursor = self._compositor.make("create_surface", protocols.SURFACE)
         self._seat = wayland.bind(protocols.SEAT)
         self._seat.on["capabilities"] = self._listen
 
     def cover(self, output: Output) -> None:
-        surface = self._compositor.make("create_surface", _SURFACE)
-        layer = self._shell.make("get_layer_surface", _LAYER, surface, output.proxy, _OVERLAY, "lattices-picker")
+        surface = self._compositor.make("create_surface", protocols.SURFACE)
+        layer = self._shell.make(
+            "get_layer_surface", protocols.LAYER, surface, output.proxy, _OVERLAY, "lattices-picker"
+        )
 
         def show(serial: int, width: int, height: int) -> None:
             layer.send("ack_configure", serial)

@@ -9,6 +9,14 @@ SEAT = Interface("wl_seat", "get_pointer:n get_keyboard:n get_touch:n release", 
 KEYBOARD = Interface("wl_keyboard", "release", "keymap:uhu enter:uoa leave:uo key:uuuu modifiers:uuuuu")
 POINTER = Interface("wl_pointer", "set_cursor:uoii release", "enter:uoff leave:uo motion:uff button:uuuu")
 SHM = Interface("wl_shm", "create_pool:nhi")
+COMPOSITOR = Interface("wl_compositor", "create_surface:n create_region:n")
+SURFACE = Interface("wl_surface", "destroy attach:oii damage:iiii frame:n opaque:o input:o commit transform:i scale:i")
+LAYER_SHELL = Interface("zwlr_layer_shell_v1", "get_layer_surface:noous")
+LAYER = Interface(
+    "zwlr_layer_surface_v1",
+    "size:uu anchor:u exclusive_zone:i margin:iiii keyboard:u popup:o ack_configure:u destroy",
+    "configure:uuu closed",
+)
 _POOL = Interface("wl_shm_pool", "create_buffer:niiiiu destroy")
 _BUFFER = Interface("wl_buffer", "destroy")
 

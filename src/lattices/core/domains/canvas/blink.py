@@ -12,6 +12,7 @@ from typing import Any, Literal, ParamSpec, Self, TypeVar
 from lattices.core.api import Call, Derived, Events, Job, LatticesError, Model, job, verb
 from lattices.core.api.services import Resident, Services
 from lattices.core.desktop.geometry import Rect
+from lattices.core.desktop.overlays import process_name
 from lattices.core.desktop.port import Seat, WindowSystem, unsupported
 from lattices.core.desktop.scene import BLINK, Display, Pose, Scene, Window
 from lattices.core.domains.desktop.desks import Desks
@@ -38,10 +39,6 @@ def on_start(greeter: Greeter) -> Greeter:
     return greeter
 
 
-def process_name(desktop: str) -> str:
-    return f"blink-{desktop}" if desktop else "blink"
-
-
 def _running() -> dict[str, int]:
     """The process of each desktop that has one, the person's first."""
     locks = sorted(Path(home.path("run")).glob("blink*.lock"), key=lambda each: len(each.name))
@@ -55,7 +52,7 @@ async def follow(services: Services, displays: list[Display], current: int, look
 
     shell = services.get(Shell)
     shell.theme.choose(look)
-    shell.follow(displays, current)
+    await shell.follow(displays, current)
     spawn(shell.daemon.rejoin())
 
 

@@ -12,6 +12,7 @@ from lattices.core.api import LatticesError, Model, Service, job
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.masks import Afterimage, Denial, blank
 from lattices.core.desktop.port import Camera, Seat, WindowSystem, open_camera, open_window_system
+from lattices.core.desktop.unveiling import grab_area
 
 if TYPE_CHECKING:
     from lattices.core.desktop.port import Pixels
@@ -140,7 +141,8 @@ class Reel:
         before, denial, area = await self._system.scene(), self._order.denial, self.recording.frame
         if not self.recording.wid:
             # While an overview shows a denied app, the last picture stands.
-            if (pixels := await self._camera.grab_unless_astray(area, denial.wids(before))) is None:
+            behind = before.of_apps().windows if self.recording.agent else None
+            if (pixels := await grab_area(self._camera, self._order.seat, area, denial.wids(before), behind)) is None:
                 return None
             masks = denial.masks(before, area) + denial.masks(await self._system.scene(), area)
             masks = self._afterimage.with_recent(masks, time.monotonic())

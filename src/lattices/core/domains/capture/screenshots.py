@@ -5,7 +5,7 @@ import contextlib
 import os
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 
@@ -15,6 +15,8 @@ from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.links import Links
 from lattices.core.desktop.masks import blank
 from lattices.core.desktop.port import Camera, Seat, open_camera
+from lattices.core.desktop.scene import Window
+from lattices.core.desktop.unveiling import grab_area
 from lattices.core.domains.capture.subjects import Subject
 from lattices.core.domains.capture.subjects import showing as showing
 from lattices.core.domains.computer.privacy import Privacy
@@ -23,6 +25,9 @@ from lattices.core.domains.windows.targets import Target
 from lattices.core.host.files import output_path, write_atomically
 from lattices.core.host.supervisor import Action
 from lattices.core.link import home
+
+if TYPE_CHECKING:
+    from lattices.core.desktop.port import Pixels
 
 Side = Annotated[int, msgspec.Meta(ge=16, le=16_384)]
 MOST_KEPT = 1000
@@ -71,12 +76,17 @@ async def shoot(
     fit: int | None,
     masks: list[Rect] | None = None,
     denied: list[int] | None = None,
+    behind: list[Window] | None = None,
 ) -> Screenshot:
+    """With `behind`, those windows are pictured in place of the ones where the person supervises agents."""
     from lattices.core.desktop import png
 
     camera = await cameras.of(seat)
     async with camera.lock:
-        pixels = await (camera.grab_window(wid, frame) if wid else camera.grab_unless_astray(frame, denied or []))
+        if wid:
+            pixels: Pixels | None = await camera.grab_window(wid, frame)
+        else:
+            pixels = await grab_area(camera, seat, frame, denied or [], behind)
         if pixels is None:
             raise overview_showing()
         content, width, height = await asyncio.to_thread(png.encode_within, blank(pixels, frame, masks or []), fit)
@@ -113,8 +123,9 @@ async def screenshot(
     hidden = (
         ([], []) if subject.wid else (subject.privacy.masks(subject.frame), subject.privacy.denial.wids(desk.scene))
     )
+    behind = desk.scene.windows if desk.call.agent and not subject.wid else None
     place = desk.seat, subject.frame, subject.wid
-    taken = await action.run(shoot, *place, str(file) if file else None, max_side, *hidden)
+    taken = await action.run(shoot, *place, str(file) if file else None, max_side, *hidden, behind)
     if run and file:
         run.adopt(file)
         runs.room.grew()

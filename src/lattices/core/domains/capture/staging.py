@@ -1,4 +1,4 @@
-"""The stage: chosen windows in front of a flat backdrop. This holds its state; whoever draws it follows the events."""
+"""The stage: chosen windows in front of a flat backdrop. canvas/backdrops.py draws it."""
 
 import asyncio
 from typing import Annotated, ClassVar, Literal
@@ -108,9 +108,9 @@ async def stage(
     """Put windows above all others for a recording, until capture.unstage.
 
     subjects: Several windows, front first, each {wid}, {session} or {app, title}.
-    color: The backdrop's, in hex. The backdrop is announced as an event, and not drawn.
+    color: The backdrop's, in hex.
     bounds: Where the backdrop goes; by default everywhere.
-    mode: space keeps the backdrop to the current space.
+    mode: With either, the backdrop shows wherever a subject does.
     seconds: When it ends by itself; 1800 from the CLI.
 
     $ lattices capture stage --app mousepad

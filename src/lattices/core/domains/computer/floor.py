@@ -145,6 +145,8 @@ class Floor:
         self.taken_over = False
         #: Called with the agent that the person has stopped, or with None for all of them.
         self.on_stop: list[Callable[[str | None], None]] = []
+        #: Called with every lease that is granted, also one for a single call.
+        self.on_take: list[Callable[[Lease], None]] = []
         self._events = events
 
     @property
@@ -181,6 +183,8 @@ class Floor:
         if lease.ending:
             raise lease._ended()
         self.latest, lease.since = lease, time.monotonic()
+        for taken in self.on_take:
+            taken(lease)
         self.announce("taken", lease)
 
     def revoke(self, lease: Lease) -> None:

@@ -3,11 +3,15 @@
 import contextlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 from lattices.core.api import Derived, LatticesError, Model, job
+from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.port import Seat
 from lattices.core.desktop.scene import Scene, Window, is_terminal
+from lattices.core.domains.canvas.blink import Blink
+from lattices.core.domains.canvas.supervision import step_aside
 from lattices.core.domains.computer.leases import Guard
 from lattices.core.domains.computer.settling import Input, Outcome
 from lattices.core.domains.computer.spots import Spot, Via, stale
@@ -101,12 +105,24 @@ class Operator(Derived):
         asked = {"app": window.app or None, "label": spot.label, **params}
         async with self.guard.acting(window), self.guard.step(window, asked) as step:
             before = self.scene
-            outcome = await self._with_hands_if_needed(window, work)
+            outcome = await self._with_hands_if_needed(window, partial(self._past_the_hud, work))
             step.params |= outcome.replay
             step.summary = outcome.element or None
             if outcome.secret:
                 step.withhold("text", "keys")
             return await self._result(window, before, outcome), outcome
+
+    async def _past_the_hud(self, work: Callable[[Site], Awaitable[Outcome]], site: Site) -> Outcome:
+        """The HUD steps aside when it lies where the pointer must go."""
+        try:
+            return await work(site)
+        except LatticesError as error:
+            if error.code != "window_covered" or not error.candidates:
+                raise
+            screen = self.guard.privacy.services.get(Blink).at(site.seat)
+            if not await screen.run(step_aside, Rect(**error.candidates[0])):
+                raise
+        return await work(site)
 
     async def _with_hands_if_needed(self, window: Window, work: Callable[[Site], Awaitable[Outcome]]) -> Outcome:
         front = next((each.wid for each in self.scene.windows if each.is_on_screen), None)

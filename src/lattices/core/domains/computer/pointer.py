@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar
 
 import msgspec
 
-from lattices.core.api import Call, Event, Events, LatticesError, Service, job, verb
+from lattices.core.api import Call, Event, Events, LatticesError, job, verb
 from lattices.core.api.models import RARE
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.hands import Direction
@@ -28,12 +28,6 @@ class Aimed(Event):
     label: str | None = None
     agent: str | None = None
     desktop: str | None = None
-
-
-class Aims(Service):
-    def __init__(self) -> None:
-        #: The last aim on each desktop, for whatever draws the cursor.
-        self.on: dict[str | None, Aimed] = {}
 
 
 @job
@@ -132,7 +126,7 @@ async def scroll(
 
 
 @verb("computer.aim", changes=True, backend="action", positional=("label",))
-async def aim(call: Call, operator: Operator, where: Where, aims: Aims, events: Events) -> Located:
+async def aim(call: Call, operator: Operator, where: Where, events: Events) -> Located:
     """Show the person what you mean with your own cursor. The real pointer stays put.
 
     $ lattices computer aim Save --app mousepad
@@ -142,6 +136,5 @@ async def aim(call: Call, operator: Operator, where: Where, aims: Aims, events: 
     if not located.frame:
         raise LatticesError("element_not_visible", "It has no place on the screen.", "Open what holds it.")
     desktop = operator.guard.desk.seat.name or None
-    aims.on[desktop] = Aimed(located.frame, located.wid, located.name, call.agent, desktop)
-    events.emit(aims.on[desktop])
+    events.emit(Aimed(located.frame, located.wid, located.name, call.agent, desktop))
     return located

@@ -5,7 +5,9 @@ import contextlib
 from typing import TYPE_CHECKING, Literal
 
 from lattices.core.api import LatticesError, Model, suggest
+from lattices.core.desktop import overlays
 from lattices.core.desktop.atspi import vocabulary as v
+from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.hands import Button, Hands, Point
 from lattices.core.desktop.keys import MODIFIERS
 from lattices.core.domains.computer.settling import CHANGED_BYTES, Outcome, settling
@@ -54,6 +56,9 @@ async def aimed(view: View, found: Found, to_do: str) -> tuple[Hands, Point]:
     """The pointer and where to put it, once it is sure that a click there reaches this window and no other."""
     hands = await view.hands(to_do)
     point, window = await point_of(view, found), view.window
+    if overlays.takes_clicks(view.site.seat.name, point):
+        message = f"At {point[0]},{point[1]}, {window} is covered by one of Lattices' own windows."
+        raise LatticesError("window_covered", message, "Move the window, or ask the person.", [Rect(*point, 1, 1)])
     if await hands.reaches(window, point):
         return hands, point
     if window.frame.contains(*point):

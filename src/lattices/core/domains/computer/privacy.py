@@ -8,14 +8,14 @@ from lattices.core.api import Derived, LatticesError
 from lattices.core.api.services import Services
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.masks import Denial
-from lattices.core.desktop.scene import Window
+from lattices.core.desktop.scene import BLINK, Window
 from lattices.core.domains.desktop.denied import DENIED_APPS
 from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.desktop.person import PersonsSession
 from lattices.core.host.settings import Settings
 
 #: Where the person answers agents, and where they operate a desktop that they have taken over.
-_OWN_UI = Denial(titles=("*Lattices Pad*", "Lattices desktop *: yours *"))
+_OWN_UI = Denial((BLINK,), ("*Lattices Pad*", "Lattices desktop *: yours *"))
 
 Bar = Callable[[Services, Desk, Window], Awaitable[str | None]]
 _BARS: list[Bar] = []
@@ -29,7 +29,7 @@ def bar(check: Bar) -> Bar:
 
 
 def private_windows(settings: Settings) -> Denial:
-    return Denial(tuple(settings.get(DENIED_APPS)), _OWN_UI.titles)
+    return Denial((*settings.get(DENIED_APPS), BLINK), _OWN_UI.titles)
 
 
 @dataclass

@@ -11,9 +11,9 @@ from lattices.core.api.models import RARE
 from lattices.core.api.services import Services
 from lattices.core.desktop.scene import readable
 from lattices.core.domains.approvals import Approvals, PendingApproval
+from lattices.core.domains.canvas.supervision import Supervision
 from lattices.core.domains.computer.floor import Floors, Lease, LeaseInfo, Mode
 from lattices.core.domains.computer.leases import ATTENTION, Guard
-from lattices.core.domains.desktop.person import PersonsSession
 from lattices.core.domains.helpers import HelperStatus
 from lattices.core.domains.runs.store import Runs
 from lattices.core.host.settings import Settings
@@ -109,7 +109,7 @@ async def take(
         _begin(call, held, runs)
         if guard.supervised:
             advice = f"{task}\nTo stop it: lattices computer revoke"
-            services.get(PersonsSession).tell(call, f"{agent} is using your desktop", advice)
+            services.get(Supervision).tell(call, f"{agent} is using your desktop", advice)
     run = runs.current(call)
     return Leased(held.token, held.id, mode, run.run.id if run else None, held.info().expires_in)
 
@@ -133,7 +133,7 @@ async def _ask(call: Call, services: Services, summary: str, subject: str, deadl
     approval = approvals.ask(call, "attention", summary, subject=subject)
     how = f"lattices agents approve {approval.id}"
     if approval.id not in known and approval.approved is None:
-        services.get(PersonsSession).tell(call, f"{call.agent} asks for your approval", f"{summary}\n{how}")
+        services.get(Supervision).tell(call, f"{call.agent} asks for your approval", f"{summary}\n{how}")
     call.progress(f"Waiting for the person to run: {how}")
     approved = await approvals.outcome(approval, deadline - time.monotonic())
     if approved is None:

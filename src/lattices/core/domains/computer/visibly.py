@@ -7,6 +7,7 @@ from typing import Literal, Self
 
 from lattices.core.api import Derived, job
 from lattices.core.api.services import Services
+from lattices.core.desktop import overlays
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.port import Seat
 from lattices.core.desktop.scene import Window
@@ -32,7 +33,8 @@ async def handle(views: Views, seat: Seat, window: Window, content: Rect | None,
     hands, frame = await views.hands.to(seat), window.frame
     bar = (content or await hands.surface(window)).y - frame.y
     grips = [(frame.x + round(frame.w * part), frame.y + max(bar, _LOWEST_TITLE_BAR) // 2 + 1) for part in _GRIPS]
-    free = [each for each in grips if bar >= _LOWEST_TITLE_BAR and await hands.reaches(window, each)]
+    clear = [each for each in grips if not overlays.takes_clicks(seat.name, each)]
+    free = [each for each in clear if bar >= _LOWEST_TITLE_BAR and await hands.reaches(window, each)]
     grip = (free or grips)[0]
     await hands.glide(hands.at or (frame.x + frame.w // 2, frame.y + frame.h // 2), grip, _SECONDS)
     if goal and goal != frame:

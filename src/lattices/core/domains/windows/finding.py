@@ -2,11 +2,11 @@
 
 import asyncio
 import contextlib
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import msgspec
 
-from lattices.core.api import Call, Count, LatticesError, Model, verb
+from lattices.core.api import Call, Count, Event, Events, LatticesError, Model, verb
 from lattices.core.api.models import RARE
 from lattices.core.api.services import Services
 from lattices.core.desktop.scene import Window
@@ -37,6 +37,16 @@ class WindowMatches(Model):
     when_none = "No window matches."
 
     windows: list[WindowMatch]
+
+
+class Picking(Event):
+    """The person is being asked to click a window, or with no `prompt` no longer."""
+
+    event: ClassVar[str] = "windows.picking"
+
+    prompt: str | None
+    agent: str | None = None
+    desktop: str | None = None
 
 
 @verb("windows.list")
@@ -94,21 +104,29 @@ async def search(
 async def pick(
     call: Call,
     desk: Desk,
+    events: Events,
     prompt: str = "Click a window, or press Escape.",
     timeout_ms: Annotated[int, msgspec.Meta(ge=1, le=600_000)] = 120_000,
 ) -> Window:
     """Ask the person to click a window, when only they know which one they mean.
 
-    prompt: What to tell them. It is sent to the caller as progress.
+    prompt: What to tell them.
     timeout_ms: How long to wait.
 
     $ lattices windows pick
     """
+
+    def ask() -> None:
+        call.progress(prompt)
+        events.emit(Picking(prompt, call.agent, desk.seat.name or None))
+
     try:
         async with asyncio.timeout(timeout_ms / 1000):
-            wid = await desk.system.pick(lambda: call.progress(prompt))
+            wid = await desk.system.pick(ask)
     except TimeoutError:
         raise LatticesError("timeout", "No window was clicked in time.", "Ask again, or use windows.list.") from None
+    finally:
+        events.emit(Picking(None, call.agent, desk.seat.name or None))
     if wid is None:
         raise LatticesError("cancelled", "The person picked no window.", "Ask them, or use windows.list.")
     desk.scene = await desk.system.scene()

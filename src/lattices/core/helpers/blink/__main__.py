@@ -8,9 +8,12 @@ if __name__ == "__main__" and os.fork() == 0:
     from lattices.core import domains
     from lattices.core.api.jobs import JOBS
     from lattices.core.blink.loop import QtLoop
-    from lattices.core.domains.canvas.blink import Blink, process_name
+    from lattices.core.desktop import overlays
+    from lattices.core.domains.canvas.blink import Blink
     from lattices.core.serving.process import serve
 
     faulthandler.enable()
     domains.load()
-    serve(process_name(os.environ.get("LATTICES_DESKTOP", "")), JOBS, Blink.token(), QtLoop)
+    desktop = os.environ.get("LATTICES_DESKTOP", "")
+    overlays.publish(desktop, [])
+    serve(overlays.process_name(desktop), JOBS, Blink.token(), QtLoop)

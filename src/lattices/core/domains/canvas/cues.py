@@ -1,0 +1,117 @@
+"""What Blink draws for other verbs without being asked. None of them waits for it, or fails for the lack of it."""
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+from lattices.core.api import Call, Derived, Events, Model, job
+from lattices.core.api.services import Resident, Services
+from lattices.core.desktop.geometry import Rect
+from lattices.core.domains.canvas.blink import Blink, Screen
+from lattices.core.domains.canvas.drawings import Sketch, bounded, put_up
+from lattices.core.domains.computer.cursor import CursorAppearance, appearance
+from lattices.core.domains.desktop.desks import Desks
+from lattices.core.host.settings import Setting, Settings
+
+CUES = Setting[bool]("ui.cues", bool, True, "Whether Blink shows the HUD, backdrops, cursors and the layer's name.")
+_LAYER_MS = 1200
+_PICK = "lattices-pick"
+
+
+@dataclass
+class Visit(Derived):
+    """In Blink: a job whose drawing stands for state in the daemon, and must not outlast that daemon."""
+
+    call: Call
+    services: Services
+
+    @classmethod
+    async def provide(cls, call: Call, services: Services) -> Self:
+        """The daemon's connection."""
+        return cls(call, services)
+
+    def on_leaving(self, undo: Callable[[], object]) -> None:
+        if undo not in self.call.peer.on_close:
+            self.call.peer.on_close.append(undo)
+
+
+@job
+async def aim(services: Services, frame: Rect, agent: str, label: str, look: CursorAppearance) -> Model:
+    from lattices.core.blink.cursor import Pointers
+
+    services.get(Pointers).aim(frame, agent, label, look)
+    return Model()
+
+
+@job
+async def pulse(services: Services, x: int, y: int) -> Model:
+    from lattices.core.blink.cursor import Pointers
+
+    services.get(Pointers).pulse(x, y)
+    return Model()
+
+
+@job
+async def offer(visit: Visit, prompt: Sketch | None, frames: list[Rect]) -> Model:
+    from lattices.core.blink.backdrops import Picking
+
+    picking = visit.services.get(Picking)
+    visit.on_leaving(picking.end)
+    picking.begin(prompt, frames) if prompt else picking.end()
+    return Model()
+
+
+def short_name(agent: str) -> str:
+    """Without the session's id that a harness's name carries."""
+    return agent.partition(":")[0] or agent
+
+
+class Cues(Resident):
+    def __init__(self, blink: Blink, desks: Desks, settings: Settings, events: Events) -> None:
+        self._blink = blink
+        self._desks = desks
+        self._settings = settings
+        self._events = events
+        self._turns: dict[str | None, asyncio.Lock] = {}
+
+    @property
+    def wanted(self) -> bool:
+        return os.environ.get("LATTICES_CUES") != "0" and self._settings.get(CUES) and self._blink.installed()
+
+    async def start(self) -> None:
+        shows: dict[str, Callable[[Screen, Any], Awaitable[object]]] = {
+            "computer.aimed": self._aimed,
+            "mouse.pulsed": lambda screen, at: screen.run(pulse, at.x, at.y),
+            "layer.switched": self._switched,
+            "windows.picking": self._picking,
+        }
+        self._events.listen(lambda name, data: self.give(data.desktop, lambda on: shows[name](on, data)), *shows)
+
+    def give(self, desktop: str | None, show: Callable[[Screen], Awaitable[object]]) -> None:
+        if self.wanted:
+            self._blink.errand(self.on(desktop, show))
+
+    async def on(
+        self, desktop: str | None, show: Callable[[Screen], Awaitable[object]], call: Call | None = None
+    ) -> None:
+        """Cues for one desktop are shown in the order in which they were given."""
+        async with self._turns.setdefault(desktop, asyncio.Lock()):
+            await show(self._blink.at(await self._desks.named(call or Call.by_nobody(), desktop)))
+
+    async def _aimed(self, screen: Screen, aimed: Any) -> None:
+        agent = short_name(aimed.agent or "Lattices")
+        await screen.run(aim, aimed.frame, agent, (aimed.label or "")[:100], await appearance(self._settings))
+
+    async def _switched(self, screen: Screen, layer: Any) -> None:
+        if layer.id:
+            sign = "" if layer.index is None else str(layer.index + 1)
+            name = bounded(layer.label or layer.id)[:100]
+            await screen.run(put_up, Sketch("lattices-layer", None, "toast", name, ttl_ms=_LAYER_MS, sign=sign))
+
+    async def _picking(self, screen: Screen, pick: Any) -> None:
+        scene = (await (await self._desks.window_system(screen.seat)).scene()).of_apps()
+        prompt = None if pick.prompt is None else Sketch(_PICK, pick.agent, "toast", bounded(pick.prompt[:500]))
+        if prompt or screen.running:
+            await screen.run(offer, prompt, [each.frame for each in scene.windows if each.is_on_screen])
