@@ -1,15 +1,21 @@
 """Blink's windows as the X server has them, and the person's own pointer and keys."""
 
 import contextlib
+import json
 import os
 import signal
+from importlib.resources import files
 
+import numpy as np
 import psutil
-from PIL import Image
+from PIL import Image, ImageColor, ImageGrab
 from Xlib import X, error
 
 from rig.desktop import Rect
 from rig.waiting import eventually
+
+_TOKENS = json.loads(files("lattices.core").joinpath("design/tokens.json").read_bytes())
+DARK, LIGHT = _TOKENS["dark"], _TOKENS["light"]
 
 
 class Onlooker:
@@ -44,8 +50,8 @@ class Onlooker:
         eventually(lambda: not self.frame(title))
 
     def picture(self, frame=None):
-        size = self.desktop.root.get_geometry()
-        frame = frame or Rect(0, 0, size.width, size.height)
+        if not frame:  # python-xlib takes seconds over so many pixels
+            return ImageGrab.grab(xdisplay=self.desktop.display)
         data = self.desktop.root.get_image(*frame, X.ZPixmap, 0xFFFFFFFF).data
         return Image.frombytes("RGB", (frame.w, frame.h), data, "raw", "BGRX")
 
@@ -83,3 +89,18 @@ def kill_blink(lattices):
         return True
 
     eventually(gone)
+
+
+def find_colour(picture, colour, least=12):
+    """The box around what has exactly this colour in a picture, or None. Specks, as in text, do not count."""
+    matches = np.asarray(picture.convert("RGBX")).view("<u4")[..., 0] & 0xFFFFFF == int.from_bytes(
+        ImageColor.getrgb(colour), "little"
+    )
+    rows, columns = (np.flatnonzero(matches.sum(axis=axis) >= least) for axis in (1, 0))
+    if not (len(rows) and len(columns)):
+        return None
+    return Rect(*map(int, (columns[0], rows[0], columns[-1] - columns[0] + 1, rows[-1] - rows[0] + 1)))
+
+
+def middle(box):
+    return box.x + box.w // 2, box.y + box.h // 2

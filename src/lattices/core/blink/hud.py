@@ -18,7 +18,7 @@ from lattices.core.domains.canvas.supervision import Holder, Question, Watch
 
 W = TypeVar("W", bound=QWidget)
 
-_WIDTH, _EDGE = 460, 12
+_WIDTH, _EDGE = 540, 12
 #: Approve waits this long after it appears or moves, so that no click meant for something else lands on it.
 _ARMING_MS = 500
 _LONGEST_QUESTION = 400
@@ -49,8 +49,10 @@ def _heading(shell: Shell, agent: str, *lines: QWidget) -> QHBoxLayout:
     row.addWidget(Badge(shell.theme, accent_of(agent), agent[:1].upper(), 34))
     row.addLayout(column, 1)
     column.setSpacing(2)
+    column.addStretch()
     for line in lines:
         column.addWidget(line)
+    column.addStretch()
     return row
 
 
@@ -62,11 +64,12 @@ class _Holding(QWidget):
         row = _heading(shell, holder.agent, self._who, self._task, self._caption)
         row.setContentsMargins(13, 14, 13, 14)
         stop = button("Stop", lambda: None, "stop", name=f"Stop {holder.agent}")
-        # On the way down, since a caption that changes the card's height would move it from under the pointer.
+        # On the way down, since an agent that has the pointer may move it away before the button comes up.
         stop.pressed.connect(lambda: spawn(shell.daemon.call("computer.revoke")))
         row.addWidget(self._key, 0, Qt.AlignmentFlag.AlignVCenter)
         row.addWidget(stop)
         self.setLayout(row)
+        self.setFixedHeight(80)  # with a caption or without, so that Stop stays where it is
 
     def show_as(self, holder: Holder, watch: Watch) -> None:
         does = "has your pointer and keyboard" if holder.attention else "is using your desktop"

@@ -18,6 +18,7 @@ def label(text: str = "", kind: LabelKind = "body", *, wrap: bool = False) -> QL
     made = QLabel()
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setText(text.upper() if kind == "section" else text)
+    made.setIndent(0)
     made.setWordWrap(wrap)
     made.setProperty("kind", kind)
     bold, code = kind in ("strong", "title", "section"), kind in ("key", "code")

@@ -1,7 +1,9 @@
 """What Blink needs of the X server that Qt does not offer."""
 
+import asyncio
 import contextlib
 import os
+import signal
 import struct
 from typing import Any, cast
 
@@ -18,6 +20,18 @@ class XServer:
         self._manager = self._atom(f"_NET_WM_CM_S{self._xcb.pref_screen}")
         self.wayland = bool(os.environ.get("WAYLAND_DISPLAY"))
         self.i3 = bool(self._core.GetProperty(False, self._root, self._atom("I3_PID"), 0, 0, 1).reply().format)
+        asyncio.get_running_loop().add_reader(
+            self._xcb.get_file_descriptor(), self._hear, self._xcb.get_file_descriptor()
+        )
+
+    def _hear(self, descriptor: int) -> None:
+        """When the server goes, Qt ends only a loop of its own, and would spin in ours."""
+        try:
+            while self._xcb.poll_for_event():
+                pass
+        except xcffib.ConnectionException:
+            asyncio.get_running_loop().remove_reader(descriptor)
+            os.kill(os.getpid(), signal.SIGTERM)
 
     def composited(self) -> bool:
         with contextlib.suppress(xcffib.XcffibException):

@@ -13,6 +13,8 @@ from lattices.core.domains.canvas.blink import Blink, Screen, on_start
 from lattices.core.domains.canvas.cues import Cues, Visit, short_name
 from lattices.core.domains.computer.floor import Floors, Lease
 from lattices.core.domains.desktop.person import PersonsSession
+from lattices.core.domains.hotkeys.holding import Hotkeys
+from lattices.core.domains.hotkeys.keymap import STOP
 
 #: How long an agent that acts without a lease stays on the HUD after each act.
 _LINGERS = 5
@@ -65,7 +67,14 @@ async def step_aside(services: Services, point: Rect) -> bool:
 
 class Supervision(Resident):
     def __init__(
-        self, cues: Cues, blink: Blink, floors: Floors, approvals: Approvals, person: PersonsSession, events: Events
+        self,
+        cues: Cues,
+        blink: Blink,
+        floors: Floors,
+        approvals: Approvals,
+        person: PersonsSession,
+        events: Events,
+        hotkeys: Hotkeys,
     ) -> None:
         self._cues = cues
         self._blink = blink
@@ -73,6 +82,7 @@ class Supervision(Resident):
         self._approvals = approvals
         self._person = person
         self._events = events
+        self._hotkeys = hotkeys
         self._shown = Watch()
         self._passer: Holder | None = None
         self._passing: asyncio.TimerHandle | None = None
@@ -102,6 +112,8 @@ class Supervision(Resident):
             self._cues.give(None, self._show)
 
     async def _show(self, screen: Screen) -> None:
+        if self._watch().holder:
+            await self._hotkeys.hold_stop(Call.by_nobody())
         watch = self._watch()
         if watch != self._shown and (watch != Watch() or screen.running):
             await screen.run(show, watch)
@@ -114,7 +126,9 @@ class Supervision(Resident):
         holder = _holder(lease) if lease and not lease.implicit and not lease.ending else self._passer
         asked = [each for each in self._approvals.pending() if each.kind == "attention"]
         first = _question(asked[0]) if asked else None
-        return Watch(holder, first, len(asked), len(self._floor.turns.queue.waiting) if holder else 0)
+        if not holder:
+            return Watch(None, first, len(asked))
+        return Watch(holder, first, len(asked), len(self._floor.turns.queue.waiting), self._hotkeys.held_for(STOP))
 
     def _taken(self, lease: Lease) -> None:
         if not (lease.peer.agent and self._cues.wanted):

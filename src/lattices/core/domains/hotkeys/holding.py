@@ -67,6 +67,7 @@ class Hotkeys(Resident):
         self._watching = contextlib.ExitStack()
         self._watched: set[Path] = set()
         self._grabs: Grabs | None = None
+        self._supervising = self._warm = False
         self._live: dict[Chord, Hotkey] = {}
         #: It exists once the person has started the UI, so that a daemon which replaces this one knows.
         self._ui_mark = Path(home.path("run", "hotkeys.ui"))
@@ -79,6 +80,10 @@ class Hotkeys(Resident):
     def wanted(self) -> bool:
         mode = self._settings.get(MODE)
         return mode == "on" or (mode == "auto" and self._ui_mark.exists())
+
+    @property
+    def held(self) -> set[Chord]:
+        return self._live.keys() - self.refused.keys() if self.active else set()
 
     def held_for(self, verb: str) -> str | None:
         """The label of the first key that is held for a verb."""
@@ -106,12 +111,19 @@ class Hotkeys(Resident):
             self._ui_mark.unlink(missing_ok=True)
         await self.apply(call)
 
+    async def hold_stop(self, call: Call) -> None:
+        """An agent is at work on the person's desktop. From now on the key that stops it is held, UI or not."""
+        if not self._supervising:
+            self._supervising = True
+            await self.apply(call)
+
     async def apply(self, call: Call) -> None:
         """Hold what the setting and the file now ask for."""
         async with self._turn:
             self.failure = None
             try:
-                await (self._hold(call) if self.wanted else self._release())
+                for_stop = self._supervising and self._settings.get(MODE) == "auto"
+                await (self._hold(call) if self.wanted or for_stop else self._release())
             except LatticesError as error:
                 self.failure = error
 
@@ -133,9 +145,12 @@ class Hotkeys(Resident):
             self._watch_for_return(seat)
             self._grabs = await open_grabs(seat)
             self._grabs.hear, self._grabs.on_end = self._hear, self._lift_all
+        if self.wanted and not self._warm:
             for warm in WARMERS:
                 self.binder.spawn(_quietly(warm(self._services, call)))
-        in_force = self.file.last_good().in_force()
+        self._warm, in_force = self.wanted, self.file.last_good().in_force()
+        if not self.wanted:
+            in_force = {chord: each for chord, each in in_force.items() if [step.type for step in each.steps] == [STOP]}
         self._live = {chord: each for chord, each in in_force.items() if not self.binder.obstacle(each)}
         self.refused = await self._grabs.take({chord: bool(each.release) for chord, each in self._live.items()})
 
@@ -159,7 +174,7 @@ class Hotkeys(Resident):
         if self._grabs:
             with contextlib.suppress(LatticesError), contextlib.closing(self._grabs):
                 await self._grabs.take({})
-        self._grabs, self._live, self.refused = None, {}, {}
+        self._grabs, self._live, self.refused, self._warm = None, {}, {}, False
 
     def _lift_all(self) -> None:
         for chord in self._live:

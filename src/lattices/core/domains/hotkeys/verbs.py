@@ -48,15 +48,19 @@ class HotkeyPressed(Model):
 
 async def _listed(call: Call, hotkeys: Hotkeys, only: Chord | None = None) -> HotkeyList:
     await hotkeys.apply(call)
-    usual = "held" if hotkeys.active else "off"
+    held = hotkeys.held
     found = [
         HotkeyState(
-            str(chord), each.does, each.author, hotkeys.binder.obstacle(each) or hotkeys.refused.get(chord, usual)
+            str(chord),
+            each.does,
+            each.author,
+            hotkeys.binder.obstacle(each) or hotkeys.refused.get(chord, "held" if chord in held else "off"),
         )
         for chord, each in hotkeys.file.last_good().in_force().items()
         if only in (None, chord)
     ]
-    off = None if hotkeys.wanted else "No key is held until the person starts the UI or runs `lattices hotkeys enable`."
+    until = "until the person starts the UI or runs `lattices hotkeys enable`."
+    off = None if hotkeys.wanted else f"No {'other ' * bool(held)}key is held {until}"
     warning = hotkeys.file.problem or (str(hotkeys.failure) if hotkeys.failure else off)
     return HotkeyList(hotkeys.active, str(hotkeys.file.path), found, warning)
 
