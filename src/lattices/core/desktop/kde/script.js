@@ -118,7 +118,8 @@ function isShowing(window) {
 }
 
 function windowAt(x, y) {
-    return kwin.backToFront().reverse().find(window => {
+    // An on-screen display takes no input.
+    return kwin.backToFront().reverse().filter(window => !window.onScreenDisplay).find(window => {
         const frame = rect(window.frameGeometry);
         return isShowing(window) && x >= frame.x && x < frame.x + frame.w && y >= frame.y && y < frame.y + frame.h;
     });

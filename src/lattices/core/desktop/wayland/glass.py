@@ -12,6 +12,8 @@ from lattices.core.desktop.wayland.wire import Interface
 _REGION = Interface("wl_region", "destroy")
 _OVERLAY, _TOP_LEFT, _OVER_PANELS = 3, 5, -1
 _WITH_ALPHA = 0
+#: KWin takes a surface's type from its namespace, and would list any other as an app's window.
+_KIND = "on-screen-display"
 
 
 class Picture(NamedTuple):
@@ -59,7 +61,7 @@ class _Pane:
         nowhere = glass.compositor.make("create_region", _REGION)
         self._surface.send("input", nowhere)
         nowhere.destroy()
-        place = self._surface, output.proxy, _OVERLAY, "lattices-blink"
+        place = self._surface, output.proxy, _OVERLAY, _KIND
         self._layer = glass.shell.make("get_layer_surface", protocols.LAYER, *place)
         self._layer.on["configure"] = self._configured
         self._layer.send("anchor", _TOP_LEFT)
