@@ -48,6 +48,27 @@ class ActiveLayer(Struct, kw_only=True, rename="camel"):
     index: int | None
 
 
+class Actor(Struct, kw_only=True, rename="camel"):
+    """`x` and `y` are its middle."""
+
+    id: str
+    agent: str | None
+    x: int = 0
+    y: int = 0
+    asset: str | None = None
+    state: str = "idle"
+    name: str = ""
+    message: str = ""
+    scale: float = 1
+    target_app: str = ""
+    attached: bool = False
+
+
+class Actors(Struct, kw_only=True, rename="camel"):
+    visible: bool
+    actors: list[Actor]
+
+
 class AgentAsked(Event, kw_only=True, rename="camel"):
     """A request joined the queue."""
 
@@ -519,8 +540,21 @@ class Downloading(Event, kw_only=True, rename="camel"):
     size: int
 
 
+class Drawn(Struct, kw_only=True, rename="camel"):
+    """`expiresAt` is in Unix seconds, and null for a drawing that stays until it is cleared."""
+
+    id: str
+    kind: Literal["arrow", "highlight", "label", "pet", "toast"]
+    owner: str
+    expires_at: float | None
+
+
 class Ended(Struct, kw_only=True, rename="camel"):
     ended: list[LeaseInfo]
+
+
+class Erased(Struct, kw_only=True, rename="camel"):
+    cleared: list[str]
 
 
 class Evaluated(Struct, kw_only=True, rename="camel"):
@@ -1247,6 +1281,15 @@ class PendingApproval(Struct, kw_only=True, rename="camel"):
     kind: str
     summary: str
     age: int
+
+
+class Picking(Event, kw_only=True, rename="camel"):
+    """The person is being asked to click a window, or with no `prompt` no longer."""
+
+    event: ClassVar[str] = "windows.picking"
+    prompt: str | None
+    agent: str | None = None
+    desktop: str | None = None
 
 
 class Picture(Struct, kw_only=True, rename="camel"):
@@ -2283,4 +2326,5 @@ EVENTS: dict[str, type[Event]] = {
     "voice.listening": VoiceListening,
     "windows.changed": WindowsChanged,
     "windows.highlighted": Highlighted,
+    "windows.picking": Picking,
 }

@@ -1,5 +1,6 @@
 """`lattices doctor`: what works on this machine, what does not, and the command that fixes it."""
 
+import ctypes.util
 import json
 import os
 import re
@@ -135,6 +136,14 @@ def _listening() -> Finding:
     return Finding("listening", True, f"on {status['microphone']}")
 
 
+def _drawing() -> Finding:
+    if not all(map(ctypes.util.find_library, ("EGL", "xkbcommon-x11", "xcb-cursor", "xcb-icccm", "xcb-keysyms"))):
+        return _lacking("drawing", "Blink lacks libraries that Qt needs", "Qt's X11 support")
+    if os.environ.get("WAYLAND_DISPLAY") and not shutil.which("Xwayland"):
+        return _lacking("drawing", "Blink's windows need XWayland", "Xwayland")
+    return Finding("drawing", True, "the system has what Blink needs")
+
+
 def _helpers() -> Finding:
     helpers = call("helpers.list", {})["helpers"]
     if absent := [each["name"] for each in helpers if not each["installed"]]:
@@ -168,6 +177,7 @@ _CHECKS: list[Callable[[], Finding]] = [
     _hosts,
     _speaking,
     _listening,
+    _drawing,
     _helpers,
     _settings,
     _agents,

@@ -1106,8 +1106,93 @@ class BrowserCookies(AsyncDomain):
 class Canvas(AsyncDomain):
     def __init__(self, call: AsyncCalls) -> None:
         super().__init__(call)
+        self.actors = CanvasActors(call)
         self.notes = CanvasNotes(call)
         self.workspaces = CanvasWorkspaces(call)
+
+    async def draw(
+        self,
+        kind: Literal["arrow", "highlight", "label", "pet", "toast"],
+        text: str | None = None,
+        *,
+        desktop: str | None = None,
+        detail: str | None = None,
+        id: str | None = None,
+        x: float | None = None,
+        y: float | None = None,
+        w: float | None = None,
+        h: float | None = None,
+        to_x: float | None = None,
+        to_y: float | None = None,
+        wid: int | None = None,
+        placement: Literal["bottom", "center", "cursor", "point", "top"] = "bottom",
+        style: Literal["danger", "info", "playful", "success", "warning"] = "info",
+        display: int | None = None,
+        ttl_ms: int | None = None,
+        opacity: float = 1,
+        z_index: int = 0,
+        dismissible: bool = False,
+    ) -> types.Drawn:
+        """Show the person something for a moment. Clicks go through it. For what should stay, use canvas.pin.
+
+        Args:
+            desktop: A hidden desktop's name.
+            kind: An arrow points at x, y.
+            text: Its words.
+            detail: A second, quieter line.
+            id: Drawing with the same id again replaces it.
+            x: Desktop pixels.
+            y: Likewise.
+            w: Of a highlight.
+            h: Likewise.
+            to_x: Where an arrow ends. It then starts at x, y.
+            to_y: Likewise.
+            wid: A window to mark, or to count x, y from.
+            placement: Where words without a point go.
+            style: Its colour.
+            display: For words without a point; by default every display.
+            ttl_ms: 0: until canvas.clear.
+            opacity: It needs a compositor.
+            z_index: Higher ones are in front.
+            dismissible: A click takes a toast or label away, and does not go through.
+        """
+        return await self._call(
+            "canvas.draw",
+            {
+                "desktop": desktop,
+                "kind": kind,
+                "text": text,
+                "detail": detail,
+                "id": id,
+                "x": x,
+                "y": y,
+                "w": w,
+                "h": h,
+                "toX": to_x,
+                "toY": to_y,
+                "wid": wid,
+                "placement": placement,
+                "style": style,
+                "display": display,
+                "ttlMs": ttl_ms,
+                "opacity": opacity,
+                "zIndex": z_index,
+                "dismissible": dismissible,
+            },
+            types.Drawn,
+        )
+
+    async def clear(
+        self, id: str | None = None, *, desktop: str | None = None, owner: str | None = None
+    ) -> types.Erased:
+        """Take drawings and actors away: by default an agent's own, or for the person all of them.
+
+        Args:
+            desktop: A hidden desktop's name.
+            id: Just this one.
+            owner: Those of one agent, or of `person`.
+        """
+        return await self._call("canvas.clear", {"desktop": desktop, "id": id, "owner": owner}, types.Erased)
 
     async def pin(
         self,
@@ -1244,6 +1329,130 @@ class Canvas(AsyncDomain):
             desktop: A hidden desktop's name.
         """
         return await self._call("canvas.jot", {"desktop": desktop}, types.Pinned)
+
+
+class CanvasActors(AsyncDomain):
+    async def put(
+        self,
+        id: str = "actor",
+        message: str | None = None,
+        *,
+        desktop: str | None = None,
+        name: str | None = None,
+        state: str | None = None,
+        asset: str | None = None,
+        x: float | None = None,
+        y: float | None = None,
+        scale: float | None = None,
+        target_app: str | None = None,
+    ) -> types.Actor:
+        """Put a small figure on the screen that stands for a task, or change one. It stays until canvas.clear.
+
+        What is not given stays as it was.
+
+        Args:
+            desktop: A hidden desktop's name.
+            id: Which one.
+            message: What it says; empty for nothing.
+            name: Shown under it.
+            state: Its face: idle, working, waiting, done or failed. Any other word looks idle.
+            asset: The path of a picture, or a colour: cyan, magenta, lime, orange, violet, teal, rose or sky.
+            x: Its middle, in desktop pixels; by default near the bottom right.
+            y: Likewise.
+            scale: Its size.
+            target_app: The app that a click on it brings forward.
+        """
+        return await self._call(
+            "canvas.actors.put",
+            {
+                "desktop": desktop,
+                "id": id,
+                "message": message,
+                "name": name,
+                "state": state,
+                "asset": asset,
+                "x": x,
+                "y": y,
+                "scale": scale,
+                "targetApp": target_app,
+            },
+            types.Actor,
+        )
+
+    async def move(
+        self,
+        id: str,
+        x: float,
+        y: float,
+        *,
+        desktop: str | None = None,
+        duration_ms: int = 600,
+        easing: Literal["easeInOut", "linear", "spring"] = "easeInOut",
+    ) -> types.Actor:
+        """Send an actor to a point. The call returns as it sets off.
+
+        Args:
+            desktop: A hidden desktop's name.
+            id: Which one.
+            x: Where its middle goes, in desktop pixels.
+            y: Likewise.
+            duration_ms: How long it takes.
+            easing: How it speeds up and slows down.
+        """
+        return await self._call(
+            "canvas.actors.move",
+            {"desktop": desktop, "id": id, "x": x, "y": y, "durationMs": duration_ms, "easing": easing},
+            types.Actor,
+        )
+
+    async def show(
+        self, action: Literal["hide", "show", "status", "toggle"] = "show", *, desktop: str | None = None
+    ) -> types.Actors:
+        """Show or hide all actors, or list them.
+
+        Args:
+            desktop: A hidden desktop's name.
+            action: status changes nothing.
+        """
+        return await self._call("canvas.actors.show", {"desktop": desktop, "action": action}, types.Actors)
+
+    async def attach(
+        self,
+        id: str,
+        *,
+        desktop: str | None = None,
+        hud_url: str | None = None,
+        hud_html: str | None = None,
+        hud_width: int = 320,
+        hud_height: int = 200,
+        clear: bool = False,
+    ) -> types.Actor:
+        """Give an actor a panel that shows while the pointer is over it: text, lists and tables in HTML.
+
+        The panel runs no script and loads nothing.
+
+        Args:
+            desktop: A hidden desktop's name.
+            id: Which one.
+            hud_url: A local HTML file, as a path or a file: URL.
+            hud_html: The HTML itself.
+            hud_width: The panel's.
+            hud_height: The panel's.
+            clear: Take the panel away.
+        """
+        return await self._call(
+            "canvas.actors.attach",
+            {
+                "desktop": desktop,
+                "id": id,
+                "hudUrl": hud_url,
+                "hudHTML": hud_html,
+                "hudWidth": hud_width,
+                "hudHeight": hud_height,
+                "clear": clear,
+            },
+            types.Actor,
+        )
 
 
 class CanvasNotes(AsyncDomain):
@@ -1446,9 +1655,9 @@ class Capture(AsyncDomain):
             app: Part of its app's name.
             title: Part of its title.
             subjects: Several windows, front first, each {wid}, {session} or {app, title}.
-            color: The backdrop's, in hex. The backdrop is announced as an event, and not drawn.
+            color: The backdrop's, in hex.
             bounds: Where the backdrop goes; by default everywhere.
-            mode: space keeps the backdrop to the current space.
+            mode: With either, the backdrop shows wherever a subject does.
             seconds: When it ends by itself; 1800 from the CLI.
         """
         return await self._call(
@@ -4417,7 +4626,7 @@ class Windows(AsyncDomain):
 
         Args:
             desktop: A hidden desktop's name.
-            prompt: What to tell them. It is sent to the caller as progress.
+            prompt: What to tell them.
             timeout_ms: How long to wait.
         """
         return await self._call(
