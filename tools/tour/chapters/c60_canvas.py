@@ -1,19 +1,16 @@
 """An agent shows the person things on their screen."""
 
-from rig.waiting import eventually
-
 
 async def run(tour):
     tour.heading("The canvas: an agent points things out. Clicks go through, and nothing takes the focus")
     desk = {"desktop": (await tour.mcp("desktop_open", name="canvas", size="1200x620"))["name"]}
-    (plan := tour.user / "release.txt").write_text("Release 2.4\n\nFreeze: Monday\nShip: 31 February\n")
-    await tour.mcp("apps_open", app="mousepad", files=[str(plan)], placement="left", **desk)
-    wid = eventually(lambda: tour.quietly.windows.list(**desk).windows)[0].wid
+    await tour.mcp("apps_open", app="mousepad", placement="left", **desk)
+    menu = (await tour.mcp("computer_resolve", app="mousepad", label="Document", **desk))["frame"]
     stays = {"ttlMs": 0, **desk}
-    await tour.mcp("canvas_draw", kind="highlight", wid=wid, x=6, y=97, w=190, h=20, style="danger", **stays)
-    arrow = {"x": 360, "y": 200, "toX": 215, "toY": 112, "style": "danger"}
-    await tour.mcp("canvas_draw", kind="arrow", text="No such day", wid=wid, **arrow, **stays)
-    await tour.mcp("canvas_draw", kind="toast", text="One date needs your eye", style="warning", **stays)
+    await tour.mcp("canvas_draw", kind="highlight", **menu, **stays)
+    below = {"x": menu["x"] + menu["w"] // 2, "y": menu["y"] + menu["h"] + 8}
+    await tour.mcp("canvas_draw", kind="arrow", text="Word wrap is in here", **below, **stays)
+    await tour.mcp("canvas_draw", kind="toast", text="The tests pass", style="success", **stays)
 
     tour.heading("An actor stands for a task until it is cleared")
     tour.cli("canvas", "actors", "put", "ci", "3 of 7 jobs are done", "--state", "working", "--desktop", "canvas")

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from lattices.core.api import Call, Derived, LatticesError, Model, verb
 from lattices.core.api.models import RARE
 from lattices.core.desktop.geometry import Rect
-from lattices.core.domains.canvas.blink import Blink, Canvas, process_name
+from lattices.core.desktop.overlays import process_name
+from lattices.core.domains.canvas.blink import Blink, Canvas
 from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.desktop.desks import Desks, chosen_desktop
 from lattices.core.domains.notes import index
