@@ -20,9 +20,11 @@ def megabytes(pid):
     return psutil.Process(pid).memory_info().rss / 1e6
 
 
-def wakeups(pid):
-    """Context switches of all a process's threads."""
-    lines = (line for each in Path(f"/proc/{pid}/task").glob("*/status") for line in each.read_text().splitlines())
+def wakeups(pid, thread="*"):
+    """Context switches of one of a process's threads, or of all."""
+    lines = (
+        line for each in Path(f"/proc/{pid}/task").glob(f"{thread}/status") for line in each.read_text().splitlines()
+    )
     return sum(int(line.split()[1]) for line in lines if "ctxt_switches" in line)
 
 

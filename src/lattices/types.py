@@ -549,6 +549,30 @@ class Drawn(Struct, kw_only=True, rename="camel"):
     expires_at: float | None
 
 
+class EarconDue(Struct, kw_only=True, rename="camel"):
+    """An earcon. Each has a higher `serial` than the one before."""
+
+    serial: int
+    name: Literal[
+        "approval",
+        "approve",
+        "cancelled",
+        "error",
+        "question",
+        "reject",
+        "retry",
+        "session_selected",
+        "stop",
+        "success",
+        "unavailable",
+    ]
+    slot: int | None
+
+
+class Earcons(Struct, kw_only=True, rename="camel"):
+    on: bool
+
+
 class Ended(Struct, kw_only=True, rename="camel"):
     ended: list[LeaseInfo]
 
@@ -850,6 +874,15 @@ class IntentsRan(Struct, kw_only=True, rename="camel"):
     planner: Literal["model", "offline"] | None = None
 
 
+class KeyTried(Struct, kw_only=True, rename="camel"):
+    """`heard` is the key that was pressed while `expected` was lit, or null when none was."""
+
+    key: str
+    expected: str
+    heard: str | None
+    ok: bool
+
+
 class Launched(Struct, kw_only=True, rename="camel"):
     """`verified` says that every declared pane is there. `attachCommand` shows the session in any terminal. A
     worktree's has its `path` and `port`.
@@ -1038,6 +1071,32 @@ class Method(Struct, kw_only=True, rename="camel"):
     examples: list[str]
 
 
+class MidiPort(Struct, kw_only=True, rename="camel"):
+    """`profiles` are those that would use it."""
+
+    name: str
+    input: bool
+    output: bool
+    profiles: list[str]
+
+
+class MidiPorts(Struct, kw_only=True, rename="camel"):
+    """`verdict` is what pad.connect would do, given no options."""
+
+    ports: list[MidiPort]
+    verdict: str
+
+
+class MidiStatus(Struct, kw_only=True, rename="camel"):
+    """`problem` says why no pad is connected now. One that was unplugged is taken again when it is back."""
+
+    connected: bool
+    profile: str | None = None
+    input: str | None = None
+    output: str | None = None
+    problem: str | None = None
+
+
 class Model(Struct, kw_only=True, rename="camel"):
     """A value that crosses the wire. A field that holds its default is left out, so give one only to optional
     fields. The CLI prints `str(result)` when the class defines `__str__`. Otherwise it prints the fields, and a
@@ -1116,6 +1175,23 @@ class Observed(Struct, kw_only=True, rename="camel"):
     note: str | None = None
 
 
+class OnStage(Struct, kw_only=True, rename="camel"):
+    """Where a Demo, a Show or the hardware test has got to. `guide` is the key to press: an action, or a slot's
+    number from 1. `cast` labels the Demo's agents by slot. `atMs` is when this cue of a Show begins, and
+    `music` says that pad.clip has its soundtrack.
+    """
+
+    kind: Literal["demo", "show", "test"]
+    title: str
+    heading: str
+    text: str | None = None
+    detail: str | None = None
+    guide: str | None = None
+    cast: list[str | None] = []
+    at_ms: int = 0
+    music: bool = False
+
+
 class OneAgent(Struct, kw_only=True, rename="camel"):
     agent: AgentInfo
 
@@ -1137,6 +1213,18 @@ class PadChanged(Event, kw_only=True, rename="camel"):
     event: ClassVar[str] = "pad.changed"
 
 
+class PadConnected(Struct, kw_only=True, rename="camel"):
+    midi: MidiStatus | None
+    experimental: bool = False
+
+
+class PadDrawn(Event, kw_only=True, rename="camel"):
+    """The pad's lights changed, or it has a sound to play."""
+
+    event: ClassVar[str] = "pad.drawn"
+    view: PadView
+
+
 class PadFrame(Struct, kw_only=True, rename="camel"):
     """The lights: `grid` from the top row down, `top` from the left, `right` from the top. A press sends back what
     was drawn with it: `agent` and `request` for an action, and its entry of `slots` for a key of the right
@@ -1152,7 +1240,9 @@ class PadFrame(Struct, kw_only=True, rename="camel"):
 
 
 class PadStatus(Struct, kw_only=True, rename="camel"):
-    """Where the page is served. `invited` is true while a phone's code or PIN can be used."""
+    """Where the page is served. `invited` is true while a phone's code or PIN can be used. `midi` is there between
+    pad.connect and pad.disconnect, and `playing` during a Demo or a Show.
+    """
 
     serving: bool
     pages: int
@@ -1161,6 +1251,28 @@ class PadStatus(Struct, kw_only=True, rename="camel"):
     fingerprint: str | None = None
     invited: bool | None = None
     problem: str | None = None
+    midi: MidiStatus | None = None
+    earcons: bool = False
+    sound_problem: str | None = None
+    playing: str | None = None
+
+
+class PadStopped(Struct, kw_only=True, rename="camel"):
+    stopped: bool
+
+
+class PadView(Struct, kw_only=True, rename="camel"):
+    """The lights, as in agents.frame. In a Show each is a colour and then the nearest token: `#ff8800 activity`."""
+
+    grid: list[list[str]]
+    top: list[str]
+    right: list[str]
+    slots: list[str | None]
+    agent: str | None
+    request: str | None
+    spare: list[SpareLight] = []
+    playing: OnStage | None = None
+    sounds: list[EarconDue] = []
 
 
 class PageActed(Struct, kw_only=True, rename="camel"):
@@ -1281,6 +1393,14 @@ class PendingApproval(Struct, kw_only=True, rename="camel"):
     kind: str
     summary: str
     age: int
+
+
+class Performed(Struct, kw_only=True, rename="camel"):
+    """`surfaces` are those that showed it at its start. `ending` is null while it plays."""
+
+    title: str
+    surfaces: list[str]
+    ending: Literal["finished", "interrupted", "stopped"] | None = None
 
 
 class Picking(Event, kw_only=True, rename="camel"):
@@ -1405,6 +1525,23 @@ class ProcessInfo(Struct, kw_only=True, rename="camel"):
 
 class ProcessList(Struct, kw_only=True, rename="camel"):
     processes: list[ProcessInfo]
+
+
+class ProfileInfo(Struct, kw_only=True, rename="camel"):
+    """`path` is null for one that comes with Lattices."""
+
+    id: str
+    name: str
+    status: str
+    path: str | None
+
+
+class ProfileList(Struct, kw_only=True, rename="camel"):
+    """`folders` are where your own are read from, and `warnings` name the broken ones."""
+
+    profiles: list[ProfileInfo]
+    folders: list[str]
+    warnings: list[str] | None = None
 
 
 class ProjectInfo(Struct, kw_only=True, rename="camel"):
@@ -1795,6 +1932,13 @@ class SoloChanged(Event, kw_only=True, rename="camel"):
     desktop: str | None = None
 
 
+class SoundClip(Struct, kw_only=True, rename="camel"):
+    """One channel of 16 bits, low byte first, in base64."""
+
+    rate: int
+    samples: str
+
+
 class Space(Struct, kw_only=True, rename="camel"):
     """A virtual desktop or workspace."""
 
@@ -1814,6 +1958,27 @@ class SpaceShown(Struct, kw_only=True, rename="camel"):
     space_id: int
     verified: bool
     receipt: Receipt
+
+
+class SpareLight(Struct, kw_only=True, rename="camel"):
+    key: str
+    label: str
+    light: str
+
+
+class SpareList(Struct, kw_only=True, rename="camel"):
+    path: str
+    pads: list[SpareState]
+    warning: str | None = None
+
+
+class SpareState(Struct, kw_only=True, rename="camel"):
+    """`state` is free, ready, or why the pad does nothing."""
+
+    key: str
+    does: str | None
+    author: str | None
+    state: str
 
 
 class SpeakerHolder(Struct, kw_only=True, rename="camel"):
@@ -2036,6 +2201,15 @@ class Traced(Event, kw_only=True, rename="camel"):
     y: int
 
 
+class TrialReport(Struct, kw_only=True, rename="camel"):
+    """`ending` is finished, stopped, or interrupted by an agent."""
+
+    profile: str
+    passed: bool
+    ending: str
+    keys: list[KeyTried]
+
+
 class Typed(Struct, kw_only=True, rename="camel"):
     """`verified` means that the text was read back. If not, `evidence` is what was read, or it is `unreadable`."""
 
@@ -2076,6 +2250,15 @@ class Unpinned(Struct, kw_only=True, rename="camel"):
 
 class Unstaged(Struct, kw_only=True, rename="camel"):
     cleared: bool
+
+
+class ValidFile(Struct, kw_only=True, rename="camel"):
+    """`kind` is profile, demo or performance."""
+
+    valid: bool
+    kind: str
+    id: str
+    warning: str | None = None
 
 
 class Verdict(Struct, kw_only=True, rename="camel"):
@@ -2315,6 +2498,7 @@ EVENTS: dict[str, type[Event]] = {
     "mouse.traced": Traced,
     "ocr.scanComplete": ScanComplete,
     "pad.changed": PadChanged,
+    "pad.drawn": PadDrawn,
     "runs.changed": RunChanged,
     "settings.changed": SettingsChanged,
     "solo.changed": SoloChanged,

@@ -9,10 +9,10 @@ VISUAL_PROTOCOL = 1
 OFF = "off"
 #: The place of each action on the top rail, from the left.
 ACTION_KEYS: dict[Action, int] = {"approve": 0, "reject": 1, "retry": 6, "stop": 7}
-_OVERFLOW_KEY = 4
-_SIDE = 8
+OVERFLOW_KEY = 4
+SIDE = 8
 
-_GLYPHS: dict[State | None, str] = {
+GLYPHS: dict[State | None, str] = {
     None: "....... ....... ....... ..###.. ....... ....... ....... .......",
     "running": "....... ....... ....... .#.#.#. .#.#.#. ....... ....... .......",
     "waiting_for_reply": "..###.. .#...#. .....#. ....#.. ...#... ...#... ....... ...#...",
@@ -41,22 +41,22 @@ class PadFrame(Model):
 
 def draw(agents: Sequence[AgentInfo], overflow: bool, preview: State | None = None) -> PadFrame:
     seated = {each.slot: each for each in agents}
-    slots = [seated.get(slot) for slot in range(_SIDE)]
+    slots = [seated.get(slot) for slot in range(SIDE)]
     selected = next((each for each in slots if each and each.selected), None)
     state = preview or (selected.shown if selected else None)
     ink = f"state:{state}:primary" if state else "idle"
     grid = [
         [*(ink if dot == "#" else OFF for dot in row), f"state:{agent.shown}:summary" if agent else OFF]
-        for row, agent in zip(_GLYPHS[state].split(), slots, strict=True)
+        for row, agent in zip(GLYPHS[state].split(), slots, strict=True)
     ]
     right = [f"accent:{each.accent}:{'' if each.selected else 'un'}selected" if each else OFF for each in slots]
     request = selected.requests[0] if selected and selected.requests else None
-    top = [OFF] * _SIDE
+    top = [OFF] * SIDE
     for action in selected.actions if selected and not preview else ():
         # One key cannot choose among a question's options.
         if not (action == "approve" and request and request.questions):
             top[ACTION_KEYS[action]] = f"action:{action}:enabled"
     if overflow:
-        top[_OVERFLOW_KEY] = "system:overflow"
+        top[OVERFLOW_KEY] = "system:overflow"
     ids = [each.id if each else None for each in slots]
     return PadFrame(grid, top, right, ids, selected.id if selected else None, request.id if request else None)

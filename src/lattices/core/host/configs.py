@@ -33,14 +33,14 @@ _GAP = re.compile(r"[\s,:]*")
 _type_info = cache(inspect.type_info)
 
 
-def read_bytes(path: Path) -> bytes | None:
+def read_bytes(path: Path, largest: int = LARGEST_FILE) -> bytes | None:
     """A config file's content, or None when there is no such file."""
     if not path.exists():
         return None
     if not path.is_file():
         raise broken(path, 1, "this is not a regular file")
-    if path.stat().st_size > LARGEST_FILE:
-        raise broken(path, 1, f"the file is larger than {LARGEST_FILE >> 20} MiB")
+    if path.stat().st_size > largest:
+        raise broken(path, 1, f"the file is larger than {largest >> 20} MiB")
     return path.read_bytes()
 
 
@@ -62,20 +62,21 @@ def strict(text: str) -> str:
     return text
 
 
-def parse(path: Path, content: bytes, kind: type[T]) -> T:
+def parse(path: Path, content: bytes, kind: type[T], *, exact: bool = False) -> T:
+    """`exact` is for a format that other programs read too: keys and values must be spelt as its schema has them."""
     text = strict(text_of(path, content))
     try:
-        value = _respell(json.loads(text), _type_info(cast(Any, kind)))
+        value = json.loads(text) if exact else _respell(json.loads(text), _type_info(cast(Any, kind)))
     except json.JSONDecodeError as error:
         raise broken(path, error.lineno, f"{error.msg.removesuffix(' at')} (column {error.colno})") from None
     except (RecursionError, ValueError):
         raise broken(path, 1, "a value is nested too deeply or is too large") from None
     try:
-        return msgspec.convert(value, kind, strict=False)
+        return msgspec.convert(value, kind, strict=exact)
     except msgspec.ValidationError as error:
         steps = list(_steps_to(str(error), value, kind))
         problem = str(error).partition(" - at ")[0] + (f" at `{'.'.join(steps)}`" if steps else "")
-        raise broken(path, _line_of(text, steps), problem) from None
+        raise broken(path, line_of(text, steps), problem) from None
 
 
 def broken(path: Path, line: int, problem: str) -> LatticesError:
@@ -134,7 +135,7 @@ class ConfigFile(Generic[T]):
 
     def where(self, steps: Sequence[str]) -> str:
         """The file and line of the value that these keys and indexes lead to, as in `workspace.json:7`."""
-        return f"{self.path.name}:{_line_of(strict(text_of(self.path, self._content)), steps)}"
+        return f"{self.path.name}:{line_of(strict(text_of(self.path, self._content)), steps)}"
 
 
 def _respell(value: Any, kind: inspect.Type) -> Any:
@@ -218,5 +219,5 @@ def offset_of(text: str, steps: Sequence[str]) -> int:
     return at
 
 
-def _line_of(text: str, steps: Sequence[str]) -> int:
+def line_of(text: str, steps: Sequence[str]) -> int:
     return text.count("\n", 0, offset_of(text, steps)) + 1

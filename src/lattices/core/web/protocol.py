@@ -40,7 +40,7 @@ class View(NamedTuple):
 
 VIEWS = (
     View("agents", "agents.list", ("agents.changed",), rest=0),
-    View("frame", "agents.frame", ("agents.changed",), rest=0),
+    View("frame", "pad.frame", ("pad.drawn",), rest=0),
     View("history", "agents.history", ("agents.resolved",), rest=0.25, params=(("limit", 8),)),
     View("leases", "computer.status", ("computer.leaseChanged", "desktop.changed")),
     View("workspace", "pad.workspace", ("windows.changed", "spaces.*", "displays.*", "desktop.changed")),
@@ -53,8 +53,10 @@ CALLS = frozenset(
         *(f"agents.{each}" for each in ("approve", "reject", "stop", "retry", "press", "select", "focus", "reply")),
         "computer.revoke",
         "desktop.close",
+        "pad.clip",
+        "pad.press",
         "runs.get",
         "windows.focus",
     }
 )
-ADMIN_CALLS = frozenset({"pad.serve", "pad.pair", "pad.revoke"})
+ADMIN_CALLS = frozenset({"pad.serve", "pad.pair", "pad.revoke", "pad.demo", "pad.show", "pad.stop"})

@@ -17,6 +17,8 @@ LOCAL = {
     ("help",),
     ("daemon", "stop"),
     ("events", "subscribe"),
+    ("pad", "demo"),
+    ("pad", "show"),
 }
 #: Those of them that `--host` applies to. The rest act on this machine.
 _ANY_HOST = {("mcp",), ("completion",), ("help",), ("daemon", "stop"), ("events", "subscribe")}

@@ -165,6 +165,16 @@ def _agents() -> Finding:
     return Finding("agents", False, "`lattices` is not on PATH, so an agent's config cannot name it", fix)
 
 
+def _pad() -> Finding:
+    status, warnings = call("pad.status", {}), call("pad.profiles", {}).get("warnings")
+    midi = status.get("midi", {})
+    if problem := midi.get("problem") or status.get("soundProblem"):
+        return Finding("pad", False, problem, "lattices pad devices" if midi.get("problem") else "pactl info")
+    if warnings:
+        return Finding("pad", False, warnings[0], "lattices pad profiles")
+    return Finding("pad", True, midi.get("profile") or "no MIDI pad is in use; `lattices pad connect` takes one")
+
+
 _CHECKS: list[Callable[[], Finding]] = [
     _desktop,
     _sessions,
@@ -178,6 +188,7 @@ _CHECKS: list[Callable[[], Finding]] = [
     _speaking,
     _listening,
     _drawing,
+    _pad,
     _helpers,
     _settings,
     _agents,

@@ -60,6 +60,11 @@ def _print_events(params: dict[str, Any], as_json: bool) -> None:
 
 
 _VERBS = {"daemon.stop": _stop_daemon, "events.subscribe": _print_events}
+_WATCHED = ("pad.demo", "pad.show")
+
+
+def _at_a_screen(words: list[str]) -> bool:
+    return os.isatty(0) and os.isatty(1) and "--json" not in words
 
 
 def whole_tree() -> click.Group:
@@ -82,6 +87,10 @@ def run(words: list[str]) -> int:
         ctx = parse(words)
         if isinstance(ctx.command, VerbCommand) and (local := _VERBS.get(ctx.command.method["method"])):
             local(ctx.command.params_of(ctx), "--json" in words)
+        elif isinstance(ctx.command, VerbCommand) and ctx.command.method["method"] in _WATCHED and _at_a_screen(words):
+            from lattices.surfaces.cli.virtual_pad import play
+
+            return play(ctx.command.method["method"], ctx.command.params_of(ctx))
         elif isinstance(ctx.command, VerbCommand | Group) or not ctx.command.callback:
             return forward(words)
         else:

@@ -3324,6 +3324,178 @@ class Pad(Domain):
         """
         return self._call("pad.revoke", {"device": device, "all": all}, types.Revoked)
 
+    def spare(self) -> types.SpareList:
+        """See the pad's spare keys, and what each is bound to."""
+        return self._call("pad.spare", {}, types.SpareList)
+
+    def bind(
+        self,
+        key: str,
+        verb: str,
+        params: Mapping[str, Any] | None = None,
+        *,
+        label: str | None = None,
+        colour: Literal["cyan", "lime", "magenta", "orange", "rose", "sky", "teal", "violet"] | None = None,
+    ) -> types.SpareList:
+        """Bind a spare pad to any verb, such as a layer or a tiling. It runs with your rights.
+
+        Args:
+            key: As pad.spare shows them; or a key outside the device's profile, as cc80 or note5.
+            verb: What a press runs.
+            params: Its parameters.
+            label: What the web page calls it.
+            colour: Of its light, which is bright while its layer is the active one.
+        """
+        return self._call(
+            "pad.bind", {"key": key, "verb": verb, "params": params, "label": label, "colour": colour}, types.SpareList
+        )
+
+    def unbind(self, key: str) -> types.SpareList:
+        """Free a spare pad.
+
+        Args:
+            key: As pad.spare shows it.
+        """
+        return self._call("pad.unbind", {"key": key}, types.SpareList)
+
+    def devices(self, *, system: Literal["alsa", "jack"] | None = None) -> types.MidiPorts:
+        """See the MIDI ports, and which profile would take each.
+
+        Args:
+            system: Whose ports; by default the connected pad's, or else ALSA's.
+        """
+        return self._call("pad.devices", {"system": system}, types.MidiPorts)
+
+    def profiles(self) -> types.ProfileList:
+        """See the MIDI device profiles, built in and your own."""
+        return self._call("pad.profiles", {}, types.ProfileList)
+
+    def validate(self, file: str | PathLike[str]) -> types.ValidFile:
+        """Check a device profile, or a Demo's or a Show's manifest. An error names the line and the field.
+
+        Args:
+            file: The JSON file.
+        """
+        return self._call("pad.validate", {"file": file}, types.ValidFile)
+
+    def connect(
+        self,
+        profile: str | None = None,
+        *,
+        input: str | None = None,
+        output: str | None = None,
+        system: Literal["alsa", "jack"] | None = None,
+        earcons: bool | None = None,
+    ) -> types.PadConnected:
+        """Light a MIDI pad with your agents, and answer them from it.
+
+        It is taken again after being unplugged and after a restart of the daemon, until pad.disconnect.
+
+        Args:
+            profile: An id, its last part, or a .json file. By default the one that fits the ports.
+            input: The port that presses come from, or part of its name.
+            output: The port that lights go to; by default named like input.
+            system: Whose ports; by default the last one used, or else ALSA's.
+            earcons: Also turn the earcons on or off.
+        """
+        return self._call(
+            "pad.connect",
+            {"profile": profile, "input": input, "output": output, "system": system, "earcons": earcons},
+            types.PadConnected,
+        )
+
+    def disconnect(self) -> types.PadConnected:
+        """Clear the MIDI pad, put it back in its normal mode, and leave it to other programs."""
+        return self._call("pad.disconnect", {}, types.PadConnected)
+
+    def test(self, *, patience: float = 30) -> types.TrialReport:
+        """Check the connected pad against its profile: each control lights in turn, and you press it.
+
+        Args:
+            patience: The seconds to wait for each press.
+        """
+        return self._call("pad.test", {"patience": patience}, types.TrialReport)
+
+    def frame(self) -> types.PadView:
+        """Get what every pad shows now: agents.frame with the spare pads, or else a Demo or a Show."""
+        return self._call("pad.frame", {}, types.PadView)
+
+    def press(self, key: str, agent: str | None = None, request: str | None = None) -> types.PadView:
+        """Press a key of pad.frame. It reaches the agent and request that were drawn, or nothing.
+
+        Args:
+            key: approve, reject, retry, stop, select, or a spare pad.
+            agent: The frame's `agent`; for select, that key's entry of `slots`.
+            request: The frame's `request`.
+        """
+        return self._call("pad.press", {"key": key, "agent": agent, "request": request}, types.PadView)
+
+    def earcons(self, turn: Literal["off", "on"]) -> types.Earcons:
+        """Have this computer play a short sound when an agent asks, finishes or fails, and for each press.
+
+        Args:
+            turn: On fails if there is no player or no speaker.
+        """
+        return self._call("pad.earcons", {"turn": turn}, types.Earcons)
+
+    def clip(
+        self,
+        name: Literal[
+            "approval",
+            "approve",
+            "cancelled",
+            "error",
+            "question",
+            "reject",
+            "retry",
+            "session_selected",
+            "stop",
+            "success",
+            "unavailable",
+        ]
+        | Literal["soundtrack"],
+        slot: int | None = None,
+    ) -> types.SoundClip:
+        """Get the samples of an earcon or of the playing Show's soundtrack, as the web page does.
+
+        Args:
+            name: Which.
+            slot: The slot whose key an earcon is in, from 0.
+        """
+        return self._call("pad.clip", {"name": name, "slot": slot}, types.SoundClip)
+
+    def demo(
+        self, file: str | PathLike[str] | None = None, *, sound: bool | None = None, wait: bool = False
+    ) -> types.Performed:
+        """Learn the pad with three pretend agents: in this terminal, on the web page and on a MIDI pad.
+
+        A real agent that needs an answer ends it.
+
+        Args:
+            file: A Demo Manifest 1 of your own.
+            sound: Play it on this computer's speaker; by default, if the earcons are on.
+            wait: Return when it ends, and stop it if you leave first.
+        """
+        return self._call("pad.demo", {"file": file, "sound": sound, "wait": wait}, types.Performed)
+
+    def show(
+        self, file: str | PathLike[str] | None = None, *, sound: bool | None = None, wait: bool = False
+    ) -> types.Performed:
+        """Play a short light show with music: in this terminal, on the web page and on a MIDI pad.
+
+        A real agent that needs an answer ends it.
+
+        Args:
+            file: A Performance Manifest 1 of your own.
+            sound: Play its soundtrack on this computer's speaker; by default, if the earcons are on.
+            wait: Return when it ends, and stop it if you leave first.
+        """
+        return self._call("pad.show", {"file": file, "sound": sound, "wait": wait}, types.Performed)
+
+    def stop(self) -> types.PadStopped:
+        """End the Demo or the Show, and show the agents again."""
+        return self._call("pad.stop", {}, types.PadStopped)
+
     def serve(
         self,
         *,
@@ -3353,7 +3525,7 @@ class Pad(Domain):
         return self._call("pad.close", {}, types.PadStatus)
 
     def status(self) -> types.PadStatus:
-        """See whether the web page is served, where, and how many have it open."""
+        """See whether the web page is served, a MIDI pad connected and the earcons on."""
         return self._call("pad.status", {}, types.PadStatus)
 
     def workspace(self) -> types.WorkspaceMap:

@@ -17,17 +17,21 @@ from lattices.core.agents.sessions import Session, Subscription
 from lattices.core.api import LatticesError
 from lattices.core.api.services import Resident
 from lattices.core.domains.agents.switchboard import Switchboard
+from lattices.core.domains.pad.surfaces import Surfaces
 from lattices.core.link import dial, home
 
 MOST_UNREAD = 4 << 20
 Message = dict[str, Any]
 
-_WEB = {"kind": "web", "profile": "virtual/browser", "input": "browser", "output": "browser"}
+
+def _surface(kind: str, profile: str, input: str, output: str) -> Message:
+    return {"kind": kind, "profile": profile, "visual_protocol": VISUAL_PROTOCOL, "input": input, "output": output}
 
 
 class WireServer(Resident):
-    def __init__(self, board: Switchboard) -> None:
+    def __init__(self, board: Switchboard, surfaces: Surfaces) -> None:
         self.board = board
+        self._surfaces = surfaces
         self.clients: set[_Client] = set()
         #: Who shows a preview, and its id.
         self.previewer: tuple[_Client, str] | None = None
@@ -50,15 +54,17 @@ class WireServer(Resident):
                 os.unlink(self._address)
 
     def status(self) -> Message:
-        plane, surface = self.board.plane, _WEB | {"visual_protocol": VISUAL_PROTOCOL}
-        agents = self.board.agents()
-        return {key: value for key, value in surface.items() if key != "kind"} | {
-            "surfaces": [surface],
+        plane, agents, playing = self.board.plane, self.board.agents(), self._surfaces.view().playing
+        surfaces = [_surface("web", "virtual/browser", "browser", "browser")]
+        if link := self._surfaces.midi.link:
+            surfaces.insert(0, _surface("midi", link.profile.id, link.input, link.output))
+        return {key: value for key, value in surfaces[0].items() if key != "kind"} | {
+            "surfaces": surfaces,
             "selected": plane.selected.identity._asdict() if plane.selected else None,
             "overflow_count": sum(each.slot is None for each in agents),
             "activity_motion": False,
-            "audio_feedback": False,
-            "experience": None,
+            "audio_feedback": self._surfaces.speaker.on,
+            "experience": playing.kind if playing and playing.kind != "test" else None,
             "preview_active": plane.preview is not None,
             "session_ttl": plane.ttl,
             "sessions": [wire.standing(each) | {"metadata": each.metadata} for each in agents],

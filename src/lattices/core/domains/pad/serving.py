@@ -4,7 +4,9 @@ import time
 
 from lattices.core.api import Call, Events, LatticesError, Model, verb
 from lattices.core.domains.desktop.desks import Desks
+from lattices.core.domains.pad.midi import MidiStatus
 from lattices.core.domains.pad.pairing import Pairing, pair
+from lattices.core.domains.pad.surfaces import Surfaces
 from lattices.core.host import programs
 from lattices.core.remote import addresses
 from lattices.core.web.site import Port, Site
@@ -24,7 +26,10 @@ class Served(Model):
 
 
 class PadStatus(Model):
-    """Where the page is served. `invited` is true while a phone's code or PIN can be used."""
+    """Where the page is served. `invited` is true while a phone's code or PIN can be used.
+
+    `midi` is there between pad.connect and pad.disconnect, and `playing` during a Demo or a Show.
+    """
 
     serving: bool
     pages: int
@@ -33,6 +38,10 @@ class PadStatus(Model):
     fingerprint: str | None = None
     invited: bool | None = None
     problem: str | None = None
+    midi: MidiStatus | None = None
+    earcons: bool = False
+    sound_problem: str | None = None
+    playing: str | None = None
 
 
 def _lan_address(lan: bool | None, last: str | None) -> str | None:
@@ -85,23 +94,26 @@ async def serve(
 
 
 @verb("pad.close", changes=True, who="person", listing="rare")
-async def close(site: Site) -> PadStatus:
+async def close(site: Site, surfaces: Surfaces) -> PadStatus:
     """Stop serving the web page. Paired devices stay paired.
 
     $ lattices pad close
     """
     await site.stop_serving()
-    return await status(site)
+    return await status(site, surfaces)
 
 
 @verb("pad.status", listing="rare")
-async def status(site: Site) -> PadStatus:
-    """See whether the web page is served, where, and how many have it open.
+async def status(site: Site, surfaces: Surfaces) -> PadStatus:
+    """See whether the web page is served, a MIDI pad connected and the earcons on.
 
     $ lattices pad status
     """
     async with site.turn:
         status = PadStatus(bool(site.local), len(site.feed.watchers), problem=site.problem)
+        playing, status.midi = surfaces.view().playing, surfaces.midi.status()
+        status.earcons, status.sound_problem = surfaces.speaker.on, surfaces.speaker.problem
+        status.playing = playing.kind if playing else None
         if site.local:
             status.url = site.local.url
         if site.lan:
