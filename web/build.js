@@ -20,7 +20,12 @@ function tokensAsCss() {
 }
 
 const { outputFiles } = await build({
-  entryPoints: { page: "src/main.tsx", style: "src/styles/index.css" },
+  entryPoints: {
+    page: "src/main.tsx",
+    style: "src/styles/index.css",
+    deck: "src/deck/main.tsx",
+    "deck-style": "src/deck/index.css",
+  },
   banner: { css: tokensAsCss(), js: "/*! Includes Preact: see licences.txt. */" },
   target: ["chrome111", "firefox115", "safari16.4"],
   bundle: true,

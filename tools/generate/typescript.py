@@ -41,11 +41,13 @@ def declarations() -> str:
     methods = {each.method: each for each in api.methods}
     calls = {
         json.dumps(name): _members({"params": _type(methods[name].params), "result": _type(methods[name].result)})
-        for name in sorted(protocol.CALLS | protocol.ADMIN_CALLS)
+        for name in sorted(protocol.CALLS | protocol.ADMIN_CALLS | protocol.DECK_CALLS)
     }
     types = {name: _type(schema) for name, schema in api.types.items()} | {
         "Hello": _type(msgspec.json.schema(protocol.Hello)["$defs"]["Hello"]),
-        "Views": _members({view.name: _type(methods[view.verb].result) for view in protocol.VIEWS}),
+        "Views": _members(
+            {view.name: _type(methods[view.verb].result) for view in protocol.VIEWS + protocol.DECK_VIEWS}
+        ),
         "Calls": _members(calls),
     }
     return "".join(f"export type {name} = {kind};\n" for name, kind in types.items())

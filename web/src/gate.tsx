@@ -1,6 +1,6 @@
 // All that an unpaired browser sees.
 import { useState } from "preact/hooks";
-import { pair, refusal } from "./link";
+import { isDeck, pair, refusal } from "./link";
 
 const PIN_LENGTH = 6;
 
@@ -38,7 +38,10 @@ export function Gate() {
           ? "Run this on your computer, then scan its QR code or type its PIN."
           : "Run this, and open the link that it prints."}
       </p>
-      <pre class="code">lattices web{remote && " --lan"}</pre>
+      <pre class="code">
+        lattices {isDeck ? "deck pair" : "web"}
+        {remote && " --lan"}
+      </pre>
       {remote && <Pin />}
       <p class="red" role="alert">
         {refusal.value && `${refusal.value.message} ${refusal.value.hint}`}

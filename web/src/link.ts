@@ -4,7 +4,10 @@ import type { Calls, Hello } from "./api";
 import { tell } from "./toast";
 import { apply, forget, type Change, type Problem } from "./views";
 
-const TOKEN = "lattices.token.1";
+/** The deck is paired apart from the agents' page, and its paths start with its own. */
+export const isDeck = location.pathname === "/deck";
+const BASE = isDeck ? "/deck" : "";
+const TOKEN = isDeck ? "lattices.deck.1" : "lattices.token.1";
 const RETRY_MS = [100, 250, 500, 1000, 2000];
 const CALL_MS = 15_000;
 const UNREACHABLE: Problem = {
@@ -24,7 +27,7 @@ let failures = 0;
 
 function post(path: string, body: object, signal = AbortSignal.timeout(CALL_MS)): Promise<Response> {
   const headers = { Authorization: `Bearer ${localStorage.getItem(TOKEN) ?? ""}`, "Content-Type": "application/json" };
-  return fetch(path, { method: "POST", headers, body: JSON.stringify(body), signal });
+  return fetch(BASE + path, { method: "POST", headers, body: JSON.stringify(body), signal });
 }
 
 async function ask<Reply>(path: string, body: object): Promise<Partial<Reply> & { error?: Problem }> {
@@ -118,7 +121,7 @@ function receive(message: Change | { hello: Hello }, seen: Set<string>): void {
   }
   apply(message, !seen.has(message.view));
   seen.add(message.view);
-  if (message.view === "agents") {
+  if (message.view === (isDeck ? "deck" : "agents")) {
     link.value = "live";
     failures = 0;
   }

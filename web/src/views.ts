@@ -27,6 +27,8 @@ export const views: { [Name in keyof Views]: Signal<Held<Views[Name]>> } = {
   runs: signal({}),
   status: signal({}),
   devices: signal({}),
+  manifest: signal({}),
+  deck: signal({}),
 };
 
 /** Items that did not change keep their identity, so they are not drawn again. */

@@ -29,6 +29,11 @@ class Peer:
     #: Called, newest first, when the connection ends.
     on_close: list[Callable[[], object]] = field(default_factory=list)
 
+    def close(self) -> None:
+        self.gone = True
+        while self.on_close:
+            self.on_close.pop()()
+
 
 @dataclass
 class Call:

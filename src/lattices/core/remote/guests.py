@@ -3,6 +3,7 @@
 import asyncio
 import os
 import time
+import weakref
 from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
@@ -13,6 +14,7 @@ from lattices.core.api.grants import Grant, Guest, is_grantable, table
 from lattices.core.api.verbs import VERBS
 from lattices.core.remote.audit import Audit
 from lattices.core.remote.devices import Device, Devices
+from lattices.core.remote.invitations import Invitation, Invitations
 from lattices.core.remote.rates import Rate
 
 #: The kinds of device that hold a grant.
@@ -55,12 +57,31 @@ class Guests(Service):
         self._devices = devices
         self._audit = audit
         self._events = events
+        self.invitations = {GATEWAY: Invitations(), DECK: Invitations()}
         #: Held from reading a grant to changing it.
         self.turn = asyncio.Lock()
         self._peers: dict[Peer, Guest] = {}
+        #: Also those whose connection has ended while something that it began goes on.
+        self._acting = weakref.WeakSet[Guest]()
         # What repeats is written once a minute, so that nobody can flush the log by reading or by being refused.
         self._repeats = Rate(1, 60)
         devices.watchers.append(self._cut_off)
+
+    def invite(self, kind: str, seconds: float, grant: Sequence[str]) -> Invitation:
+        """A deck's has a PIN. A gateway's has none, since its link must bring the key to pin."""
+        entries = checked(grant)
+        self._audit.note("invited", " ".join([f"{kind}:", *entries]))
+        return self.invitations[kind].invite(time.time(), seconds, entries, typed=kind == DECK)
+
+    def redeem(self, kind: str, code: str, address: str) -> Invitation:
+        try:
+            return self.invitations[kind].redeem(code, address, time.time())
+        except LatticesError as error:
+            raise self.turn_away(address, error) from None
+
+    def cancel_invitations(self) -> None:
+        for each in self.invitations.values():
+            each.cancel()
 
     def present(self) -> set[str]:
         return {guest.device for guest in self._peers.values()}
@@ -77,6 +98,7 @@ class Guests(Service):
                 note("called" if allowed else "refused", name, always=changes)
 
         peer.guest = self._peers[peer] = Guest(device.id, device.name, Grant(device.grant), audit)
+        self._acting.add(peer.guest)
         peer.surface, peer.cwd = f"{device.kind} ({device.name})", os.path.expanduser("~")
         peer.on_close.append(lambda: self._peers.pop(peer))
         note("connected", "")
@@ -98,11 +120,14 @@ class Guests(Service):
 
     async def _regrant(self, device: Device, entries: Sequence[str]) -> None:
         await self._devices.regrant(device, entries)
-        for guest in self._peers.values():
-            if guest.device == device.id:
-                guest.grant = Grant(entries)
+        self._enforce(device, Grant(entries))
         self._audit.note("granted", " ".join(entries), device.id, device.name)
         self._events.emit(DeckChanged())
+
+    def _enforce(self, device: Device, grant: Grant) -> None:
+        for guest in self._acting:
+            if guest.device == device.id:
+                guest.grant = grant
 
     def _note(self, peer: Peer, device: Device, address: str, what: str, detail: str, *, always: bool = False) -> None:
         if always or self._is_news(f"{device.id} {address} {what} {detail}"):
@@ -114,9 +139,9 @@ class Guests(Service):
         return news
 
     def _cut_off(self, device: Device) -> None:
+        self._enforce(device, Grant())
         for peer, guest in list(self._peers.items()):
             if guest.device == device.id:
-                guest.grant = Grant()  # for the steps of a call that is still running
                 peer.hang_up(revoked())
         if device.kind in (GATEWAY, DECK):
             self._audit.note("revoked", "", device.id, device.name)

@@ -98,9 +98,7 @@ class Connection(asyncio.Protocol):
         for task, request in self._calls.items():
             if request.id is not msgspec.UNSET:
                 task.cancel()
-        self.peer.gone = True
-        while self.peer.on_close:
-            self.peer.on_close.pop()()
+        self.peer.close()
 
     def see_off(self) -> None:
         """As the process ends, answer all that is unread and make later sends fail, so no call's fate is in doubt."""

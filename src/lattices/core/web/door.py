@@ -5,7 +5,9 @@ accepting a self-signed certificate has covered HTTPS but not WebSockets.
 """
 
 import asyncio
+import contextlib
 import time
+from collections.abc import Iterator
 from typing import Any, TypeVar
 
 import msgspec
@@ -15,11 +17,13 @@ from lattices.core.api import Call, Events, LatticesError, Peer
 from lattices.core.api.router import Router
 from lattices.core.remote.certificates import Identity
 from lattices.core.remote.devices import Device, Devices
+from lattices.core.remote.guests import DECK, Guests
 from lattices.core.remote.http import http_server
 from lattices.core.remote.invitations import Invitations
 from lattices.core.remote.listener import Listener
 from lattices.core.remote.rates import Rate
 from lattices.core.web import protocol
+from lattices.core.web.decks import Decks
 from lattices.core.web.feed import Feed, Watcher, message
 from lattices.core.web.files import HEADERS, build, files
 
@@ -67,6 +71,8 @@ class Door:
         self._devices = router.services.get(Devices)
         self._events = router.services.get(Events)
         self._feed = feed
+        self._decks = router.services.get(Decks)
+        self._guests = router.services.get(Guests)
         self._calls = Rate(protocol.CALLS_A_SECOND, 1)
         self._routes = {"/feed": self._stream, "/call": self._call, "/leave": self._leave}
         self._listener.serve(http_server(self._respond))
@@ -87,9 +93,10 @@ class Door:
             raise LatticesError("wrong_origin", "This is not the page's own address.", "Open the link you were given.")
         if reading and (file := files().get(request.path)):
             return web.Response(body=file.content, headers=HEADERS | {"Content-Type": file.type})
-        if request.method == "POST" and request.path == "/pair":
-            return await self._pair(request)
-        if request.method == "POST" and (route := self._routes.get(request.path)):
+        path = request.path.removeprefix(protocol.DECK_PATH)
+        if request.method == "POST" and path == "/pair":
+            return await (self._pair if path == request.path else self._pair_deck)(request)
+        if request.method == "POST" and (route := self._routes.get(path)):
             return await route(request, await self._device(request))
         raise LatticesError("not_found", "There is nothing here.", "The page is at /.")
 
@@ -104,45 +111,62 @@ class Door:
                 self._events.emit(protocol.PadChanged())
         return _json({"token": await self._devices.add(pairing.name, self.kind, address)})
 
+    async def _pair_deck(self, request: web.BaseRequest) -> web.Response:
+        pairing, address = await _body(request, Pairing), request.remote or ""
+        grant = self._guests.redeem(DECK, pairing.code, address).grant
+        return _json({"token": await self._guests.pair(pairing.name, DECK, address, grant)})
+
     async def _device(self, request: web.BaseRequest) -> Device:
         token = request.headers.get("Authorization", "").removeprefix("Bearer ")
-        if not (device := await self._devices.holding(token, self.kind)):
+        kind = DECK if request.path.startswith(protocol.DECK_PATH) else self.kind
+        if not (device := await self._devices.holding(token, kind)):
             raise LatticesError("unpaired", "This browser is not paired.", "Pair it again.")
         self._listener.trust(_transport(request).get_extra_info("peername"))
         return device
 
     async def _call(self, request: web.BaseRequest, device: Device) -> web.Response:
         order, now = await _body(request, Order), time.monotonic()
-        await self._device(request)  # it may have been revoked while its body was arriving
         if self._calls.wait(device.id, now):
             raise LatticesError("rate_limited", "Too many calls at once.", "Wait a second.")
         self._calls.count(device.id, now)
-        if order.method not in self._allowed:
+        if order.method not in (protocol.DECK_CALLS if device.kind == DECK else self._allowed):
             raise LatticesError("not_allowed", "This page may not do that.", "Do it on the computer itself.")
         # A phone that loses its signal must not leave a reply half typed.
-        return await asyncio.shield(self._run(order, device))
+        return await asyncio.shield(self._run(order, request))
 
-    async def _run(self, order: Order, device: Device) -> web.Response:
-        peer = Peer(lambda *_: None, surface="web" if self.kind == protocol.LOCAL else f"web ({device.name})")
+    async def _run(self, order: Order, request: web.BaseRequest) -> web.Response:
         try:
-            return _json({"result": await self._router.run(order.method, order.params, Call(peer, lambda _: None))})
+            # Asked again, since it may have been revoked while its body was arriving.
+            with self._visit(await self._device(request), request) as (peer, _):
+                return _json({"result": await self._router.run(order.method, order.params, Call(peer, lambda _: None))})
         except LatticesError as error:
             return _refusal(error)
-        finally:
-            while peer.on_close:
-                peer.on_close.pop()()
+
+    @contextlib.contextmanager
+    def _visit(self, device: Device, request: web.BaseRequest) -> Iterator[tuple[Peer, Feed]]:
+        if device.kind == DECK:
+            with self._decks.visit(device, request.remote or "") as visit:
+                yield visit.peer, visit.feed
+        else:
+            peer = Peer(lambda *_: None, surface="web" if self.kind == protocol.LOCAL else f"web ({device.name})")
+            with contextlib.closing(peer):
+                yield peer, self._feed
 
     async def _leave(self, request: web.BaseRequest, device: Device) -> web.Response:
         await self._devices.revoke([device])
         return _json({})
 
     async def _stream(self, request: web.BaseRequest, device: Device) -> web.StreamResponse:
-        if len(self._feed.watchers) >= protocol.MOST_PAGES:
+        with self._visit(device, request) as (_, feed):
+            return await self._follow(request, device, feed)
+
+    async def _follow(self, request: web.BaseRequest, device: Device, feed: Feed) -> web.StreamResponse:
+        if len(feed.watchers) >= protocol.MOST_PAGES:
             raise LatticesError("too_many_pages", f"{protocol.MOST_PAGES} pages are open.", "Close one.")
-        admin = self.kind == protocol.LOCAL
+        admin = device.kind == protocol.LOCAL
         watcher = Watcher(device, admin, _transport(request))
         response = web.StreamResponse(headers=HEADERS | {"Content-Type": "text/event-stream"})
-        self._feed.join(watcher)
+        feed.join(watcher)
         try:
             await response.prepare(request)
             await response.write(message({"hello": protocol.Hello(protocol.VERSION, build(), admin, device.id)}))
@@ -151,7 +175,7 @@ class Door:
             while True:
                 await response.write(await watcher.take())
         finally:
-            self._feed.leave(watcher)
+            feed.leave(watcher)
             self._events.emit(protocol.PadChanged())
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import fnmatch
+from collections.abc import Sequence
 
 import msgspec
 
@@ -52,28 +53,31 @@ class Watcher:
 
 
 class Feed:
-    """It reads nothing while no page is open."""
+    """It reads nothing while no page is open, and reads with the rights of `reader` if there is one."""
 
-    def __init__(self, router: Router, events: Events) -> None:
+    def __init__(
+        self, router: Router, events: Events, views: Sequence[View] = VIEWS, reader: Peer | None = None
+    ) -> None:
         self.watchers: list[Watcher] = []
         self._router = router
         self._peer = Peer(self._heard, surface="web")
+        self._reader = reader or self._peer
         self._subscribed = events.subscriptions(self._peer)
-        self._stale = {view: asyncio.Event() for view in VIEWS}
+        self._stale = {view: asyncio.Event() for view in views}
         self._mirrors: dict[View, Mirror] = {}
         self._readers: list[asyncio.Task[None]] = []
         self._affected = {
-            event: views
+            event: stale
             for event in EVENTS
-            if (views := [view for view in VIEWS if any(fnmatch.fnmatch(event, each) for each in view.events)])
+            if (stale := [view for view in views if any(fnmatch.fnmatch(event, each) for each in view.events)])
         }
 
     def join(self, watcher: Watcher) -> None:
         if not self.watchers:
             self._subscribed.update(self._affected)
-            self._readers = [asyncio.create_task(self._follow(view)) for view in VIEWS]
+            self._readers = [asyncio.create_task(self._follow(view)) for view in self._stale]
         self.watchers.append(watcher)
-        for view in VIEWS:
+        for view in self._stale:
             self._stale[view].set()
             if mirror := self._mirrors.get(view):
                 watcher.offer(view, message(mirror.whole()))
@@ -86,6 +90,9 @@ class Feed:
             for reader in self._readers:
                 reader.cancel()
 
+    def close(self) -> None:
+        self._peer.close()
+
     def _heard(self, event: str, data: object) -> None:
         for view in self._affected[event]:
             self._stale[view].set()
@@ -94,7 +101,7 @@ class Feed:
         while await self._stale[view].wait():
             self._stale[view].clear()
             try:
-                result = await self._router.run(view.verb, dict(view.params), Call(self._peer, lambda _: None))
+                result = await self._router.run(view.verb, dict(view.params), Call(self._reader, lambda _: None))
             except LatticesError as error:
                 result = {"error": error.data()}
             if change := self._mirrors.setdefault(view, Mirror(view.name)).update(result):

@@ -33,7 +33,9 @@ class File(NamedTuple):
 def files() -> dict[str, File]:
     """By the path of their URL."""
     return {
-        "/" + each.name.removesuffix("index.html"): File(each.read_bytes(), f"{_TYPES[each.suffix]}; charset=utf-8")
+        "/" + each.name.removesuffix("index.html").removesuffix(".html"): File(
+            each.read_bytes(), f"{_TYPES[each.suffix]}; charset=utf-8"
+        )
         for each in sorted(Path(__file__).with_name("static").iterdir())
         if each.suffix in _TYPES
     }

@@ -60,3 +60,15 @@ CALLS = frozenset(
     }
 )
 ADMIN_CALLS = frozenset({"pad.serve", "pad.pair", "pad.revoke", "pad.demo", "pad.show", "pad.stop"})
+#: The deck is a page of its own, with this prefix to its paths. Its devices hold grants.
+DECK_PATH = "/deck"
+DECK_VIEWS = (
+    View("manifest", "deck.manifest", ("deck.changed",)),
+    View(
+        "deck",
+        "deck.snapshot",
+        ("deck.*", "windows.changed", "spaces.*", "desktop.changed", "layer.*", "tmux.*", "voice.*", "agents.re*"),
+        rest=0.03,
+    ),
+)
+DECK_CALLS = frozenset({"deck.perform"})

@@ -15,7 +15,7 @@ from lattices.core.domains.desktop.person import PersonsSession
 from lattices.core.host.settings import Settings
 
 #: Where the person answers agents, and where they operate a desktop that they have taken over.
-_OWN_UI = Denial((BLINK,), ("*Lattices Pad*", "Lattices desktop *: yours *"))
+_OWN_UI = Denial((BLINK,), ("*Lattices Pad*", "*Lattices Deck*", "Lattices desktop *: yours *"))
 
 Bar = Callable[[Services, Desk, Window], Awaitable[str | None]]
 _BARS: list[Bar] = []

@@ -7,7 +7,6 @@ from lattices.core.api import Count, LatticesError, Model, verb
 from lattices.core.api.events import EVENTS
 from lattices.core.api.grants import Grant, table
 from lattices.core.api.verbs import VERBS
-from lattices.core.domains.gateway.serving import GatewayProcess
 from lattices.core.domains.pad.pairing import Revoked
 from lattices.core.remote.audit import Audit, AuditEntry
 from lattices.core.remote.devices import Device, Devices
@@ -136,18 +135,18 @@ async def set_grant(
 
 
 @verb("gateway.revoke", destructive=True, who="person", positional=("client",), listing="rare")
-async def revoke(devices: Devices, process: GatewayProcess, client: str | None = None, all: bool = False) -> Revoked:
+async def revoke(devices: Devices, guests: Guests, client: str | None = None, all: bool = False) -> Revoked:
     """Unpair a machine or deck. Its connections are cut, and its calls in flight are cancelled.
 
     client: Its id or name.
-    all: Every machine and deck, and the gateway's open invitation.
+    all: Every machine and deck, and their open invitations.
 
     $ lattices gateway revoke laptop
     """
     if all == bool(client):
         raise LatticesError("invalid_params", "It is unclear what to revoke.", "Name a client, or give --all.")
     if all:
-        process.invitations.cancel()
+        guests.cancel_invitations()
     chosen = [await devices.named(client)] if client else await _holders(devices)
     await devices.revoke(chosen)
     return Revoked(chosen)

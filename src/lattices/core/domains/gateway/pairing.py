@@ -1,6 +1,5 @@
 """Pairing a machine with the gateway: an invitation, its use, and the person's answer."""
 
-import time
 from typing import Annotated
 
 import msgspec
@@ -12,9 +11,8 @@ from lattices.core.domains.gateway.serving import GatewayProcess
 from lattices.core.gateway import protocol
 from lattices.core.gateway.protocol import PAIRING_SECONDS, Paired, Welcome
 from lattices.core.host.settings import Setting, Settings
-from lattices.core.remote.audit import Audit
 from lattices.core.remote.devices import Devices, tidy
-from lattices.core.remote.guests import GATEWAY, Guests, checked, revoked
+from lattices.core.remote.guests import GATEWAY, Guests, revoked
 
 _KIND = "pairing"
 
@@ -58,7 +56,7 @@ class PairingAnswered(Model):
 
 @verb("gateway.invite", changes=True, who="person", listing="rare")
 async def invite(
-    process: GatewayProcess, audit: Audit, grant: list[str] | None = None, approve: bool = False
+    process: GatewayProcess, guests: Guests, grant: list[str] | None = None, approve: bool = False
 ) -> GatewayInvitation:
     """Get a link with which one machine can pair, within five minutes. Any earlier link ends.
 
@@ -68,14 +66,12 @@ async def invite(
     $ lattices gateway invite
     $ lattices gateway invite --grant read,arrange,see --approve
     """
-    entries = checked(["read"] if grant is None else grant)
     if not (at := await process.listening()):
         raise LatticesError("gateway_off", "The gateway is not running.", "Run `lattices gateway start`.")
-    invitation = process.invitations.invite(time.time(), PAIRING_SECONDS, entries, typed=False)
+    invitation = guests.invite(GATEWAY, PAIRING_SECONDS, ["read"] if grant is None else grant)
     invitation.approved = approve
-    audit.note("invited", " ".join(entries))
     link = f"lattices://{at.address}:{at.port}/{invitation.code}/{at.key}"
-    return GatewayInvitation(link, entries, invitation.expires_at, approve)
+    return GatewayInvitation(link, list(invitation.grant), invitation.expires_at, approve)
 
 
 async def _answer(call: Call, approvals: Approvals, request: str | None, approved: bool) -> PairingAnswered:
@@ -112,14 +108,9 @@ async def reject(call: Call, approvals: Approvals, request: str | None = None) -
 
 
 @verb("gateway.knock", who="person", listing="internal")
-async def knock(
-    call: Call, process: GatewayProcess, approvals: Approvals, guests: Guests, code: str, address: str, name: str = ""
-) -> Paired:
+async def knock(call: Call, approvals: Approvals, guests: Guests, code: str, address: str, name: str = "") -> Paired:
     """Use an invitation, and wait for the person."""
-    try:
-        invitation = process.invitations.redeem(code, address, time.time())
-    except LatticesError as error:
-        raise guests.turn_away(address, error) from None
+    invitation = guests.redeem(GATEWAY, code, address)
     name, grant = tidy(name) or address, list(invitation.grant)
     if not invitation.approved:
         call.peer.agent = GATEWAY  # who the queue says is asking

@@ -15,7 +15,6 @@ from lattices.core.link.messages import decode_message
 from lattices.core.remote import addresses
 from lattices.core.remote.devices import Devices
 from lattices.core.remote.guests import GATEWAY, Guests
-from lattices.core.remote.invitations import Invitations
 from lattices.core.web.site import Port
 
 
@@ -23,7 +22,6 @@ class GatewayProcess(Service):
     """It outlives the daemon, which finds it again by its lock."""
 
     def __init__(self) -> None:
-        self.invitations = Invitations()
         self._turn = asyncio.Lock()
 
     @property
@@ -50,7 +48,6 @@ class GatewayProcess(Service):
 
     async def stop(self) -> None:
         async with self._turn:
-            self.invitations.cancel()
             if pid := self.pid:
                 await programs.end(pid)
 
@@ -110,5 +107,6 @@ async def stop(process: GatewayProcess, devices: Devices, guests: Guests) -> Gat
 
     $ lattices gateway stop
     """
+    guests.invitations[GATEWAY].cancel()
     await process.stop()
     return msgspec.structs.replace(await status(process, devices, guests), connected=0)

@@ -50,7 +50,7 @@ class Caller(Derived):
 
     async def run(self, method: str, params: dict[str, Any] | None = None) -> Any:
         found, params = self.router.resolve(method, params or {})
-        return await self.router.run(found.name, self._here(found, params), self.call)
+        return await self.router.run(found.name, self.here(found, params), self.call)
 
     async def moves(self, step: Intent) -> list[Move]:
         """What a step comes to. Its slots, each verb's parameters and the caller's right to it are checked."""
@@ -70,9 +70,9 @@ class Caller(Derived):
             raise LatticesError("invalid_params", "desktop is not a slot.", "Give it to intents.run itself.")
         on_wire: Callable[[str, str], str] = {snake(each): each for each in declared.wire_names}.get
         slots = {on_wire(name, name): _read(snake(name), value) for name, value in step.slots.items()}
-        return declared, declared.validate(self._here(declared, slots))
+        return declared, declared.validate(self.here(declared, slots))
 
-    def _here(self, declared: Verb, params: dict[str, Any]) -> dict[str, Any]:
+    def here(self, declared: Verb, params: dict[str, Any]) -> dict[str, Any]:
         return params | ({"desktop": self.desktop} if self.desktop and "desktop" in declared.wire_names else {})
 
 

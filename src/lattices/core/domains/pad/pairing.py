@@ -5,6 +5,7 @@ import time
 from msgspec.structs import astuple
 
 from lattices.core.api import Events, LatticesError, Model, verb
+from lattices.core.remote import qr
 from lattices.core.remote.devices import Device, Devices
 from lattices.core.remote.guests import Guests
 from lattices.core.web.protocol import PadChanged
@@ -24,14 +25,9 @@ class Pairing(Model):
     qr: list[str]
 
     def __str__(self) -> str:
-        rows = [*self.qr, self.qr[-1]]
-        picture = (
-            "".join("█▀▄ "[int(upper + lower, 2)] for upper, lower in zip(*pair, strict=True))
-            for pair in zip(rows[::2], rows[1::2], strict=False)
-        )
         return "\n".join(
             [
-                *picture,
+                qr.drawn(self.qr),
                 f"Scan this with your phone, or open {self.url} and type the PIN {self.pin[:3]} {self.pin[3:]}.",
                 f"It works once, for {_SECONDS // 60} minutes.",
                 "The phone will warn that the certificate is self-signed. Its SHA-256 is",
@@ -67,16 +63,13 @@ async def pair(site: Site, events: Events) -> Pairing:
 
     $ lattices pad pair
     """
-    import segno
-
     if not (door := site.lan):
         raise LatticesError("lan_off", "The page is not served to the network.", "Run `lattices web --lan`.")
     invitation = door.invitations.invite(time.time(), _SECONDS)
     assert invitation.pin and door.fingerprint
     link = f"{door.url}#code={invitation.code}"
-    rows = ["".join(map(str, row)) for row in segno.make_qr(link).matrix_iter()]
     events.emit(PadChanged())
-    return Pairing(door.url, link, invitation.pin, invitation.expires_at, door.fingerprint, rows)
+    return Pairing(door.url, link, invitation.pin, invitation.expires_at, door.fingerprint, qr.rows_of(link))
 
 
 @verb("pad.paired", who="person", listing="rare")
@@ -90,7 +83,7 @@ async def list_devices(site: Site, devices: Devices, guests: Guests) -> DeviceLi
 
 
 @verb("pad.revoke", destructive=True, who="person", positional=("device",), listing="rare")
-async def revoke(site: Site, devices: Devices, device: str | None = None, all: bool = False) -> Revoked:
+async def revoke(site: Site, devices: Devices, guests: Guests, device: str | None = None, all: bool = False) -> Revoked:
     """Unpair a phone or browser. Its open pages are cut off at once.
 
     device: Its id or name, as pad.paired shows them.
@@ -104,5 +97,7 @@ async def revoke(site: Site, devices: Devices, device: str | None = None, all: b
     chosen = [await devices.named(device)] if device else await devices.all()
     for door in filter(None, (site.local, site.lan) if all else ()):
         door.invitations.cancel()
+    if all:
+        guests.cancel_invitations()
     await devices.revoke(chosen)
     return Revoked(chosen)

@@ -50,6 +50,18 @@ def _lan_address(lan: bool | None, last: str | None) -> str | None:
     return addresses.on_the_lan() if lan else None
 
 
+async def listen(site: Site, lan: bool | None, address: str | None, port: int | None, lan_port: int | None) -> None:
+    """Serve the page, keeping as they were the options that are None. The caller holds the site's turn."""
+    if address and lan is False:
+        raise LatticesError("invalid_params", "An address is only used with lan.", "Leave one of them out.")
+    plan = site.plan
+    plan.serving = True
+    plan.port = plan.port if port is None else port
+    plan.lan_port = plan.lan_port if lan_port is None else lan_port
+    plan.lan_address = address or _lan_address(lan, plan.lan_address)
+    await site.follow(plan)
+
+
 @verb("pad.serve", changes=True, who="person", listing="rare")
 async def serve(
     call: Call,
@@ -75,15 +87,8 @@ async def serve(
     $ lattices web --open
     $ lattices web --lan
     """
-    if address and lan is False:
-        raise LatticesError("invalid_params", "An address is only used with lan.", "Leave one of them out.")
     async with site.turn:
-        plan = site.plan
-        plan.serving = True
-        plan.port = plan.port if port is None else port
-        plan.lan_port = plan.lan_port if lan_port is None else lan_port
-        plan.lan_address = address or _lan_address(lan, plan.lan_address)
-        await site.follow(plan)
+        await listen(site, lan, address, port, lan_port)
         assert site.local
         url = f"{site.local.url}#code={site.local.invitations.hold_open(time.time(), _LINK_SECONDS).code}"
         served = Served(url, await pair(site, events) if lan or address else None)
