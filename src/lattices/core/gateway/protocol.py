@@ -21,7 +21,7 @@ class Listening(Model):
 
     address: str
     port: int
-    key: str
+    key: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{64}$")]
 
 
 class Knock(Model):
@@ -45,3 +45,9 @@ class Welcome(Model):
     grant: list[str]
     calls_per_second: int
     link_timeout: int
+
+
+class Pin(Listening):
+    """What a client keeps of a host that it has paired with."""
+
+    token: str

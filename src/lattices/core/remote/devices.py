@@ -15,6 +15,8 @@ from lattices.core.host.database import Database
 #: For each kind. Pairing one more forgets the one that has been away longest.
 MOST_DEVICES = 64
 LONGEST_NAME = 60
+#: Each write waits for the disk, and a client may connect for every command.
+_SEEN_EVERY = 30
 
 
 class Device(FrozenModel):
@@ -94,8 +96,9 @@ class Devices(Service):
         return token
 
     async def saw(self, device: Device, address: str) -> None:
-        row = (address, time.time(), device.id)
-        await self._change("UPDATE devices SET address = ?, seen_at = ? WHERE id = ?", [row])
+        now = time.time()
+        if address != device.address or now - device.seen_at > _SEEN_EVERY:
+            await self._change("UPDATE devices SET address = ?, seen_at = ? WHERE id = ?", [(address, now, device.id)])
 
     async def regrant(self, device: Device, grant: Sequence[str]) -> None:
         await self._change("UPDATE devices SET granted = ? WHERE id = ?", [(" ".join(grant), device.id)])

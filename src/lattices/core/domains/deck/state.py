@@ -115,7 +115,7 @@ def barred(caller: Caller, method: str) -> str | None:
 
 @verb("deck.snapshot", listing="rare")
 async def snapshot(caller: Caller, buttons: Buttons, hearing: Hearing) -> DeckSnapshot:
-    """Read all that a deck shows: windows, spaces, layers, projects, voice, the person's buttons and what can be undone.
+    """Read what a deck shows: windows, spaces, layers, projects, voice, the person's buttons and what can be undone.
 
     $ lattices deck snapshot --json
     """
