@@ -90,7 +90,7 @@ def test_a_cut_link_ends_the_lease_and_a_call_in_flight_is_not_repeated(box):
         ThreadPoolExecutor() as pool,
     ):
         there.computer.lease(agent="remote", task="hold on")
-        asking = pool.submit(asker.agents.ask, summary="May I?")
+        asking = pool.submit(asker.agents.ask, session_id="one", summary="May I?")
         eventually(lambda: box.call("agents.list")["queue"])
         box.cut()
         with fails_with("link_lost", "may or may not have run"):

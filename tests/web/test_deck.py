@@ -106,7 +106,7 @@ def test_the_page_on_a_tablet(openbox, windows, invite_deck, browse, lattices, h
 
     [client] = lattices.gateway.clients().clients
     lattices.gateway.grant(client.id, ["deck"])
-    expect(page.locator(".tiling .lock")).to_have_count(0)
+    expect(page.locator(".tiling .is-lock")).to_have_count(0)
     button(page, "right").tap()
     expect(button(page, "right")).to_have_attribute("aria-current", "true")
     assert openbox.frame_of(mail).x == 960

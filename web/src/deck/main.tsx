@@ -11,6 +11,8 @@ import { deck, outcome, windows } from "./state";
 import { Tiling } from "./tiling";
 import { Voice } from "./voice";
 
+/** A window's id says nothing to somebody who has only this page. */
+const WID = / \d{6,}\b/g;
 const LINK = { live: ["Live", "green"], lost: ["Reconnecting…", "red"], connecting: ["Connecting…", "muted"] };
 
 function Spaces() {
@@ -48,7 +50,7 @@ function Top({ state }: { state: keyof typeof LINK }) {
         <Glyph name="undo" />
         <span>
           <b>Undo</b>
-          {history?.[0] && <Line kind="about" text={history[0].summary} />}
+          {history?.[0] && <Line kind="about" text={history[0].summary.replace(WID, "")} />}
         </span>
       </Key>
     </header>

@@ -140,7 +140,7 @@ export function Dock() {
             style={hue(window.app)}
           >
             <AppMark window={window} />
-            <Line text={window.title || appOf(window)} />
+            <span><Line kind="app" text={appOf(window)} /><Line kind="about" text={window.title} /></span>
           </Key>
         ))}
     </nav>

@@ -59,7 +59,9 @@ async def knock(name: str, at: Listening, asking: Knock) -> Paired:
 class Wire:
     """A WebSocket that the host has let in. It carries one circuit."""
 
-    def __init__(self, name: str, session: aiohttp.ClientSession, socket: aiohttp.ClientWebSocketResponse) -> None:
+    def __init__(self, name: str, session: aiohttp.ClientSession, socket: aiohttp.ClientWebSocketResponse, grant: list[str]) -> None:
+        #: As it was when the connection opened.
+        self.grant = grant
         self._unsent = asyncio.Queue[bytes]()
         self._socket = socket
         self._carrying = asyncio.create_task(self._carry(session))
@@ -82,7 +84,7 @@ class Wire:
             if connection := socket.get_extra_info("socket"):
                 give_up_after(connection, welcome.link_timeout)
             opened.pop_all()
-        return cls(name, session, socket)
+        return cls(name, session, socket, welcome.grant)
 
     def greeted(self, greeting: dict[str, Any]) -> Circuit:
         """The greeting's reply is not waited for, so the first call costs one round trip."""

@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import msgspec
 
 from lattices.core.api import Call, LatticesError, Model, verb
+from lattices.core.api.grants import Grant
 from lattices.core.domains.hosts.directory import checked
 from lattices.core.gateway.protocol import Knock, Listening, Pin
 from lattices.core.host.configs import ConfigFile
 from lattices.core.host.files import write_atomically
 from lattices.core.link import home
+from lattices.core.link.frames import FOLLOWER
 from lattices.core.remote.circuits import Circuit
 from lattices.core.remote.hosts import Host, HostKind
 
@@ -40,6 +42,8 @@ class GatewayHost(Host):
         self._circuits: list[Circuit] = []
 
     async def connect(self, greeting: dict[str, Any], env: Mapping[str, str]) -> Circuit:
+        if greeting.get("surface") == FOLLOWER:
+            await self._require_agents()
         wire = None
         if self._spare:
             spare, self._spare = self._spare, None
@@ -50,11 +54,17 @@ class GatewayHost(Host):
         return wire.greeted(greeting)
 
     async def close(self) -> None:
-        if self._spare:
-            self._spare.cancel()
-            self._spare = None
+        spare, self._spare = self._spare, None
+        if spare:
+            await asyncio.shield(spare)  # a caller may be waiting for it too
         while self._circuits:
             self._circuits.pop().close()
+
+    async def _require_agents(self) -> None:
+        """Without spending the spare connection on a refusal, as would happen after every command."""
+        spare = self._spare and await asyncio.shield(self._spare)
+        if spare and not Grant(spare.grant).allows("agents.list"):
+            raise LatticesError("not_granted", f"{self.name} has not granted agents.list.")
 
     async def _dial(self) -> "Wire":
         await _load_client()
@@ -92,6 +102,10 @@ class PairedHosts(HostKind):
             self._hosts[name] = GatewayHost(name, pin)
         self._hosts[name].pin = pin
         return self._hosts[name]
+
+    async def forget(self, name: str) -> None:
+        if name in self.names():
+            await self.keep(name, None)
 
     async def keep(self, name: str, pin: Pin | None) -> None:
         """Connections made with an earlier pin end."""
