@@ -77,7 +77,7 @@ def test_strangers_are_refused_and_revoking_cuts_a_live_connection_and_its_lease
     for token, version, code in (("", 1, "unpaired"), ("é", 1, "unpaired"), (client.token, 2, "version_mismatch")):
         stranger = dial(token, version=version)
         assert (code_of(stranger.first), stranger.receive()) == (code, None)
-    client.result("computer.lease", agent="remote", task="a secret task")
+    client.result("computer.lease", agent="remote", task="a secret task", ttl=600)
     client.refusal("capture.screenshot")
     assert lattices.computer.status().leases
 

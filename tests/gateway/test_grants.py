@@ -51,6 +51,12 @@ def test_the_default_grant_only_reads_and_no_grant_widens_itself(openbox, pair, 
         lattices.gateway.grant("laptop", remove=["windows.list"])
 
 
+def test_every_name_in_a_preset_exists():
+    for preset in table().presets.values():
+        for name in preset.names:
+            assert any(map(Grant([name]).allows, [*VERBS, *EVENTS])), name
+
+
 def test_each_step_of_a_batch_or_intent_is_checked_before_the_first_is_taken(openbox, pair):
     window = openbox.open_window()
     before = openbox.frame_of(window)

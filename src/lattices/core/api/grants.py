@@ -3,7 +3,7 @@
 import fnmatch
 import tomllib
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -38,7 +38,7 @@ def _matches(name: str, patterns: Iterable[str]) -> bool:
 
 
 def is_grantable(name: str) -> bool:
-    return not _matches(name, table().never)
+    return name in table().presets["read"].names or not _matches(name, table().never)
 
 
 class Grant:
@@ -63,6 +63,8 @@ class Guest:
     grant: Grant
     #: Takes a verb or event, whether it was allowed, and whether it changes anything.
     audit: Callable[[str, bool, bool], None]
+    #: Ends what it holds beyond its connection.
+    on_revoked: list[Callable[[], object]] = field(default_factory=list)
 
     def require(self, name: str, *, by_name_only: bool = False) -> None:
         if not (name in table().carriers or self.grant.allows(name, by_name_only=by_name_only)):

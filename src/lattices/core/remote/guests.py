@@ -140,6 +140,9 @@ class Guests(Service):
 
     def _cut_off(self, device: Device) -> None:
         self._enforce(device, Grant())
+        for acting in [each for each in self._acting if each.device == device.id]:
+            while acting.on_revoked:
+                acting.on_revoked.pop()()
         for peer, guest in list(self._peers.items()):
             if guest.device == device.id:
                 peer.hang_up(revoked())

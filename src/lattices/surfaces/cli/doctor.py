@@ -142,6 +142,11 @@ def _drawing() -> Finding:
     if os.environ.get("WAYLAND_DISPLAY") and not shutil.which("Xwayland"):
         return _lacking("drawing", "Blink's windows need XWayland", "Xwayland")
     return Finding("drawing", True, "the system has what Blink needs")
+def _gateway() -> Finding:
+    status = call("gateway.status", {})
+    at = status.get("listening")
+    state = f"listening on {at['address']}:{at['port']}" if at else "off"
+    return Finding("gateway", True, f"{state}, with {status['paired']} paired")
 
 
 def _helpers() -> Finding:
@@ -189,6 +194,7 @@ _CHECKS: list[Callable[[], Finding]] = [
     _listening,
     _drawing,
     _pad,
+    _gateway,
     _helpers,
     _settings,
     _agents,

@@ -107,6 +107,8 @@ async def take(
         held = Lease(floor, call.peer, agent, task, mode, ttl or (300 if call.peer.surface == "cli" else None))
         await floor.take(call, held, max(0, deadline - time.monotonic()))
         _begin(call, held, runs)
+        if guest := call.peer.guest:
+            guest.on_revoked.append(partial(held.end, "released"))
         if guard.supervised:
             advice = f"{task}\nTo stop it: lattices computer revoke"
             services.get(Supervision).tell(call, f"{agent} is using your desktop", advice)
