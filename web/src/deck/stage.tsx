@@ -140,7 +140,10 @@ export function Dock() {
             style={hue(window.app)}
           >
             <AppMark window={window} />
-            <span><Line kind="app" text={appOf(window)} /><Line kind="about" text={window.title} /></span>
+            <span>
+              <Line kind="app" text={appOf(window)} />
+              <Line kind="about" text={window.title} />
+            </span>
           </Key>
         ))}
     </nav>

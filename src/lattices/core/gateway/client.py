@@ -59,7 +59,9 @@ async def knock(name: str, at: Listening, asking: Knock) -> Paired:
 class Wire:
     """A WebSocket that the host has let in. It carries one circuit."""
 
-    def __init__(self, name: str, session: aiohttp.ClientSession, socket: aiohttp.ClientWebSocketResponse, grant: list[str]) -> None:
+    def __init__(
+        self, name: str, session: aiohttp.ClientSession, socket: aiohttp.ClientWebSocketResponse, grant: list[str]
+    ) -> None:
         #: As it was when the connection opened.
         self.grant = grant
         self._unsent = asyncio.Queue[bytes]()

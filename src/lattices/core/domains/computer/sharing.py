@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from functools import partial
 from typing import Annotated, Literal
 
 import msgspec

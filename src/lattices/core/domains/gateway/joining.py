@@ -16,13 +16,13 @@ from lattices.core.gateway.protocol import Knock, Listening, Pin
 from lattices.core.host.configs import ConfigFile
 from lattices.core.host.files import write_atomically
 from lattices.core.link import home
-from lattices.core.link.frames import FOLLOWER
 from lattices.core.remote.circuits import Circuit
 from lattices.core.remote.hosts import Host, HostKind
 
 if TYPE_CHECKING:
     from lattices.core.gateway.client import Wire
 
+FOLLOWER = "remote"
 _LINK = re.compile(r"lattices://([\w.-]{1,253}):([1-9]\d{0,4})/([\w-]{1,200})/([0-9a-f]{64})", re.ASCII)
 
 

@@ -21,8 +21,8 @@ class Trust(Database):
             await self.query("REPLACE INTO trusted VALUES (?, ?)", str(project.folder), project.digest)
 
     async def admit(self, call: Call, project: Project) -> None:
-        """Let a call run a project's commands. When the person runs them, they are trusted from then on."""
-        if not call.agent:
+        """Let a call run a project's commands. When the person runs them here, they are trusted from then on."""
+        if not (call.agent or call.peer.guest):
             await self.grant(project)
         elif project.digest and not await self._holds(project):
             commands = "\n".join(
