@@ -7,7 +7,8 @@ from rig.gateway import code_of
 
 from lattices.core import domains
 from lattices.core.api.aliases import aliases
-from lattices.core.api.grants import table
+from lattices.core.api.events import EVENTS
+from lattices.core.api.grants import Grant, table
 from lattices.core.api.verbs import VERBS
 
 domains.load()
