@@ -94,7 +94,7 @@ def test_a_deck_reaches_nothing_beyond_its_grant(openbox, windows, invite_deck, 
     params = {"actionID": "mouse.find"}
     seen = tablet.post("/deck/call", {"method": "deck.perform", "params": params})["result"]["runtimeSnapshot"]
     assert "Notes" not in json.dumps(seen)
-    assert "no grant for desktop.snapshot" in seen["missing"]["desktop"]
+    assert "no grant for windows.list" in seen["missing"]["switcher"]
 
 
 def test_the_page_on_a_tablet(openbox, windows, invite_deck, browse, lattices, home):

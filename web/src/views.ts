@@ -29,6 +29,7 @@ export const views: { [Name in keyof Views]: Signal<Held<Views[Name]>> } = {
   devices: signal({}),
   manifest: signal({}),
   deck: signal({}),
+  sessions: signal({}),
 };
 
 /** Items that did not change keep their identity, so they are not drawn again. */

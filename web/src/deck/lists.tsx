@@ -1,5 +1,6 @@
 // Layers and sessions.
 import { counted } from "../text";
+import { views } from "../views";
 import { AppMark, Glyph, Key, Line, Section } from "./parts";
 import { deck, windows } from "./state";
 
@@ -44,7 +45,7 @@ export function Layers() {
 }
 
 export function Sessions() {
-  const { sessions, missing } = deck.value;
+  const { sessions, missing } = views.sessions.value;
   const running = sessions?.filter((each) => each.running).length;
   return (
     <Section

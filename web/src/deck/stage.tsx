@@ -112,7 +112,7 @@ function Screens({ displays }: { displays: Display[] }) {
 
 export function Stage() {
   const { desktop, missing, error } = deck.value;
-  const why = error ? `${error.message} ${error.hint}` : missing?.desktop;
+  const why = error ? `${error.message} ${error.hint}` : missing?.spaces;
   return (
     <section class="stage" aria-label="Desktop">
       {desktop?.displays.length ? (

@@ -69,6 +69,8 @@ DECK_VIEWS = (
         "deck.snapshot",
         ("deck.*", "windows.changed", "spaces.*", "desktop.changed", "layer.*", "tmux.*", "voice.*", "agents.re*"),
         rest=0.03,
+        params=(("sessions", False),),
     ),
+    View("sessions", "deck.snapshot", ("deck.*", "windows.changed", "desktop.changed", "tmux.*"), rest=1),
 )
 DECK_CALLS = frozenset({"deck.perform"})

@@ -34,7 +34,6 @@ class DeckCockpit(Model):
 
 
 class DeckDesktop(Model):
-    backend: str
     frontmost: int | None
     displays: list[Display]
 
@@ -91,13 +90,14 @@ class DeckSnapshot(Model):
 
 
 _SOURCES = {
-    "desktop": Move("desktop.snapshot", {}),
+    "switcher": Move("windows.list", {}),
+    "front": Move("windows.get", {}),
     "spaces": Move("spaces.list", {}),
     "layout": Move("layers.list", {}),
-    "sessions": Move("projects.list", {}),
     "history": Move("history.list", {"limit": _RECENT, "undoable": True}),
     "questions": Move("agents.list", {}),
 }
+_FROM_TMUX = {"projects": Move("projects.list", {}), "sessions": Move("sessions.list", {})}
 
 
 def barred(caller: Caller, method: str) -> str | None:
@@ -114,8 +114,10 @@ def barred(caller: Caller, method: str) -> str | None:
 
 
 @verb("deck.snapshot", listing="rare")
-async def snapshot(caller: Caller, buttons: Buttons, hearing: Hearing) -> DeckSnapshot:
+async def snapshot(caller: Caller, buttons: Buttons, hearing: Hearing, sessions: bool = True) -> DeckSnapshot:
     """Read what a deck shows: windows, spaces, layers, projects, voice, the person's buttons and what can be undone.
+
+    sessions: False leaves out the projects, which alone take a call to tmux.
 
     $ lattices deck snapshot --json
     """
@@ -130,19 +132,21 @@ async def snapshot(caller: Caller, buttons: Buttons, hearing: Hearing) -> DeckSn
         missing[part] = why
         return None
 
-    desk, spaces, layers, projects, history, agents = await asyncio.gather(*(read(*each) for each in _SOURCES.items()))
+    tmux = [read(*each) for each in _FROM_TMUX.items() if sessions]
+    projects, running = await asyncio.gather(*tmux) or (None, None)
+    windows, front, spaces, layers, history, agents = [await read(*each) for each in _SOURCES.items()]
     if why := barred(caller, "voice.status"):
         missing["voice"] = why
     return DeckSnapshot(
         updated_at=time.time(),
         host=socket.gethostname(),
         cockpit=_cockpit(caller, buttons),
-        missing=dict(sorted(missing.items())),
-        desktop=desk and DeckDesktop(desk.backend, desk.frontmost and desk.frontmost.wid, desk.displays),
-        switcher=desk and desk.windows,
+        missing={part: why for part, why in sorted(missing.items()) if part != "front"},
+        desktop=spaces and DeckDesktop(front and front.wid, spaces.displays),
+        switcher=windows and windows.windows,
         spaces=spaces and spaces.spaces,
         layout=layers and layers.layers,
-        sessions=projects and _sessions(projects.projects, desk.sessions if desk else []),
+        sessions=running and _sessions(projects.projects if projects else [], running.sessions),
         voice=None if why else DeckVoice(hearing.state, hearing.speaking, hearing.last_command),
         history=history and [DeckChange(each.summary, each.timestamp) for each in history.receipts],
         questions=agents and [DeckQuestion(it.id, it.label, it.summary) for by in agents.agents for it in by.requests],
@@ -157,6 +161,7 @@ def _sessions(projects: list[Any], running: list[Any]) -> list[DeckSession]:
             names.get(it.path) or it.path.rpartition("/")[2], it.path, True, [p.title for p in it.panes], it.wid
         )
         for it in running
+        if it.path
     ]
     shown = {each.path for each in live}
     rest = [DeckSession(it.name, it.path, it.is_running, it.pane_names) for it in projects if it.path not in shown]
