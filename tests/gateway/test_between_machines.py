@@ -98,4 +98,4 @@ def test_a_cut_link_ends_the_lease_and_a_call_in_flight_is_not_repeated(box):
         eventually(lambda: not box.call("computer.status")["leases"] and not box.call("agents.list")["queue"])
         box.mend()
         assert there.daemon.status().home == str(box.home)
-    assert [each["detail"] for each in box.call("gateway.audit")["entries"]].count("agents.ask") == 1
+    assert [each.get("detail") for each in box.call("gateway.audit")["entries"]].count("agents.ask") == 1

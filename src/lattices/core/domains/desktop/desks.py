@@ -21,7 +21,7 @@ _ASK_AGAIN_AFTER = 5
 
 
 class WindowsChanged(Event):
-    """Windows opened, closed, moved, or changed their title, the focus or the space. `desktop` names a hidden one."""
+    """Windows opened, closed, moved or were retitled, or the focus or space changed. `desktop` names a hidden one."""
 
     event: ClassVar[str] = "windows.changed"
 
@@ -157,7 +157,7 @@ class Desks(Service):
     async def _connect(self, seat: Seat) -> WindowSystem:
         def announce(old: Scene, new: Scene) -> None:
             before, after = ({each.wid: each for each in scene.windows} for scene in (old, new))
-            if before != after or (old.active, old.current_space_id) != (new.active, new.current_space_id):
+            if before != after or old.active != new.active or old.displays != new.displays:
                 added, removed = sorted(after.keys() - before.keys()), sorted(before.keys() - after.keys())
                 changed = [wid for wid, window in after.items() if before.get(wid, window) != window]
                 self._events.emit(WindowsChanged(len(after), added, removed, changed, new.active, seat.name or None))
