@@ -49,6 +49,8 @@ def run(bench):
             hosts[name] = clients.enter_context(lattices.connect(host=name))
             for _ in range(WINDOWS):
                 hosts[name].apps.open("xterm")
+            machine.call("gateway.start")
+            laptop.call("hosts.pair", name=f"{name}-paired", link=machine.call("gateway.invite", approve=True)["link"])
             listing(bench, laptop, ssh, name, hosts[name], f"{delay} ms of delay" if delay else "no delay")
         round_trips(bench, hosts)
         cutting(bench, machine)
@@ -56,6 +58,7 @@ def run(bench):
 
 def listing(bench, laptop, ssh, name, client, link):
     shell, tool = Shell(laptop), Mcp(laptop, name)
+    paired = lattices.connect(host=f"{name}-paired")
     plain = ["ssh", "-F", ssh.config]
     shared = [*plain, f"-oControlPath={ssh.folder}/%h", "-oControlMaster=auto", "-oControlPersist=60"]
 
@@ -69,12 +72,15 @@ def listing(bench, laptop, ssh, name, client, link):
         "SDK": contender("SDK", lambda: client.windows.list().windows),
         "MCP": contender("MCP", lambda: tool("windows_list")["windows"]),
         "CLI": contender("CLI", lambda: shell(LATTICES, "--host", name, "windows", "list")),
+        "gateway, SDK": contender("gateway, SDK", lambda: paired.windows.list().windows),
+        "gateway, CLI": contender("gateway, CLI", lambda: shell(LATTICES, "--host", f"{name}-paired", "windows")),
     }
     peers = {
         10: contender("`ssh host wmctrl -l`", lambda: shell(*plain, name, "wmctrl", "-l")),
         2: contender("with connection sharing", lambda: shell(*shared, name, "wmctrl", "-l")),
     }
     timings = interleave([*ours.values(), *peers.values()], samples=20)
+    paired.close()
     for surface in ours:
         ratios = {target: timings[peer.name].median / timings[surface].median for target, peer in peers.items()}
         bench.report(

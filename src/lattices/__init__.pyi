@@ -20,6 +20,7 @@ __all__ = [
     "computer",
     "connect",
     "daemon",
+    "deck",
     "desktop",
     "diagnostics",
     "events",
@@ -64,6 +65,7 @@ canvas: verbs.Canvas
 capture: verbs.Capture
 computer: verbs.Computer
 daemon: verbs.Daemon
+deck: verbs.Deck
 desktop: verbs.Desktop
 diagnostics: verbs.Diagnostics
 events: verbs.Events

@@ -19,6 +19,7 @@ __all__ = [
     "computer",
     "connect",
     "daemon",
+    "deck",
     "desktop",
     "diagnostics",
     "events",
@@ -61,6 +62,7 @@ canvas = DOMAINS.canvas
 capture = DOMAINS.capture
 computer = DOMAINS.computer
 daemon = DOMAINS.daemon
+deck = DOMAINS.deck
 desktop = DOMAINS.desktop
 diagnostics = DOMAINS.diagnostics
 events = DOMAINS.events

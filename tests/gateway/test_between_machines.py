@@ -2,11 +2,13 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from subprocess import DEVNULL
 
 import pytest
 from PIL import Image
 from rig.clients import cli, cli_json, fails_with, mcp_client
 from rig.network import Network
+from rig.sandbox import LATTICES
 from rig.waiting import eventually
 
 import lattices as sdk
@@ -40,6 +42,7 @@ async def test_pair_once_and_use_every_surface_until_revoked(box, home):
     assert (home / "gateways.json").stat().st_mode & 0o077 == 0
 
     assert cli_json("--host", "box", "daemon", "status")["home"] == str(box.home)
+    assert [(each["via"], each["reachable"]) for each in cli_json("hosts", "list")["hosts"]] == [("gateway", True)]
     shot = ["--host", "box", "capture", "screenshot", "--display", 0, "--path", home / "there.png"]
     assert cli_json(*shot, status=1)["code"] == "not_granted"
     box.cli("gateway", "grant", "laptop", "--add", "see")
@@ -78,6 +81,16 @@ def test_a_wrong_key_a_stranger_and_a_stopped_gateway_are_each_told_apart(box, h
     (box.home / "tls" / "gateway.pem").unlink()
     box.cli("gateway", "start")
     assert refusal() == "host_key_mismatch"
+    cli("hosts", "remove", "box")
+    assert "made-up" not in (home / "gateways.json").read_text()
+
+
+def test_the_hosts_agents_are_answered_here_once_that_is_granted(box):
+    pair(box, "agents")
+    asking = box.start(LATTICES, "agents", "ask", "May I?", "--session-id", "one", stdout=DEVNULL)
+    [request] = eventually(lambda: cli_json("agents", "list")["queue"])
+    cli("agents", "approve", request)
+    assert asking.wait() == 0
 
 
 def test_a_cut_link_ends_the_lease_and_a_call_in_flight_is_not_repeated(box):

@@ -23,6 +23,7 @@ async def run(tour):
             tour.cli("gateway", "revoke", "laptop")
             tour.expect(_refusal(tour, there.windows.list) == "revoked", "revoking cut the connection")
         tour.cli("gateway", "audit", "laptop")
+        sdk.hosts.remove("desk")
     finally:
         sdk.gateway.stop()
 

@@ -41,6 +41,10 @@ class HostKind(Service, ABC):
     def host(self, name: str) -> Host | None:
         """The same object for as long as the name means the same host."""
 
+    @abstractmethod
+    async def forget(self, name: str) -> None:
+        """Drop what is kept of a host, if it is one of these."""
+
 
 def require_version(host: str, theirs: str) -> None:
     """Verbs may differ between releases whose first two numbers do."""

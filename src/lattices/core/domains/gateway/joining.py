@@ -1,6 +1,7 @@
 """This machine as a client: pairing with another's gateway, which makes that a host."""
 
 import asyncio
+import contextlib
 import importlib
 import re
 import socket
@@ -11,18 +12,21 @@ import msgspec
 
 from lattices.core.api import Call, LatticesError, Model, verb
 from lattices.core.api.grants import Grant
-from lattices.core.domains.hosts.directory import checked
+from lattices.core.domains.hosts.directory import Directory, checked
 from lattices.core.gateway.protocol import Knock, Listening, Pin
 from lattices.core.host.configs import ConfigFile
 from lattices.core.host.files import write_atomically
 from lattices.core.link import home
+from lattices.core.link.frames import FOLLOWER
+from lattices.core.link.hello import LOCAL
 from lattices.core.remote.circuits import Circuit
 from lattices.core.remote.hosts import Host, HostKind
 
 if TYPE_CHECKING:
     from lattices.core.gateway.client import Wire
 
-FOLLOWER = "remote"
+#: Opening one takes three round trips, in which a script can run that many commands.
+_MOST_SPARES = 3
 _LINK = re.compile(r"lattices://([\w.-]{1,253}):([1-9]\d{0,4})/([\w-]{1,200})/([0-9a-f]{64})", re.ASCII)
 
 
@@ -31,39 +35,39 @@ async def _load_client() -> None:
 
 
 class GatewayHost(Host):
-    """It keeps one connection open ahead of need, so that a new caller does not wait for TLS."""
+    """It keeps connections open ahead of need, so that a new caller does not wait for TLS."""
 
     kind = "gateway"
 
     def __init__(self, name: str, pin: Pin) -> None:
         super().__init__(name)
         self.pin = pin
-        self._spare: asyncio.Task[Wire | None] | None = None
+        self._spares: list[asyncio.Task[Wire | None]] = []
         self._circuits: list[Circuit] = []
 
     async def connect(self, greeting: dict[str, Any], env: Mapping[str, str]) -> Circuit:
         if greeting.get("surface") == FOLLOWER:
             await self._require_agents()
-        wire = None
-        if self._spare:
-            spare, self._spare = self._spare, None
-            wire = await spare
+        wanted, wire = max(1, len(self._spares)), None
+        while self._spares and (not wire or wire.circuit.ended.is_set()):
+            wanted += not self._spares[0].done()
+            wire = await self._spares.pop(0)
         if not wire or wire.circuit.ended.is_set():
             wire = await self._dial()
-        self._spare = self._spare or asyncio.create_task(self._dial_ahead())
+        while len(self._spares) < min(wanted, _MOST_SPARES):
+            self._spares.append(asyncio.create_task(self._dial_ahead()))
         return wire.greeted(greeting)
 
     async def close(self) -> None:
-        spare, self._spare = self._spare, None
-        if spare:
-            await asyncio.shield(spare)  # a caller may be waiting for it too
+        while self._spares:
+            await self._spares.pop()
         while self._circuits:
             self._circuits.pop().close()
 
     async def _require_agents(self) -> None:
-        """Without spending the spare connection on a refusal, as would happen after every command."""
-        spare = self._spare and await asyncio.shield(self._spare)
-        if spare and not Grant(spare.grant).allows("agents.list"):
+        """Without spending a spare connection on a refusal, as would happen after every command."""
+        newest = await asyncio.shield(self._spares[-1]) if self._spares else None
+        if newest and not newest.circuit.ended.is_set() and not Grant(newest.grant).allows("agents.list"):
             raise LatticesError("not_granted", f"{self.name} has not granted agents.list.")
 
     async def _dial(self) -> "Wire":
@@ -133,6 +137,7 @@ class HostPaired(Model):
 async def pair(
     call: Call,
     hosts: PairedHosts,
+    directory: Directory,
     name: str,
     link: str,
     known_as: Annotated[str, msgspec.Meta(max_length=60)] | None = None,
@@ -145,7 +150,8 @@ async def pair(
 
     $ lattices hosts pair box lattices://192.168.1.20:9399/CODE/KEY
     """
-    checked(name)
+    if checked(name) == LOCAL:
+        raise LatticesError("invalid_host", f"{LOCAL!r} means this machine.", "Choose another name.")
     hosts.names()  # a file that cannot be read must fail before the invitation is spent
     if not (parts := _LINK.fullmatch(link.strip())):
         hint = "Copy the whole link that `lattices gateway invite` prints."
@@ -157,4 +163,6 @@ async def pair(
     call.progress(f"Waiting for {name}. Unless the link was approved beforehand, run there: lattices gateway approve")
     paired = await knock(name, at, Knock(parts[3], known_as or socket.gethostname()))
     await hosts.keep(name, Pin(at.address, at.port, at.key, paired.token))
+    with contextlib.suppress(LatticesError):  # once it has been reached, its agents are followed
+        await directory.circuit(call.peer, name)
     return HostPaired(name, paired.grant, at.key)

@@ -80,6 +80,11 @@ class Directory(Service):
         content = content if written else with_value(path, content, ["hosts"], {})
         write_atomically(path, with_value(path, content, ["hosts", name], added))
 
+    async def forget(self, name: str) -> None:
+        self.store(name, None)
+        for kind in self._kinds:
+            await kind.forget(name)
+
     def callers(self, name: str) -> list[Peer]:
         return [peer for peer, host in self._circuits if host == name and self._open(peer, host)]
 

@@ -87,6 +87,8 @@ async def status(call: Call, directory: Directory, abilities: Abilities, name: s
     name = name or call.peer.host or LOCAL
     if name == LOCAL:
         return await abilities.here(call)
+    if call.peer.guest:
+        raise call.peer.guest.refusal("hosts.list")
     _admit(call, directory, [name])
     return await _status_of(call, directory, name)
 
@@ -122,11 +124,11 @@ async def remove(directory: Directory, followers: Followers, name: str) -> HostR
 
     $ lattices hosts remove box
     """
-    names = [*directory.file.read().hosts, *followers.in_use()]
+    names = [*directory.known(), *followers.in_use()]
     if name not in names:
         hint = suggest(name, names, "hosts.list shows them.")
         raise LatticesError("host_not_found", f"{name[:100]!r} was not added, and is not in use.", hint)
-    directory.store(name, None)
+    await directory.forget(name)
     await followers.stop(name)
     await directory.host(name).close()
     return HostRemoved(name)
