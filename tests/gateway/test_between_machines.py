@@ -72,12 +72,14 @@ def test_a_wrong_key_a_stranger_and_a_stopped_gateway_are_each_told_apart(box, h
     cli("hosts", "pair", "box", link)  # the code had not been sent, so it is still good
     assert cli_json("hosts", "pair", "again", link, status=1)["code"] == "pairing_refused"
 
+    box.cli("gateway", "stop")
+    eventually(lambda: refusal() == "host_unreachable")
+    box.cli("gateway", "start")
     pins = json.loads((home / "gateways.json").read_text())
     pins["hosts"]["box"]["token"] = "made-up"
     (home / "gateways.json").write_text(json.dumps(pins))
     assert refusal() == "unpaired"
     box.cli("gateway", "stop")
-    assert refusal() == "host_unreachable"
     (box.home / "tls" / "gateway.pem").unlink()
     box.cli("gateway", "start")
     assert refusal() == "host_key_mismatch"
