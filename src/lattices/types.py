@@ -441,10 +441,139 @@ class DecisionList(Struct, kw_only=True, rename="camel"):
     decisions: list[Decision]
 
 
+class DeckAction(Struct, kw_only=True, rename="camel"):
+    """`payload` names what it takes. `obstacle` says why this caller cannot perform it."""
+
+    id: str
+    title: str
+    payload: list[str]
+    obstacle: str | None = None
+
+
+class DeckChange(Struct, kw_only=True, rename="camel"):
+    summary: str
+    timestamp: str
+
+
 class DeckChanged(Event, kw_only=True, rename="camel"):
     """A deck's action ran, or a grant or deck.json may have changed."""
 
     event: ClassVar[str] = "deck.changed"
+
+
+class DeckCockpit(Struct, kw_only=True, rename="camel"):
+    """`problem` names the line of deck.json that cannot be read."""
+
+    buttons: list[DeckKey]
+    problem: str | None
+
+
+class DeckDesktop(Struct, kw_only=True, rename="camel"):
+    frontmost: int | None
+    displays: list[Display]
+
+
+class DeckInvitation(Struct, kw_only=True, rename="camel"):
+    """An invitation for one deck. `fingerprint` and `qr` are null when the page is served to this computer only."""
+
+    url: str
+    link: str
+    pin: str
+    grant: list[str]
+    expires_at: float
+    fingerprint: str | None
+    qr: list[str] | None
+
+
+class DeckKey(Struct, kw_only=True, rename="camel"):
+    """One of the person's buttons. `obstacle` says why this caller cannot press it."""
+
+    label: str
+    icon: str | None
+    color: Literal["cyan", "lime", "magenta", "orange", "rose", "sky", "teal", "violet"] | None
+    confirm: bool
+    obstacle: str | None
+
+
+class DeckManifest(Struct, kw_only=True, rename="camel"):
+    """`capabilities` are the ids of the actions that this caller may perform."""
+
+    product: DeckProduct
+    security: DeckSecurity
+    capabilities: list[str]
+    pages: list[DeckPage]
+
+
+class DeckPage(Struct, kw_only=True, rename="camel"):
+    id: str
+    actions: list[DeckAction]
+
+
+class DeckPerformed(Struct, kw_only=True, rename="camel"):
+    """`ok` is false when a step after the first failed, which `detail` explains; the earlier ones stand."""
+
+    ok: bool
+    summary: str
+    detail: str | None
+    suggested_actions: list[str]
+    runtime_snapshot: DeckSnapshot | None = None
+
+
+class DeckProduct(Struct, kw_only=True, rename="camel"):
+    name: str
+    version: str
+
+
+class DeckQuestion(Struct, kw_only=True, rename="camel"):
+    """An agent's request, which agents.approve answers."""
+
+    id: str
+    label: str
+    summary: str
+
+
+class DeckSecurity(Struct, kw_only=True, rename="camel"):
+    """`grant` is null for a caller on this computer, who needs none."""
+
+    client: str | None
+    grant: list[str] | None
+
+
+class DeckSession(Struct, kw_only=True, rename="camel"):
+    """A project. `panes` are the names of its panes, and `wid` is the terminal that shows it."""
+
+    name: str
+    path: str
+    running: bool
+    panes: list[str]
+    wid: int | None = None
+
+
+class DeckSnapshot(Struct, kw_only=True, rename="camel"):
+    """A part that the grant does not cover, or that cannot be read, is null, and `missing` says why. `layout` has
+    the layers, `switcher` the windows from front to back, and `history` what can be undone.
+    """
+
+    updated_at: float
+    host: str
+    cockpit: DeckCockpit
+    missing: dict[str, str]
+    desktop: DeckDesktop | None
+    switcher: list[Window] | None
+    spaces: list[Space] | None
+    layout: list[LayerInfo] | None
+    sessions: list[DeckSession] | None
+    voice: DeckVoice | None
+    history: list[DeckChange] | None
+    questions: list[DeckQuestion] | None
+
+
+class DeckVoice(Struct, kw_only=True, rename="camel"):
+    """`state` is idle, opening, listening or working."""
+
+    state: str
+    speaking: bool
+    last_command: str | None
 
 
 class Deleted(Struct, kw_only=True, rename="camel"):
@@ -745,6 +874,14 @@ class HostError(Struct, kw_only=True, rename="camel"):
 
 class HostList(Struct, kw_only=True, rename="camel"):
     hosts: list[HostStatus]
+
+
+class HostPaired(Struct, kw_only=True, rename="camel"):
+    """`key` is the pinned SHA-256 of the host's certificate."""
+
+    host: str
+    grant: list[str]
+    key: str
 
 
 class HostRemoved(Struct, kw_only=True, rename="camel"):
@@ -2404,7 +2541,7 @@ class WindowRef(Struct, kw_only=True, rename="camel"):
 
 
 class WindowsChanged(Event, kw_only=True, rename="camel"):
-    """Windows opened, closed, moved, or changed their title or the focus. `desktop` names a hidden one."""
+    """Windows opened, closed, moved or were retitled, or the focus or space changed. `desktop` names a hidden one."""
 
     event: ClassVar[str] = "windows.changed"
     window_count: int

@@ -142,6 +142,8 @@ def _drawing() -> Finding:
     if os.environ.get("WAYLAND_DISPLAY") and not shutil.which("Xwayland"):
         return _lacking("drawing", "Blink's windows need XWayland", "Xwayland")
     return Finding("drawing", True, "the system has what Blink needs")
+
+
 def _gateway() -> Finding:
     status = call("gateway.status", {})
     at = status.get("listening")

@@ -2397,6 +2397,75 @@ class Daemon(AsyncDomain):
         return await self._call("daemon.stop", {"all": all}, types.Stopped)
 
 
+class Deck(AsyncDomain):
+    async def pair(
+        self,
+        *,
+        lan: bool = False,
+        grant: Sequence[str] | None = None,
+        address: str | None = None,
+        port: int | None = None,
+        lan_port: int | None = None,
+    ) -> types.DeckInvitation:
+        """Make a tablet or a browser a cockpit for this desk. It serves the web page, as pad.serve does.
+
+        Args:
+            lan: Invite a tablet on the local network, over TLS, and not a browser on this computer.
+            grant: What it may do, as for gateway.grant; by default deck: read, arrange, launch and voice.
+            address: This computer's private address to use, such as a VPN's. Implies lan.
+            port: As for pad.serve.
+            lan_port: As for pad.serve.
+        """
+        return await self._call(
+            "deck.pair",
+            {"lan": lan, "grant": grant, "address": address, "port": port, "lanPort": lan_port},
+            types.DeckInvitation,
+        )
+
+    async def snapshot(self, *, desktop: str | None = None, sessions: bool = True) -> types.DeckSnapshot:
+        """Read what a deck shows: windows, spaces, layers, projects, voice, the person's buttons and what can be
+        undone.
+
+        Args:
+            desktop: A hidden desktop's name.
+            sessions: False leaves out the projects, which alone take a call to tmux.
+        """
+        return await self._call("deck.snapshot", {"desktop": desktop, "sessions": sessions}, types.DeckSnapshot)
+
+    async def manifest(self, *, desktop: str | None = None) -> types.DeckManifest:
+        """See the deck's actions, and which of them your grant allows.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("deck.manifest", {"desktop": desktop}, types.DeckManifest)
+
+    async def perform(
+        self,
+        action_id: str,
+        payload: Mapping[str, Any] | None = None,
+        *,
+        desktop: str | None = None,
+        page_id: str | None = None,
+        snapshot: bool = True,
+    ) -> types.DeckPerformed:
+        """Do one of the deck's actions. All its steps are checked against your grant first, and one undo reverts
+        them.
+
+        Args:
+            desktop: A hidden desktop's name.
+            action_id: From deck.manifest.
+            payload: What the action takes.
+            page_id: The page that the action must be on.
+            snapshot: False leaves out runtimeSnapshot.
+        """
+        return await self._call(
+            "deck.perform",
+            {"desktop": desktop, "actionID": action_id, "payload": payload, "pageID": page_id, "snapshot": snapshot},
+            types.DeckPerformed,
+        )
+
+
 class Desktop(AsyncDomain):
     async def open(self, name: str | None = None, *, size: str = "1920x1080") -> types.DesktopOpened:
         """Get a hidden desktop, to run apps out of the person's sight or on a machine with no screen.
@@ -2555,7 +2624,7 @@ class Gateway(AsyncDomain):
 
         Args:
             client: Its id or name.
-            all: Every machine and deck, and the gateway's open invitation.
+            all: Every machine and deck, and their open invitations.
         """
         return await self._call("gateway.revoke", {"client": client, "all": all}, types.Revoked)
 
@@ -2738,6 +2807,16 @@ class History(AsyncDomain):
 
 
 class Hosts(AsyncDomain):
+    async def pair(self, name: str, link: str, *, known_as: str | None = None) -> types.HostPaired:
+        """Pair with another machine's gateway, and pin its key. It waits until the person there approves.
+
+        Args:
+            name: What to call it after --host.
+            link: From `lattices gateway invite` on that machine.
+            known_as: What that machine is to call this one; by default its hostname.
+        """
+        return await self._call("hosts.pair", {"name": name, "link": link, "knownAs": known_as}, types.HostPaired)
+
     async def list(self) -> types.HostList:
         """See the other machines, and what each can do.
 
@@ -3336,6 +3415,38 @@ class Pad(AsyncDomain):
         """
         return await self._call("pad.revoke", {"device": device, "all": all}, types.Revoked)
 
+    async def serve(
+        self,
+        *,
+        lan: bool | None = None,
+        address: str | None = None,
+        port: int | None = None,
+        lan_port: int | None = None,
+        open: bool = False,
+    ) -> types.Served:
+        """Serve the web page, to answer agents from a browser or a phone, and get the link that opens it.
+
+        It is served until pad.close, also after a restart of the daemon. Options left out stay as they were.
+
+        Args:
+            lan: Also serve it to the local network, over TLS, and invite a phone.
+            address: This computer's private address to use for that, such as a VPN's. Implies lan.
+            port: On loopback; at first 8765. 0 picks a free one.
+            lan_port: On the network; at first 8766. 0 picks a free one.
+            open: Open the link in your browser.
+        """
+        return await self._call(
+            "pad.serve", {"lan": lan, "address": address, "port": port, "lanPort": lan_port, "open": open}, types.Served
+        )
+
+    async def close(self) -> types.PadStatus:
+        """Stop serving the web page. Paired devices stay paired."""
+        return await self._call("pad.close", {}, types.PadStatus)
+
+    async def status(self) -> types.PadStatus:
+        """See whether the web page is served, a MIDI pad connected and the earcons on."""
+        return await self._call("pad.status", {}, types.PadStatus)
+
     async def spare(self) -> types.SpareList:
         """See the pad's spare keys, and what each is bound to."""
         return await self._call("pad.spare", {}, types.SpareList)
@@ -3507,38 +3618,6 @@ class Pad(AsyncDomain):
     async def stop(self) -> types.PadStopped:
         """End the Demo or the Show, and show the agents again."""
         return await self._call("pad.stop", {}, types.PadStopped)
-
-    async def serve(
-        self,
-        *,
-        lan: bool | None = None,
-        address: str | None = None,
-        port: int | None = None,
-        lan_port: int | None = None,
-        open: bool = False,
-    ) -> types.Served:
-        """Serve the web page, to answer agents from a browser or a phone, and get the link that opens it.
-
-        It is served until pad.close, also after a restart of the daemon. Options left out stay as they were.
-
-        Args:
-            lan: Also serve it to the local network, over TLS, and invite a phone.
-            address: This computer's private address to use for that, such as a VPN's. Implies lan.
-            port: On loopback; at first 8765. 0 picks a free one.
-            lan_port: On the network; at first 8766. 0 picks a free one.
-            open: Open the link in your browser.
-        """
-        return await self._call(
-            "pad.serve", {"lan": lan, "address": address, "port": port, "lanPort": lan_port, "open": open}, types.Served
-        )
-
-    async def close(self) -> types.PadStatus:
-        """Stop serving the web page. Paired devices stay paired."""
-        return await self._call("pad.close", {}, types.PadStatus)
-
-    async def status(self) -> types.PadStatus:
-        """See whether the web page is served, a MIDI pad connected and the earcons on."""
-        return await self._call("pad.status", {}, types.PadStatus)
 
     async def workspace(self) -> types.WorkspaceMap:
         """Read the windows of your desktop and of every hidden one, as the web page maps them."""
@@ -4924,6 +5003,7 @@ class Domains:
         self.capture = Capture(call)
         self.computer = Computer(call)
         self.daemon = Daemon(call)
+        self.deck = Deck(call)
         self.desktop = Desktop(call)
         self.diagnostics = Diagnostics(call)
         self.events = Events(call)
