@@ -23,9 +23,10 @@ _ROOT = [] if os.geteuid() == 0 else ["sudo", "-n"]
 _AS_USER = [f"--setuid={os.getuid()}", f"--setgid={os.getgid()}"] if _ROOT else []
 _SYSTEM = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
 # An X server picks its number by trying abstract sockets, which a namespace has to itself, and would then replace
-# another server's socket file. sshd needs /run/sshd.
+# another server's socket file, and its compiled keymap. sshd needs /run/sshd.
 _PREPARE = f"""set -e; PATH={_SYSTEM}; ip link set lo up; mkdir -p -m 1777 /tmp/.X11-unix
 mount -t tmpfs -o mode=1777 none /tmp/.X11-unix; mount -t tmpfs -o mode=755 none /run; mkdir /run/sshd
+[ ! -d /var/lib/xkb ] || mount -t tmpfs -o mode=1777 none /var/lib/xkb
 echo $$ $(readlink /proc/self/ns/net); exec cat"""
 
 
