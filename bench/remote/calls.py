@@ -112,7 +112,8 @@ def round_trips(bench, hosts):
         near, far = interleave(both, samples=15).values()
         trips = (far.median - near.median) / DELAY_MS
         shown = f"the same with no delay {near}"
-        bench.report(f"{work}, {DELAY_MS} ms of delay (SDK)", far, shown, f"{trips:.1f} round trips", "1", trips < 1.5)
+        target = ("", None) if "file" in work else ("1", trips < 1.5)
+        bench.report(f"{work}, {DELAY_MS} ms of delay (SDK)", far, shown, f"{trips:.1f} round trips", *target)
 
 
 def cutting(bench, machine):

@@ -19,7 +19,8 @@ def run(bench):
         machines = [ssh.serve(network.machine(f"host{number}")) for number in range(HOSTS)]
         names = [each.name for each in machines]
         with lattices.connect() as person, lattices.connect(host=names[0]) as one:
-            person.hosts.call("desktop.open", {"size": "320x240"}, hosts=names)
+            opened = person.hosts.call("desktop.open", {"size": "320x240"}, hosts=names).results
+            assert not [each.error for each in opened if each.error], opened
             bench.compare(
                 f"List the windows of {HOSTS} hosts, 20 ms of delay (SDK)",
                 Contender(

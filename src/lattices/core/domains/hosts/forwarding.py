@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import dataclasses
+import zlib
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
@@ -106,7 +107,7 @@ class Forwarder(Service):
             result = self._typed(raw, found.signature.result, served.kind)
             if not {path for path, _ in files_of(result)} <= brought:  # MCP would read and show that file of ours
                 raise ValueError("it names a file that it did not send")
-        except ValueError as error:
+        except (ValueError, zlib.error) as error:
             message = f"{host} ran {found.name}, but its answer cannot be read: {error}."
             raise LatticesError("version_mismatch", message, "Install the same release on both machines.") from None
         return result

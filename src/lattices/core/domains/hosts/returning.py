@@ -49,12 +49,12 @@ class Returns(Service):
         moved: dict[str, str] = {}
         for first in served.files:
             key = circuit.host, first.path
-            here = self._promised[key] = self._promised.get(key) or wanted or self._new_path(*key)
+            here = self._promised[key] = wanted or self._promised.get(key) or self._new_path(*key)
             if first.size is not None:
                 await _receive(circuit, first, here, call)
                 del self._promised[key]
             moved[first.path], wanted = str(here), None
-        return _with_paths(bytes(served.result), moved), set(moved.values())
+        return _with_paths(served.unpacked(), moved), set(moved.values())
 
     def _new_path(self, host: str, path: str) -> Path:
         """In a folder of its own, so that a download keeps its name and replaces nothing."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import zlib
 from collections.abc import Iterator
 from typing import Annotated, Any
 from weakref import WeakKeyDictionary
@@ -15,9 +16,12 @@ from lattices.core.browser.downloads import Download
 from lattices.core.domains.browser.reading import PagePrinted
 from lattices.core.domains.capture.reels import Recording
 from lattices.core.domains.runs.report import Report
+from lattices.core.link.frames import LONGEST_FRAME
 
 #: The bytes of a file that one message carries.
 PIECE = 1 << 20
+# TCP meters a longer reply out over further round trips. ssh's own compression would slow pictures down.
+_LONGEST_UNPACKED = 4096
 
 
 class Piece(Model):
@@ -35,6 +39,18 @@ class Served(Model):
     #: The result's class, which may be a subclass of the one that its verb declares.
     kind: str
     files: list[Piece] = []
+    #: A long result, deflated, in place of `result`.
+    packed: bytes = b""
+
+    @classmethod
+    def of(cls, result: object, files: list[Piece]) -> "Served":
+        raw, kind = msgspec.json.encode(result), type(result).__name__
+        if len(raw) <= _LONGEST_UNPACKED:
+            return cls(msgspec.Raw(raw), kind, files)
+        return cls(msgspec.Raw(b"null"), kind, files, zlib.compress(raw, 1))
+
+    def unpacked(self) -> bytes:
+        return zlib.decompressobj().decompress(self.packed, LONGEST_FRAME) if self.packed else bytes(self.result)
 
 
 class Offers(Service):
@@ -71,7 +87,7 @@ async def serve(call: Call, router: Router, offers: Offers, method: str, params:
         room -= len(files[-1].data)
         if len(files[-1].data) < (files[-1].size or 0):
             offers.to.setdefault(call.peer, set()).add(path)
-    return Served(msgspec.Raw(msgspec.json.encode(result)), type(result).__name__, files)
+    return Served.of(result, files)
 
 
 @verb("hosts.read", listing="internal")
