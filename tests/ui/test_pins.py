@@ -147,7 +147,7 @@ def test_a_note_loads_nothing_and_runs_nothing(person, home, monkeypatch):
         url = f"http://127.0.0.1:{server.getsockname()[1]}/"
         (user / "drawing.svg").write_text(f'<svg xmlns="http://www.w3.org/2000/svg"><image href="{url}"/></svg>')
         parts = [f"![a]({url}) ![b]({url[5:]}) ![c]({user}/drawing.svg) ![d]({user})", f'<img src="{user}/own.png">']
-        parts += [f'<link rel="stylesheet" href="{url}">', "> " * 500, "[" * 3000, "- [x] the end"]
+        parts += [f'<link rel="stylesheet" href="{url}">', ("> " * 500 + "deep\n\n") * 20, "[" * 3000, "- [x] the end"]
         cli("canvas", "pin", "--title", "Odd", "--body", "\n\n".join(parts[::-1]), "--at", "left")
         eventually(lambda: shows(person, "Pin: odd", GREEN))
         assert not shows(person, "Pin: odd", MAGENTA)

@@ -14,7 +14,7 @@ from markdown_it.token import Token
 INDENT = 22
 #: A longer note shows its end, which is where a log's news are.
 _MOST_CHARACTERS, _MOST_LINES = 30_000, 600
-_MOST_COLOURED = 8000
+_MOST_COLOURED, _MOST_CELLS = 8000, 2000
 _TASK = re.compile(r"\[([ xX])](?: |$)")
 _KINDS = {"Comment": "muted", "Keyword": "blue", "String": "green", "Number": "amber", "Inserted": "green"}
 _KINDS |= {"Deleted": "red", "Function": "cyan", "Class": "cyan", "Tag": "blue", "Builtin": "cyan", "Prompt": "muted"}
@@ -65,6 +65,8 @@ def html(body: str, title: str, pictures: Pictures) -> str:
     start = (body.find("\n", start) + 1 or start) if start > 0 else 0
     skipped, in_code = body.count("\n", 0, start), ("\n" + body[:start]).count("\n```") % 2
     tokens = _PARSER.parse("```\n" * in_code + body[start:].replace("\r", " "))
+    if sum(each.type == "td_open" for each in tokens) > _MOST_CELLS:
+        tokens = [Token("code_block", "", 0, content=body[start:])]
     if tokens[1:] and tokens[0].type == "heading_open" and tokens[1].content == title:
         tokens = tokens[3:]
     note = f'<p class="muted"><i>{skipped:,} earlier lines show when you edit.</i></p>' if start else ""
@@ -94,6 +96,7 @@ class _Writer:
         self._pictures, self._first_line = pictures, first_line
         #: For each open list, the number of its next item, or None for bullets.
         self._lists: list[int | None] = []
+        self._quotes = 0
 
     def blocks(self, tokens: Sequence[Token]) -> list[str]:
         parts = []
@@ -102,6 +105,10 @@ class _Writer:
                 self._lists.append(int(token.attrs.get("start", 1)) if token.tag == "ol" else None)
             elif token.type.endswith("list_close"):
                 self._lists.pop()
+            elif token.tag == "blockquote":
+                # Each table within a table multiplies the time that Qt takes.
+                outermost, self._quotes = self._quotes == (token.nesting < 0), self._quotes + token.nesting
+                parts.append(self._tag(token) * outermost)
             elif token.type == "paragraph_open" and self._lists:
                 parts.append(self._item(tokens[at + 1], first=tokens[at - 1].type == "list_item_open"))
             elif token.tag != "li":

@@ -1,5 +1,7 @@
 """A note as it is read."""
 
+import time
+from functools import partial
 from html import escape
 
 from PySide6.QtCore import Qt, QUrl, Signal
@@ -10,6 +12,8 @@ from lattices.core.blink.pins import markup, pictures
 from lattices.core.blink.theme import Theme, font
 
 _MOST_PICTURES = 20
+#: The seconds that a note's pictures may hold up everything else that Blink shows.
+_PATIENCE = 2
 _SCROLLBAR = 10
 
 
@@ -66,7 +70,7 @@ class Page(QTextBrowser):
         self._text.clear()
         self._text.setDefaultStyleSheet(self._theme.fill_in(markup.STYLE).replace("CODE", families))
         self.setLineWrapColumnOrWidth(across)
-        written = markup.html(body, title, lambda address, text: self._picture(address, text, across, scale))
+        written = markup.html(body, title, partial(self._picture, across, time.thread_time() + _PATIENCE))
         self._text.setHtml(written or '<p class="muted">Empty. Double-click to write, in Markdown.</p>')
         size = self._text.size()
         self._height = round(size.height()) + _SCROLLBAR * (size.width() > width)
@@ -86,9 +90,10 @@ class Page(QTextBrowser):
         if self.textCursor().hasSelection() and not self.anchorAt(event.position().toPoint()):
             self.selected.emit()
 
-    def _picture(self, address: str, text: str, width: int, scale: float) -> str:
+    def _picture(self, width: int, deadline: float, address: str, text: str) -> str:
         known = self._text.pictures
-        if not (image := len(known) < _MOST_PICTURES and pictures.load(address, width, scale)):
+        affordable = len(known) < _MOST_PICTURES and time.thread_time() < deadline
+        if not (image := affordable and pictures.load(address, width, self._text.scale)):
             named = f'<a href="link:{escape(address[:2000])}">{escape(text or "Picture")}</a>'
             return f'{named} <span class="muted">(not loaded)</span>'
         known[name := str(len(known))] = image

@@ -7,7 +7,16 @@ from typing import Any
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QListWidget, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QFormLayout,
+    QFrame,
+    QHBoxLayout,
+    QLineEdit,
+    QListWidget,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
 
 from lattices.core.api import LatticesError, Service
 from lattices.core.blink.icons import logo
@@ -18,6 +27,7 @@ from lattices.core.blink.surface import Surface
 from lattices.core.blink.theme import font
 from lattices.core.blink.widgets import button, label, rule
 from lattices.core.domains.helpers import HelperList, HelperStatus
+from lattices.core.domains.hotkeys.verbs import HotkeyList, HotkeyState
 from lattices.core.domains.settings import SettingList
 from lattices.core.domains.ui.menu import MenuEntry
 from lattices.core.domains.ui.verbs import UiStatus, helper_step
@@ -43,16 +53,16 @@ class Row(QWidget):
         self.title, self.problem = label(title, "strong"), label(kind="error", wrap=True)
         self.name = title
         self.problem.hide()
-        texts, self.across, column = QVBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
+        texts, self.across, self.column = QVBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
         texts.setSpacing(2)
         for each in (self.title, label(about, "muted", wrap=True), self.problem):
             texts.addWidget(each)
         self.across.setSpacing(12)
         self.across.addLayout(texts, 1)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(12)
-        column.addLayout(self.across)
-        column.addWidget(rule())
+        self.column.setContentsMargins(0, 0, 0, 0)
+        self.column.setSpacing(12)
+        self.column.addLayout(self.across)
+        self.column.addWidget(rule())
 
     def add(self, widget: QWidget) -> None:
         self.across.addWidget(widget, 0, Qt.AlignmentFlag.AlignVCenter)
@@ -72,9 +82,10 @@ class SettingsWindow(Service):
         self._heading, self._notice = label(kind="title"), label(kind="error", wrap=True)
         self._showers: dict[str, Callable[[Any], object]] = {}
         self._helpers: dict[str, Callable[[HelperStatus], None]] = {}
+        self._keys = QFormLayout()
         self._listening = False
         settings = [self._setting_row(each) for _, each in sorted(SETTINGS.items())]
-        rows = [self._login_row(), *map(self._helper_row, sorted(HELPERS)), *settings]
+        rows = [self._login_row(), *map(self._helper_row, sorted(HELPERS)), *settings, self._keys_row()]
         self._rows = sorted(rows, key=lambda each: (each.section != _GENERAL, each.section != _HELPERS, each.section))
         self._lay_out()
 
@@ -184,6 +195,18 @@ class SettingsWindow(Service):
         self._helpers[name] = show
         return row
 
+    def _keys_row(self) -> Row:
+        row = Row("Hotkeys", "Keys", "Change them in hotkeys.json, or with: lattices hotkeys bind")
+        row.column.insertLayout(1, self._keys)
+        return row
+
+    def _show_keys(self, hotkeys: list[HotkeyState]) -> None:
+        while self._keys.rowCount():
+            self._keys.removeRow(0)
+        for each in hotkeys:
+            problem = "" if each.state in ("held", "off") else f" ({each.state})"
+            self._keys.addRow(label(each.keys, "key"), label(each.does + problem, "muted", wrap=True))
+
     async def _call(self, row: Row, entry: MenuEntry) -> None:
         try:
             row.complain((await self._daemon.call(entry.method or "", entry.params)).get("warning"))
@@ -200,6 +223,7 @@ class SettingsWindow(Service):
                 show(each.value)
         for helper in (await self._daemon.ask(HelperList, "helpers.list")).helpers:
             self._helpers[helper.name](helper)
+        self._show_keys((await self._daemon.ask(HotkeyList, "hotkeys.list")).hotkeys)
         self._at_login.show(bool((await self._daemon.ask(UiStatus, "ui.status")).autostart))
 
 

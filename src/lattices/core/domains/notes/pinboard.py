@@ -10,6 +10,7 @@ import msgspec
 from lattices.core.api import Events, LatticesError, Model, job
 from lattices.core.api.services import Resident, Services
 from lattices.core.desktop.geometry import Rect
+from lattices.core.desktop.hidden.registry import DesktopChanged, HiddenDesktops
 from lattices.core.domains.canvas.blink import Blink, Screen, on_start
 from lattices.core.domains.notes.library import Library, NoteChanged
 from lattices.core.domains.notes.texts import slug
@@ -69,8 +70,17 @@ async def bring_forward(services: Services, note: str, keyboard: bool, edit: boo
 
 
 class Pinboard(Resident):
-    def __init__(self, library: Library, workspaces: Workspaces, blink: Blink, keeper: Keeper, events: Events) -> None:
+    def __init__(
+        self,
+        library: Library,
+        workspaces: Workspaces,
+        blink: Blink,
+        keeper: Keeper,
+        hidden: HiddenDesktops,
+        events: Events,
+    ) -> None:
         self._library, self._workspaces, self._blink, self._keeper = library, workspaces, blink, keeper
+        self._hidden = hidden
         self._file = ConfigFile(home.path("pins.json"), PinsFile, b'{"version": 1, "pins": []}')
         self._pins: dict[tuple[str, str], Pin] = {}
         #: The pins whose content their Blink has.
@@ -79,16 +89,14 @@ class Pinboard(Resident):
         self._showing, self._saving = asyncio.Lock(), asyncio.Lock()
         events.listen(lambda _, change: self._changed(change.id), NoteChanged.event)
         events.listen(lambda *_: self._changed(None), WorkspaceChanged.event)
+        events.listen(lambda *_: self._drop_homeless(), DesktopChanged.event)
         keeper.reasons.append(lambda desktop: bool(self.on(desktop)))
 
     async def start(self) -> None:
         self._pins = {(each.desktop, each.id): each for each in self._file.last_good().pins}
+        self._drop_homeless()
         for desktop in {each.desktop for each in self._pins.values()}:
             self._keeper.revive(desktop)
-
-    @property
-    def was_used(self) -> bool:
-        return self._file.path.exists()
 
     def on(self, desktop: str) -> list[Pin]:
         return [each for each in self._pins.values() if each.desktop == desktop]
@@ -129,6 +137,11 @@ class Pinboard(Resident):
         self._due.discard(desktop)
         return {}
 
+    def _drop_homeless(self) -> None:
+        """A hidden desktop's pins close with it."""
+        if gone := [each for each in self._pins.values() if each.desktop and not self._hidden.find(each.desktop)]:
+            self._blink.errand(self.remove(gone))
+
     def _changed(self, note: str | None) -> None:
         for key in [each for each in self._pins if note in (None, each[1])]:
             self._sent.discard(key)
@@ -158,5 +171,5 @@ class Pinboard(Resident):
 @on_start
 async def put_back(services: Services, screen: Screen) -> None:
     board = services.get(Pinboard)
-    if board.was_used:
+    if board.on(screen.seat.name):
         await board.show(screen, afresh=True)

@@ -9,7 +9,7 @@ from lattices.core.domains.canvas.blink import Blink, Screen
 from lattices.core.domains.desktop.desks import Desks
 
 #: After so many crashes within so many seconds, it is left to the next call.
-_CRASHES, _WITHIN = 4, 60
+_CRASHES, _WITHIN = 4, 300
 
 
 class Keeper(Service):
