@@ -31,7 +31,7 @@ def test_a_pin_leaves_the_keyboard_alone_until_it_is_edited(desktop, lattices, a
         eventually(lambda: fingers.click(frame.x + 24, frame.y + 52) or "[x]" in body())
 
         lattices.canvas.focus("plan", edit=True)
-        eventually(lambda: fingers.press("a") or body().endswith("a"))
+        eventually(lambda: fingers.press("end a") or body().endswith("a"))
         if desktop.wayland:  # where it is a managed window meanwhile, with its shadow
             eventually(lambda: desktop.windows()["Pin: plan"].frame.x == frame.x - 16)
         fingers.type(" two")

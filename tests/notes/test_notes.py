@@ -48,7 +48,8 @@ def test_notes_are_made_changed_found_and_grouped(lattices, home):
     assert Path(first["path"]).read_text().endswith("---\n- milk\n- eggs\n")
     assert os.stat(first["path"]).st_mode & 0o077 == 0
 
-    assert ids(notes.list())[0] == "grocery-run"
+    os.utime(second.path, (1e9, 1e9))
+    assert ids(notes.list())[-1] == second.id
     assert ids(notes.list(tag="home")) == ids(notes.search("grocery NOT creme")) == ["grocery-run"]
     assert [each.snippet for each in notes.search("cafe").notes] == ["«Café» crème"]
     assert ids(notes.search("grocrey egg")) == ["grocery-run"]

@@ -47,7 +47,7 @@ def test_the_tray_runs_helpers_and_notes_and_outlives_a_crash(person, panel, lat
     eventually(lambda: not action.is_running() or action.status() == psutil.STATUS_ZOMBIE)
 
     lattices.canvas.pin("plan")
-    eventually(lambda: panel()["Notes/Plan"])
+    eventually(lambda: panel().get("Notes/Plan"))
     choose("Notes/Unpin all", lambda: not person.frame("Pin: plan"))
 
     kill_blink(lattices)

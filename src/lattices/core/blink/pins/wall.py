@@ -54,7 +54,7 @@ class Wall(Service):
 
     def _open(self, pin: Pin) -> PinWindow:
         window = self._windows[pin.id] = PinWindow(self._shell, pin.id)
-        window.by = pin.by
+        window.by = pin.by and pin.by.partition(":")[0]
         window.changed.connect(partial(self._measure_anew, pin.id))
         window.passed_on.connect(partial(self._pass_on, pin.id))
         return window

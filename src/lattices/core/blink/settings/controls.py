@@ -100,8 +100,10 @@ def _field(info: inspect.Type, chosen: Chosen) -> Control:
         if not field.isModified():
             plain = is_list and not any("," in each for each in value)
             whole = int(value) if isinstance(value, float) and value.is_integer() else value
-            field.setText(value if is_text else ", ".join(value) if plain else json.dumps(whole, ensure_ascii=False))
-            field.setCursorPosition(0)
+            text = value if is_text else ", ".join(value) if plain else json.dumps(whole, ensure_ascii=False)
+            if text != field.text():
+                field.setText(text)
+                field.setCursorPosition(0)
 
     field.editingFinished.connect(finished)
     return Control(field, show)

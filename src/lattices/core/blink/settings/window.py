@@ -209,10 +209,11 @@ class SettingsWindow(Service):
 
     async def _call(self, row: Row, entry: MenuEntry) -> None:
         try:
-            row.complain((await self._daemon.call(entry.method or "", entry.params)).get("warning"))
+            problem = (await self._daemon.call(entry.method or "", entry.params)).get("warning")
         except LatticesError as error:
-            row.complain(error.message)
+            problem = error.message
         await self._refresh()
+        row.complain(problem)
 
     async def _refresh(self) -> None:
         settings = await self._daemon.ask(SettingList, "settings.list")

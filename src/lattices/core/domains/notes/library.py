@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 #: Some editors save by moving the file away and writing another. For so many seconds it is expected back.
-_AWAY = 0.5
+_AWAY = 1.5
 _MOST_REMEMBERED = 1000
 
 

@@ -138,10 +138,10 @@ async def pin(
         hint = "Give the id of a note, or a title and body for a new one. canvas.notes.write changes a note."
         raise LatticesError("invalid_params", "canvas.pin takes either a note's id or a new note.", hint)
     await canvas.screen.connect()  # so that no note is made for a pin that cannot be shown
-    old = None if id is None else board.get(canvas.screen.seat.name, id)
-    if not old:
+    if id is None or not board.get(canvas.screen.seat.name, id):
         _check_room(board, canvas)
     note = await (notes.create(library, title or "", body or "") if id is None else notes.get(library, id))
+    old = board.get(canvas.screen.seat.name, note.id)
     await board.put(placed := replace(old or where.new(note.id), **where.fields))
     return Pinned(note.id, note.title, note.path, (await board.show(canvas.screen)).get(note.id), placed.by)
 

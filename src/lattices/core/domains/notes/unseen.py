@@ -93,10 +93,11 @@ class Unseen:
 
     def dropped(self, note: str, content: bytes, saved: NoteText) -> list[str]:
         """The appends that a save from an editor left out. They are handed over once."""
-        if not (appends := self._notes.get(note)):
+        if not (appends := self._notes.get(note)) or not content:  # an empty file is a save that has only begun
             return []
         if hash(content[: appends.left[1]]) == appends.left[0]:
-            appends.overwritten = False
+            if len(content) > appends.left[1]:  # somebody else has appended
+                appends.left, appends.overwritten = (hash(content), len(content)), False
             return []
         self.forget(note)
         missing = [text for text, count in appends.texts if _count(saved.body, text) < count]
