@@ -3,9 +3,10 @@
 import contextlib
 
 import pytest
-from rig.blink import middle
+from rig.blink import Onlooker, middle
 from rig.clients import Socket
 from rig.waiting import eventually
+from Xlib import X
 
 pytestmark = pytest.mark.usefixtures("cues")
 
@@ -31,6 +32,15 @@ def test_backdrops_lie_behind_their_windows_and_follow_them(person, lattices):
     person.desktop.run("xdotool", "mousemove", 1800, 900, "click", "--repeat", 2, "--delay", 1, 1)
     eventually(lambda: not lattices.solo.status().active)
     person.sees_no("Lattices backdrop")
+
+
+def test_a_backdrop_is_not_taken_for_a_screen_locker(start_desktop, lattices, agent):
+    person = Onlooker(start_desktop(monitors=[(0, 0, 960, 1080), (960, 0, 960, 1080)]))
+    star = person.desktop.open_window("star")
+    lattices.capture.stage(wid=star.wid, color="123456")
+    eventually(lambda: person.pixel(1500, 500) == "#123456")
+    assert star.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, X.CurrentTime) == X.GrabSuccess  # as a menu does
+    assert agent.capture.screenshot(wid=star.wid).wid == star.wid
 
 
 def test_a_pick_shows_its_prompt_and_outlines_the_window_under_the_pointer(person, lattices):

@@ -74,7 +74,7 @@ class _Holding(QWidget):
     def show_as(self, holder: Holder, watch: Watch) -> None:
         does = "has your pointer and keyboard" if holder.attention else "is using your desktop"
         self._who.say(f"{holder.agent} {does}")
-        self._task.say(holder.task + f" · {watch.waiting} waiting" * bool(watch.waiting))
+        self._task.say(holder.task)
         self._caption.say(holder.caption)
         self._key.setText(watch.stop_key or "")
         self._key.setHidden(not watch.stop_key)

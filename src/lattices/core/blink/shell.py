@@ -42,7 +42,7 @@ class Shell(Service):
     def __init__(self, theme: Theme, daemon: Daemon) -> None:
         self.theme = theme
         self.daemon = daemon
-        self.x = XServer()
+        self.x = XServer.connect()
         self.displays: list[Display] = []
         #: The display of the front window.
         self.current = 0

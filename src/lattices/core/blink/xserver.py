@@ -5,11 +5,13 @@ import contextlib
 import os
 import signal
 import struct
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import xcffib
 from PySide6.QtGui import QCursor, QRegion
 from xcffib import shape, xproto
+
+from lattices.core.api import LatticesError
 
 
 class XServer:
@@ -23,6 +25,14 @@ class XServer:
         asyncio.get_running_loop().add_reader(
             self._xcb.get_file_descriptor(), self._hear, self._xcb.get_file_descriptor()
         )
+
+    @classmethod
+    def connect(cls) -> Self:
+        try:
+            return cls()
+        except xcffib.XcffibException:
+            os.kill(os.getpid(), signal.SIGTERM)
+            raise LatticesError("no_desktop", "The X server has ended.", "Call again once it is running.") from None
 
     def _hear(self, descriptor: int) -> None:
         """When the server goes, Qt ends only a loop of its own, and would spin in ours."""

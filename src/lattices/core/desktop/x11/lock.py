@@ -11,7 +11,9 @@ from xcffib import xproto
 
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.port import LockWatch, Seat
+from lattices.core.desktop.scene import BLINK
 from lattices.core.desktop.x11.connection import XConnection
+from lattices.core.desktop.x11.properties import Property
 
 
 async def connect(seat: Seat) -> "X11LockWatch":
@@ -56,8 +58,11 @@ class X11LockWatch(LockWatch):
             for window, state in zip(tree.children, states, strict=True)
             if state and (state.map_state, state._class) == (xproto.MapState.Viewable, xproto.WindowClass.InputOutput)
         ]
-        on_top = itertools.takewhile(lambda each: each[1].override_redirect, reversed(showing))
-        shapes = await x.ask(*(x.core.GetGeometry(window) for window, _ in on_top))
+        on_top = [each for each, _ in itertools.takewhile(lambda each: each[1].override_redirect, reversed(showing))]
+        apps = await x.ask(*(x.core.GetProperty(False, each, xproto.Atom.WM_CLASS, 0, 0, 8) for each in on_top))
+        # A backdrop of Blink's covers a monitor too, and any open menu grabs the keyboard.
+        others = [each for each, app in zip(on_top, apps, strict=True) if BLINK not in Property.of(app).text()]
+        shapes = await x.ask(*map(x.core.GetGeometry, others))
         return [Rect(each.x, each.y, each.width, each.height) for each in shapes if each]
 
 

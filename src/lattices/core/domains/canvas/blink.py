@@ -148,7 +148,9 @@ class Screen(_Drawing, listed=False):
         return await super().stop()
 
     def _ended(self, channel: Channel) -> None:
-        for watcher in self._blink.on_crash if channel is self._greeted else ():
+        # One that ends in good order, as it does with its X server, takes its socket away.
+        crashed = channel is self._greeted and Path(home.path("run", f"{process_name(self.seat.name)}.sock")).exists()
+        for watcher in self._blink.on_crash if crashed else ():
             watcher(self)
 
     def _process(self) -> int | None:

@@ -2,11 +2,12 @@
 
 import asyncio
 import os
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
-from lattices.core.api import Call, Derived, Events, Model, job
+from lattices.core.api import Call, Derived, Events, LatticesError, Model, job
 from lattices.core.api.services import Resident, Services
 from lattices.core.desktop.geometry import Rect
 from lattices.core.domains.canvas.blink import Blink, Screen
@@ -17,6 +18,8 @@ from lattices.core.host.settings import Setting, Settings
 
 CUES = Setting[bool]("ui.cues", bool, True, "Whether Blink shows the HUD, backdrops, cursors and the layer's name.")
 _LAYER_MS = 1200
+#: Seconds without cues after Blink could not start, so that not every act of an agent pays for another try.
+_REST = 60
 _PICK = "lattices-pick"
 
 
@@ -74,11 +77,13 @@ class Cues(Resident):
         self._desks = desks
         self._settings = settings
         self._events = events
+        self._resting_until = 0.0
         self._turns: dict[str | None, asyncio.Lock] = {}
 
     @property
     def wanted(self) -> bool:
-        return os.environ.get("LATTICES_CUES") != "0" and self._settings.get(CUES) and self._blink.installed()
+        switched_on = os.environ.get("LATTICES_CUES") != "0" and self._settings.get(CUES)
+        return switched_on and time.monotonic() > self._resting_until and self._blink.installed()
 
     async def start(self) -> None:
         shows: dict[str, Callable[[Screen, Any], Awaitable[object]]] = {
@@ -98,7 +103,12 @@ class Cues(Resident):
     ) -> None:
         """Cues for one desktop are shown in the order in which they were given."""
         async with self._turns.setdefault(desktop, asyncio.Lock()):
-            await show(self._blink.at(await self._desks.named(call or Call.by_nobody(), desktop)))
+            try:
+                await show(self._blink.at(await self._desks.named(call or Call.by_nobody(), desktop)))
+            except LatticesError as error:
+                if error.code == "missing_program":
+                    self._resting_until = time.monotonic() + _REST
+                raise
 
     async def _aimed(self, screen: Screen, aimed: Any) -> None:
         agent = short_name(aimed.agent or "Lattices")

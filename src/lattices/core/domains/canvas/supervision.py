@@ -40,7 +40,6 @@ class Watch(Model):
     #: The oldest of `questions`.
     question: Question | None = None
     questions: int = 0
-    waiting: int = 0
     stop_key: str | None = None
 
 
@@ -126,9 +125,7 @@ class Supervision(Resident):
         holder = _holder(lease) if lease and not lease.implicit and not lease.ending else self._passer
         asked = [each for each in self._approvals.pending() if each.kind == "attention"]
         first = _question(asked[0]) if asked else None
-        if not holder:
-            return Watch(None, first, len(asked))
-        return Watch(holder, first, len(asked), len(self._floor.turns.queue.waiting), self._hotkeys.held_for(STOP))
+        return Watch(holder, first, len(asked), self._hotkeys.held_for(STOP) if holder else None)
 
     def _taken(self, lease: Lease) -> None:
         if not (lease.peer.agent and self._cues.wanted):
