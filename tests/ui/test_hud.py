@@ -63,12 +63,14 @@ def test_the_person_rejects_approves_and_stops(person, lattices, agent):
         agent.computer.click(wid=window.wid, x=300, y=300)
 
 
-def test_the_stop_key_is_held_once_an_agent_is_at_work(person, lattices, agent):
+def test_the_stop_key_is_held_once_an_agent_has_attention(person, lattices, agent):
     window = person.desktop.open_window("app")
     agent.computer.aim(wid=window.wid, x=300, y=300)
     assert person.sees("Lattices cursor")[:2] == pytest.approx((300, 300), abs=5)
-    agent.computer.lease("tester", "A long task")
     person.sees(HUD)
+    assert not lattices.hotkeys.list().active
+    lattices.settings.set("computer.attention", "allow")
+    agent.computer.lease("tester", "A long task", mode="attention")
     eventually(
         lambda: [each.does for each in lattices.hotkeys.list().hotkeys if each.state == "held"] == ["computer.revoke"]
     )

@@ -12,9 +12,11 @@ from lattices.core.domains.approvals import Approvals, PendingApproval
 from lattices.core.domains.canvas.blink import Blink, Screen, on_start
 from lattices.core.domains.canvas.cues import Cues, Visit, short_name
 from lattices.core.domains.computer.floor import Floors, Lease
+from lattices.core.domains.computer.leases import ATTENTION
 from lattices.core.domains.desktop.person import PersonsSession
 from lattices.core.domains.hotkeys.holding import Hotkeys
 from lattices.core.domains.hotkeys.keymap import STOP
+from lattices.core.host.settings import Settings
 
 #: How long an agent that acts without a lease stays on the HUD after each act.
 _LINGERS = 5
@@ -111,7 +113,9 @@ class Supervision(Resident):
             self._cues.give(None, self._show)
 
     async def _show(self, screen: Screen) -> None:
-        if self._watch().holder:
+        holder = self._watch().holder
+        # No key is taken from the person's apps unless they have let an agent have their pointer and keyboard.
+        if holder and (holder.attention or self._blink.services.get(Settings).get(ATTENTION) == "allow"):
             await self._hotkeys.hold_stop(Call.by_nobody())
         watch = self._watch()
         if watch != self._shown and (watch != Watch() or screen.running):

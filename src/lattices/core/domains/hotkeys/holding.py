@@ -112,7 +112,7 @@ class Hotkeys(Resident):
         await self.apply(call)
 
     async def hold_stop(self, call: Call) -> None:
-        """An agent is at work on the person's desktop. From now on the key that stops it is held, UI or not."""
+        """An agent may take the person's pointer and keyboard. From now on the stop key is held, UI or not."""
         if not self._supervising:
             self._supervising = True
             await self.apply(call)
