@@ -34,7 +34,14 @@ def _open(seat: Seat) -> xcffib.Connection:
     locked = _environment_lock.acquire(timeout=1)
     try:
         os.putenv("XAUTHORITY", seat.env.get("XAUTHORITY") or os.path.expanduser("~/.Xauthority"))
-        return xcffib.Connection(seat.env["DISPLAY"])
+        while True:
+            known = len(xcffib.extensions)
+            try:
+                return xcffib.Connection(seat.env["DISPLAY"])
+            except RuntimeError:
+                # It walks its table of extensions, to which an import in another thread may be adding.
+                if len(xcffib.extensions) == known:
+                    raise
     finally:
         if locked:
             _environment_lock.release()
