@@ -14,7 +14,7 @@ from lattices.core.api.services import Resident, Services
 from lattices.core.desktop import backends
 from lattices.core.desktop.hotkeys import Chord, Grabs
 from lattices.core.desktop.port import Seat, open_grabs
-from lattices.core.domains.bindings import Binder
+from lattices.core.domains.bindings import Binder, RuleAction
 from lattices.core.domains.computer.floor import Floors
 from lattices.core.domains.computer.leases import ATTENTION
 from lattices.core.domains.desktop.desks import Desks
@@ -85,9 +85,9 @@ class Hotkeys(Resident):
     def held(self) -> set[Chord]:
         return self._live.keys() - self.refused.keys() if self.active else set()
 
-    def held_for(self, verb: str) -> str | None:
-        """The label of the first key that is held for a verb."""
-        held = (chord for chord, each in self._live.items() if any(step.type == verb for step in each.steps))
+    def held_for(self, verb: str, params: dict[str, Any] | None = None) -> str | None:
+        """The label of the first key that is held for a call."""
+        held = (chord for chord, each in self._live.items() if each.steps == [RuleAction(verb, params or {})])
         return next((each.label for each in held if each not in self.refused), None) if self.active else None
 
     async def start(self) -> None:

@@ -61,12 +61,14 @@ class Planner(Derived):
     async def provide(cls, caller: Caller, surroundings: Surroundings, endpoint: Endpoint, settings: Settings) -> Self:
         return cls(caller, surroundings, endpoint, settings)
 
-    async def plan(self, text: str, snapshot: Snapshot | None = None, history: Sequence[object] = ()) -> Plan:
+    async def plan(
+        self, text: str, snapshot: Snapshot | None = None, history: Sequence[object] = (), *, offline: bool = False
+    ) -> Plan:
         world = await self.surroundings.world(self.caller, snapshot)
         try:
             plan = Plan("offline", await asyncio.to_thread(parse, text, world))
         except UnsureError as unsure:
-            if unsure.choices or not self.endpoint.configured:
+            if offline or unsure.choices or not self.endpoint.configured:
                 return Plan("offline", question=unsure.question, choices=unsure.choices)
             plan = await self._by_model(text, world, history)
         present(plan.steps, world)

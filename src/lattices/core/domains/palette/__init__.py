@@ -1,0 +1,1 @@
+"""The command palette and the screen map: what the daemon gives them, and does for them."""
