@@ -46,7 +46,8 @@ class Chord(NamedTuple):
 
     @property
     def label(self) -> str:
-        return "+".join(each.capitalize() for each in (*self.modifiers, self.key))
+        key = keys.character_of(self.keysym).strip(" +") or self.key
+        return "+".join(each.capitalize() for each in (*self.modifiers, key))
 
     def __str__(self) -> str:
         return "+".join((*self.modifiers, self.key))

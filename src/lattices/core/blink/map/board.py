@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import reduce
 from itertools import pairwise
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
@@ -77,10 +77,10 @@ class Tile(QAbstractButton):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(theme.colour("card", 0.92))
+            painter.setBrush(theme.colour("card", 0.96))
             painter.drawRoundedRect(body, 7, 7)
-            painter.setPen(QPen(theme.colour("ink"), 2) if chosen else QPen(tinted(accent, 0.8), 1))
-            painter.setBrush(tinted(accent, 0.26 if chosen else 0.14))
+            painter.setPen(QPen(accent, 2.5) if chosen else QPen(tinted(accent, 0.55), 1))
+            painter.setBrush(tinted(accent, 0.18 if chosen else 0.10))
             painter.drawRoundedRect(body, 7, 7)
             for line, (text, token) in enumerate(((self.shown.app, "ink"), (self.shown.title, "muted"))):
                 painter.setFont(font("small", bold=not line))
@@ -123,6 +123,9 @@ class _Ghost(QWidget):
 
 
 class Board(QWidget):
+    #: The windows, or the choice among them, are not what they were.
+    changed = Signal()
+
     def __init__(self, theme: Theme, place: Callable[[Window, Drop], None], visit: Callable[[], None]) -> None:
         super().__init__()
         self.theme, self.place, self._visit = theme, place, visit
@@ -132,20 +135,20 @@ class Board(QWidget):
         self.chosen: Tile | None = None
         self.ghost = _Ghost(self)
         self._origin = QPointF()
-        self._tiles: dict[int, Tile] = {}
+        self.tiles: dict[int, Tile] = {}
         self.setAccessibleName("Displays and windows")
 
     def show_desk(self, mapped: Mapped) -> None:
         self.mapped, present = mapped, {each.wid for each in mapped.windows}
-        for wid in self._tiles.keys() - present:
-            gone = self._tiles.pop(wid)
+        for wid in self.tiles.keys() - present:
+            gone = self.tiles.pop(wid)
             if gone is self.chosen:
                 gone.abandon()
                 self.chosen = None
             gone.hide()
             gone.deleteLater()
         for window in mapped.windows:
-            tile = self._tiles[window.wid] = self._tiles.get(window.wid) or self._new_tile(window)
+            tile = self.tiles[window.wid] = self.tiles.get(window.wid) or self._new_tile(window)
             tile.shown = window
             tile.setAccessibleName(f"{window.app}: {window.title}")
             tile.setAccessibleDescription(f"{window.frame}, on display {window.display}")
@@ -153,7 +156,7 @@ class Board(QWidget):
 
     def begin(self) -> None:
         """Choose the front window, and have Tab go from there to the back."""
-        tiles = [self._tiles[each.wid] for each in self.mapped.windows]
+        tiles = [self.tiles[each.wid] for each in self.mapped.windows]
         for one, other in pairwise(tiles):
             QWidget.setTabOrder(one, other)
         (tiles[0] if tiles else self).setFocus()
@@ -203,9 +206,10 @@ class Board(QWidget):
         self.scale = max(0.01, min(room.width() / whole.w, room.height() / whole.h))
         self._origin = room.center() - QPointF(whole.x + whole.w / 2, whole.y + whole.h / 2) * self.scale
         for window in reversed(self.mapped.windows):
-            self._tiles[window.wid].setGeometry(self.scaled(window.frame & whole))
-            self._tiles[window.wid].raise_()
+            self.tiles[window.wid].setGeometry(self.scaled(window.frame & whole))
+            self.tiles[window.wid].raise_()
         for each in filter(None, (self.chosen, self.ghost)):
             each.raise_()
         self.ghost.setGeometry(self.rect())
+        self.changed.emit()
         self.update()

@@ -12,6 +12,7 @@ from lattices.core.api import LatticesError
 from lattices.core.blink.loop import spawn
 from lattices.core.blink.map.board import CAPTION, MARGIN, Board, extent
 from lattices.core.blink.map.drops import Drop
+from lattices.core.blink.map.strip import Strip
 from lattices.core.blink.palette.pages import bind, column, footer
 from lattices.core.blink.shell import Shell
 from lattices.core.blink.surface import Surface
@@ -19,11 +20,21 @@ from lattices.core.blink.widgets import button, label, rule
 from lattices.core.desktop.scene import Window
 from lattices.core.domains.palette.serving import Mapped
 
-_WIDEST, _NARROWEST, _TALLEST_BOARD, _BARS = 1040, 760, 460, 102
+_WIDEST, _NARROWEST, _TALLEST_BOARD, _BARS = 1040, 760, 460, 136
 _PLACES = {
-    "Left": "left", "Right": "right", "Up": "top", "Down": "bottom", "M": "maximize", "C": "center",
-    "U": "top-left", "I": "top-right", "J": "bottom-left", "K": "bottom-right",
-    "1": "left-third", "2": "center-third", "3": "right-third",
+    "Left": "left",
+    "Right": "right",
+    "Up": "top",
+    "Down": "bottom",
+    "M": "maximize",
+    "C": "center",
+    "U": "top-left",
+    "I": "top-right",
+    "J": "bottom-left",
+    "K": "bottom-right",
+    "1": "left-third",
+    "2": "center-third",
+    "3": "right-third",
 }
 _HINTS = {"Tab": "Window", "←→↑↓": "Half", "UIJK": "Quarter", "123": "Third", "M": "Max", "D": "Display", "Z": "Undo"}
 _ADVICE = "Drag a window to an edge or a corner."
@@ -54,7 +65,7 @@ class ScreenMap(Surface):
         top.setContentsMargins(20, 12, 12, 12)
         for each in (label("Screen map", "title"), self._status, self._name, save):
             top.addWidget(each, stretch=each is self._status)
-        layout = column(top, rule(), self._board, footer(_HINTS))
+        layout = column(top, rule(), self._board, Strip(self._board), footer(_HINTS))
         layout.setStretchFactor(self._board, 1)
         self.setLayout(layout)
         keys = {key: functools.partial(self._put, name) for key, name in _PLACES.items()}

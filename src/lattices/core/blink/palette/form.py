@@ -73,7 +73,8 @@ class FormPage(Page):
             field.setAccessibleName(words)
             field.setAccessibleDescription(about)
             title = label(words + " *" * (name in self._required), "strong" if name in self._required else "body")
-            title.setMinimumSize(96, 30)
+            title.setMinimumWidth(96)
+            title.setFixedHeight(32)
             form.addRow(title, column(field, label(about, "muted", wrap=True), gap=3))
         if not self._fields:
             form.addRow(label("It takes no parameters.", "muted"))

@@ -82,7 +82,8 @@ def find(indexes: Sequence[Index], query: str) -> Found:
     for grade, parts in enumerate(zip(*(each.grades(words) for each in indexes), strict=True)):
         _fill(found, itertools.chain(*parts))
         sure = len(found) if grade < 3 and words == typed else sure
-        if len(found) == MOST_ROWS:
+        # A letter or two occur inside nearly every word.
+        if len(found) == MOST_ROWS or (grade == 3 and found and min(map(len, words)) < 3):
             break
     rows = list(found.values())
     return Found(rows[:sure], rows[sure:])

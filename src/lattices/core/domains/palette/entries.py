@@ -10,7 +10,10 @@ from lattices.core.agents.wording import STATE_WORDS, one_line
 from lattices.core.api import Call, LatticesError, Model
 from lattices.core.api.router import Router
 from lattices.core.desktop.scene import Scene
+from lattices.core.domains.apps.verbs import AppList
 from lattices.core.domains.hotkeys.holding import Hotkeys
+from lattices.core.domains.layers.verbs import LayerList
+from lattices.core.domains.projects.listing import ProjectList
 from lattices.core.domains.windows.placement import NAMES
 
 _LONGEST = 200
@@ -81,7 +84,7 @@ async def of_stock(call: Call, router: Router, hotkeys: Hotkeys) -> list[Entry]:
     return found
 
 
-def _layers(listed: Any) -> Iterator[Entry]:
+def _layers(listed: LayerList) -> Iterator[Entry]:
     for each in listed.layers:
         yield Entry(
             "layer", brief(each.label), brief(", ".join(each.items)), "layers.activate", {"name": each.id}, "layer"
@@ -90,7 +93,7 @@ def _layers(listed: Any) -> Iterator[Entry]:
         yield Entry("layer", brief(name), "", "layers.activate", {"name": name}, "layout")
 
 
-def _projects(listed: Any) -> Iterator[Entry]:
+def _projects(listed: ProjectList) -> Iterator[Entry]:
     home = str(Path.home())
     for each in sorted(listed.projects, key=lambda each: not each.is_running):
         name, at = brief(each.name), {"path": each.path}
@@ -103,7 +106,7 @@ def _projects(listed: Any) -> Iterator[Entry]:
             yield Entry("session", f"Kill {name}", "End all that runs in it", "sessions.kill", session, careful=True)
 
 
-def _apps(listed: Any) -> Iterator[Entry]:
+def _apps(listed: AppList) -> Iterator[Entry]:
     return (
-        Entry("app", brief(each.name), "", "apps.open", {"app": each.id}, f"open {each.id}") for each in listed.apps
+        Entry("app", brief(each.name), "", "apps.open", {"app": each.app}, f"open {each.app}") for each in listed.apps
     )
