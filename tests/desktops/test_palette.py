@@ -11,7 +11,8 @@ def opened(desktop, title):
     return eventually(lambda: person.keyboard_is_in() == title and person.frame(title))
 
 
-def test_the_palette_and_the_map_by_real_keys_and_a_real_pointer(desktop, lattices):
+def test_the_palette_and_the_map_by_real_keys_and_a_real_pointer(desktop, lattices, request):
+    request.addfinalizer(lambda: lattices.helpers.stop("blink"))
     beta, alpha = desktop.open_window("beta"), desktop.open_window("alpha")
     first, second = desktop.work_areas()
     lattices.windows.place(title="beta", placement="left", display=0)
@@ -48,4 +49,3 @@ def test_the_palette_and_the_map_by_real_keys_and_a_real_pointer(desktop, lattic
         eventually(lambda: [(each.id, len(each.wids)) for each in lattices.layers.list().layers] == [("pair", 2)])
         fingers.press("escape")
         eventually(lambda: not lattices.palette.status().map)
-    lattices.helpers.stop("blink")

@@ -128,6 +128,7 @@ class ScreenMap(Surface):
     def _save(self) -> None:
         if name := self._name.text().strip():
             self._call("layers.save", {"name": name, "replace": name == self._replacing})
+            (self._board.chosen or self._board).setFocus()
         else:
             self._status.setText("Give the layer a name, then press Enter.")
             self._name.setFocus()
@@ -144,10 +145,11 @@ class ScreenMap(Surface):
                 taken = error.code == "already_exists"
                 self._replacing = params["name"] if taken else ""
                 self._status.setText("That layer exists. Save again to replace it." if taken else error.message)
+                if method == "layers.save":
+                    self._name.setFocus()
                 return
         if method == "layers.save":
             self._status.setText(f"Saved the layer {params['name']}.")
             self._name.clear()
-            (self._board.chosen or self._board).setFocus()
         else:
             self._status.setText(result.get("note") or result.get("receipt", {}).get("summary", "Undone") + ".")
