@@ -105,7 +105,7 @@ def test_an_answer_goes_to_the_request_that_is_shown_or_to_none(person, lattices
             eventually(armed)
             person.press("Return")
             person.click(*_run_button(person))
-            assert [each.result(20)["action"] for each in asked[:2]] == ["reject", "approve"]
+            assert "rejected" in str(asked[0].exception(20)) and not asked[1].exception(20)
             assert lattices.agents.list().queue == [three]
         finally:
             for each in lattices.agents.list().queue:

@@ -68,6 +68,7 @@ class Palette(Surface):
             self._pop()
         self._set_desk()
         self.finder.begin(query)
+        self.finder.setFocus()
         self._appear()
         self.finder.restock(after=_FIRST_PAINT)
 
@@ -85,12 +86,12 @@ class Palette(Surface):
         return QRect(area.center().x() - width // 2, area.y() + (area.height() - height) // 3, width, height)
 
     def _appear(self) -> None:
-        self._page.setFocus()
         if not self.isVisible():
             self.present(self._place(), keyboard=True)
 
     def _push(self, page: Page) -> None:
         self._pages.setCurrentIndex(self._pages.addWidget(page))
+        page.setFocus()
         self._appear()
 
     def _pop(self) -> None:
