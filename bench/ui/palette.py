@@ -15,7 +15,7 @@ from rig.waiting import eventually
 from Xlib import XK, X
 from Xlib.ext import xtest
 
-import lattices as sdk
+import lattices
 from bench.harness import Contender, Timing
 
 ENTRIES, FRAME = 5000, 1000 / 60
@@ -71,7 +71,7 @@ def _install(folder, names):
         (folder / f"app{number}.desktop").write_text(f"[Desktop Entry]\nType=Application\nName={name}\nExec=true\n")
 
 
-def _opening(bench, desktop, watcher, names):
+def _opening(bench, sdk, desktop, watcher, names):
     """rofi is spared the hotkey's way to it: its time begins when it is started."""
     middle, listing = Rect(760, 470, 400, 60), bench.home.parent / "names"
     listing.write_text("\n".join(names))
@@ -113,7 +113,7 @@ def _opening(bench, desktop, watcher, names):
     bench.compare("The same, against rofi with the same entries", ours, rofi, within=1, samples=10, warmup=1)
 
 
-def _typing(bench, desktop, watcher, names):
+def _typing(bench, sdk, desktop, watcher, names):
     person, draw, took = Onlooker(desktop), random.Random(9), []
     watcher.press("Control_L", "Alt_L", "space")
     eventually(lambda: person.keyboard_is_in() == _PALETTE)
@@ -136,7 +136,7 @@ def _typing(bench, desktop, watcher, names):
     bench.report(f"Palette: key to paint, {ENTRIES:,} entries", timing, "", worst, "p95 in 16.7 ms", timing.p95 < FRAME)
 
 
-def _idle(bench, desktop):
+def _idle(bench, sdk, desktop):
     Onlooker(desktop).sees_no(_PALETTE)
     processes = [psutil.Process(pid) for pid in (blink_pid(sdk), sdk.daemon.status().pid)]
 
@@ -155,6 +155,7 @@ def run(bench):
     names, desktop = _names(), Desktop(bench.home.parent, "openbox")
     _install(bench.home.parent / ".local/share/applications", names)
     os.environ["DISPLAY"] = desktop.display
+    sdk = lattices.connect()
     try:
         desktop.open_window(frame=(0, 0, 1920, 1080), colour=_PAPER)
         watcher = Watcher(desktop)
@@ -162,8 +163,9 @@ def run(bench):
         eventually(lambda: sdk.palette.open(names[0]).rows[:1] == names[:1], 30)
         sdk.palette.toggle()
         Onlooker(desktop).sees_no(_PALETTE)
-        _opening(bench, desktop, watcher, names)
-        _typing(bench, desktop, watcher, names)
-        _idle(bench, desktop)
+        _opening(bench, sdk, desktop, watcher, names)
+        _typing(bench, sdk, desktop, watcher, names)
+        _idle(bench, sdk, desktop)
     finally:
+        sdk.close()
         desktop.close()

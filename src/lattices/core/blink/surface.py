@@ -127,6 +127,9 @@ class Surface(QWidget):
         self._had_focus = 0 if wayland or self.role == "window" else self.shell.x.focused()
         self._show()
         self.has_keyboard, self._was_active = True, False
+        # Hidden and shown again at once, it never lost the focus as far as Qt heard, and so would stay inactive.
+        if QApplication.focusWindow() is self.windowHandle():
+            QApplication.setActiveWindow(self)
         if wayland or self.role == "window":
             self._asked = card if self.role == "panel" else None
             spawn(self._seize(self._asked))

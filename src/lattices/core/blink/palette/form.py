@@ -81,6 +81,7 @@ class FormPage(Page):
         area = QScrollArea(widgetResizable=True)
         area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         area.setWidget(sheet)
+        sheet.setAutoFillBackground(False)
         return area
 
     def _words(self) -> list[str]:

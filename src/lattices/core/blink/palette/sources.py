@@ -31,6 +31,12 @@ def kebab(name: str) -> str:
     return re.sub("[A-Z]", lambda capital: f"-{capital[0].lower()}", name)
 
 
+def shows_on_the_desk(verb: Method) -> bool:
+    """A verb that leaves a receipt does, so its output need not be read."""
+    result = catalogue().types.get(verb.result.get("$ref", "").rpartition("/")[2], {})
+    return "receipt" in result.get("properties", ())
+
+
 class Sources:
     def __init__(self, daemon: Daemon) -> None:
         self.verbs: dict[str, Method] = {}

@@ -17,7 +17,7 @@ from lattices.core.blink.palette.form import FormPage, words_for
 from lattices.core.blink.palette.pages import Page, ResultPage, bind
 from lattices.core.blink.palette.request import RequestPage
 from lattices.core.blink.palette.rows import HEIGHT
-from lattices.core.blink.palette.sources import Sources
+from lattices.core.blink.palette.sources import Sources, shows_on_the_desk
 from lattices.core.blink.shell import Shell
 from lattices.core.blink.surface import Surface
 from lattices.core.domains.palette.entries import Entry, of_request
@@ -25,7 +25,8 @@ from lattices.core.domains.palette.verbs import Opening
 
 _WIDTH, _HEIGHT = 700, SHOWN * HEIGHT + 112
 #: After so many seconds the person is at something else, and an outcome must not take the keyboard.
-_STILL_WAITING = 2
+#: A form gets longer, since what was typed into it would be lost.
+_STILL_WAITING, _WAITING_ON_A_FORM = 2, 15
 #: The stock is read again this long after opening, so as not to delay the first paint.
 _FIRST_PAINT = 0.05
 _COLUMNS = 82
@@ -158,24 +159,26 @@ class Palette(Surface):
 
     async def _act(self, method: str, params: dict[str, Any], printing: str) -> None:
         verb, visit, began = self._sources.verbs.get(printing), self._visit, time.monotonic()
+        patience = _WAITING_ON_A_FORM if printing else _STILL_WAITING
         answers = isinstance(self._page, RequestPage)
         stays = answers or bool(verb and not verb.changes and "wid" not in verb.params.get("properties", {}))
         if not stays:
             self.hide()
         text, failed = await self._outcome(method, params, None if stays else self.windowTitle())
         self._busy = self._busy and visit != self._visit
-        waiting = visit == self._visit and (stays or time.monotonic() - began < _STILL_WAITING)
-        worth_a_page = bool(verb and ("\n" in text or not verb.changes))
+        waiting = visit == self._visit and (stays or time.monotonic() - began < patience)
+        worth_a_page = bool(verb and (not verb.changes or ("\n" in text and not shows_on_the_desk(verb))))
         if failed and waiting:
             self._page.complain(text)
             self._appear()
-        elif worth_a_page and not failed and visit == self._visit:
+        elif worth_a_page and waiting:
             self._push(ResultPage(printing, text))
         elif answers and waiting:
             self._answered(params["request"])
         elif text:
+            toast = {"kind": "toast", "text": text.partition("\n")[0][:200], "style": "danger" if failed else "info"}
             with contextlib.suppress(LatticesError):
-                await self.shell.daemon.call("canvas.draw", {"kind": "toast", "text": text[:300]})
+                await self.shell.daemon.call("canvas.draw", toast)
 
     async def _outcome(self, method: str, params: dict[str, Any], after: str | None) -> tuple[str, bool]:
         """What there is to say, and whether it failed."""
