@@ -52,7 +52,9 @@ def test_words_forms_and_command_lines_reach_the_desktop(home, openbox, person, 
 
     summon("layers.save 'my desk'", enter=True)
     eventually(lambda: lattices.layers.list().layers)
-    lattices.windows.place(app="firefox", placement="left")
+    lattices.windows.focus(app="firefox")
+    summon("/tile 2x1:1,1", enter=True)
+    eventually(lambda: openbox.frame_of(browser) == LEFT)
     summon("my dsek", enter=True)
     eventually(lambda: openbox.frame_of(browser) == RIGHT)
 

@@ -151,6 +151,14 @@ def _gateway() -> Finding:
     return Finding("gateway", True, f"{state}, with {status['paired']} paired")
 
 
+def _hotkeys() -> Finding:
+    listed = call("hotkeys.list", {})
+    if not listed["active"]:
+        return Finding("hotkeys", True, listed["warning"])
+    held = [each for each in listed["hotkeys"] if each["state"] == "held"]
+    return Finding("hotkeys", True, f"{len(held)} of {len(listed['hotkeys'])} held; `lattices hotkeys list` has them")
+
+
 def _helpers() -> Finding:
     helpers = call("helpers.list", {})["helpers"]
     if absent := [each["name"] for each in helpers if not each["installed"]]:
@@ -197,6 +205,7 @@ _CHECKS: list[Callable[[], Finding]] = [
     _drawing,
     _pad,
     _gateway,
+    _hotkeys,
     _helpers,
     _settings,
     _agents,

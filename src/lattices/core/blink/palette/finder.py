@@ -114,7 +114,8 @@ class Finder(Page):
 
     def _list(self) -> None:
         sure, loose = self._found
-        late = [*(self._understood or ()), *loose[:3], *(self._hits or ())]
+        late = [*(self._understood or ()), *loose[:3]]
+        late = [*sorted(late, key=lambda each: each.kind == "choice"), *(self._hits or ())]
         self.rows.put(distinct([*sure[:5], *late, *sure[5:], *loose[3:]]), self.rows.chosen if self._moved else None)
         self._nothing.setVisible(not self.rows.entries and self._hits is not None)
 

@@ -76,7 +76,7 @@ class Sources:
 
     async def understand(self, query: str) -> list[Entry]:
         with contextlib.suppress(LatticesError):
-            return (await self._daemon.ask(PaletteEntries, "palette.understand", {"text": query.lstrip("/")})).entries
+            return (await self._daemon.ask(PaletteEntries, "palette.understand", {"text": query})).entries
         return []
 
     async def search(self, query: str) -> list[Entry]:
@@ -111,12 +111,15 @@ class Sources:
         self._recent = Index(self._by_key[each] for each in self._recent_keys if each in self._by_key)
 
     def _command_line(self, query: str) -> Entry | None:
-        """A verb's name with arguments after it, as the CLI takes them."""
-        name, _, rest = query.strip().partition(" ")
-        if not (rest and (verb := self.verbs.get(name))):
+        """A verb's name with arguments after it, or a slash and anything that the CLI takes."""
+        line = query.strip().removeprefix("/")
+        name, _, rest = line.partition(" ")
+        verb = self.verbs.get(name)
+        if not (name.replace(".", "").isalpha() if query.startswith("/") else rest and verb):
             return None
         try:
             words = [name, *shlex.split(rest)]
         except ValueError:
             return None
-        return Entry("line", brief(query.strip()), verb.use_when, "cli.run", {"words": words}, careful=verb.destructive)
+        about, careful = (verb.use_when, verb.destructive) if verb else ("", False)
+        return Entry("line", brief(line), about, "cli.run", {"words": words}, careful=careful)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QStackedLayout
 
 from lattices.core.agents.models import AgentRequest
 from lattices.core.api import LatticesError
+from lattices.core.api.catalogue import Method
 from lattices.core.blink.loop import spawn
 from lattices.core.blink.palette.finder import SHOWN, Finder
 from lattices.core.blink.palette.form import FormPage, words_for
@@ -30,6 +31,12 @@ _STILL_WAITING, _WAITING_ON_A_FORM = 2, 15
 #: The stock is read again this long after opening, so as not to delay the first paint.
 _FIRST_PAINT = 0.05
 _COLUMNS = 82
+
+
+def _worth_a_page(verb: Method | None, output: str) -> bool:
+    if verb and not verb.changes:
+        return True
+    return "\n" in output and not (verb and shows_on_the_desk(verb))
 
 
 class Palette(Surface):
@@ -167,7 +174,7 @@ class Palette(Surface):
         text, failed = await self._outcome(method, params, None if stays else self.windowTitle())
         self._busy = self._busy and visit != self._visit
         waiting = visit == self._visit and (stays or time.monotonic() - began < patience)
-        worth_a_page = bool(verb and (not verb.changes or ("\n" in text and not shows_on_the_desk(verb))))
+        worth_a_page = _worth_a_page(verb, text)
         if failed and waiting:
             self._page.complain(text)
             self._appear()

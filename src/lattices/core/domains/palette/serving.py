@@ -81,7 +81,7 @@ def _in_words(step: Intent, scene: Scene) -> str:
         window = scene.window(value) if slot.startswith("wid") else None
         if window:
             twins = sum(each.app == window.app for each in scene.windows) > 1
-            return window.title[:40] if twins or not window.app else window.app
+            return "and " * (slot == "wid_b") + (window.title[:40] if twins or not window.app else window.app)
         return f"{slot} {value}" if isinstance(value, int) else str(value).replace("-", " ")
 
     slots = [said(slot, value) for slot, value in step.slots.items() if not isinstance(value, bool)]
