@@ -229,7 +229,8 @@ class Surface(QWidget):
         if event.type() == QEvent.Type.ActivationChange and self.has_keyboard and self.role == "panel":
             if self.isActiveWindow():
                 self._was_active = True
-            elif self._was_active and not QApplication.activePopupWidget():
+            # Qt may tell of a loss late, when the window has been opened again, so the server is asked.
+            elif self._was_active and not QApplication.activePopupWidget() and self.shell.x.focused() != self.winId():
                 self._lose_keyboard()
 
     def _declare(self, outer: QRect | None) -> None:

@@ -69,7 +69,7 @@ async def _start_blink(services: Services, call: Call) -> None:
 
 @on_start
 async def _be_ready(services: Services, screen: Screen) -> None:
-    if not screen.seat.name and services.get(Hotkeys).active:
+    if not screen.seat.name and services.get(Hotkeys).wanted:
         services.get(Blink).errand(screen.run(prepare))
 
 
