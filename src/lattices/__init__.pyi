@@ -37,6 +37,7 @@ __all__ = [
     "mouse",
     "ocr",
     "pad",
+    "palette",
     "processes",
     "projects",
     "runs",
@@ -81,6 +82,7 @@ layout: verbs.Layout
 mouse: verbs.Mouse
 ocr: verbs.Ocr
 pad: verbs.Pad
+palette: verbs.Palette
 processes: verbs.Processes
 projects: verbs.Projects
 runs: verbs.Runs

@@ -36,6 +36,7 @@ __all__ = [
     "mouse",
     "ocr",
     "pad",
+    "palette",
     "processes",
     "projects",
     "runs",
@@ -78,6 +79,7 @@ layout = DOMAINS.layout
 mouse = DOMAINS.mouse
 ocr = DOMAINS.ocr
 pad = DOMAINS.pad
+palette = DOMAINS.palette
 processes = DOMAINS.processes
 projects = DOMAINS.projects
 runs = DOMAINS.runs

@@ -1504,6 +1504,17 @@ class PairingAnswered(Struct, kw_only=True, rename="camel"):
     request: PendingApproval
 
 
+class PaletteState(Struct, kw_only=True, rename="camel"):
+    """Which of the two is open. `query` is what has been typed, and `rows` are the palette's, the chosen one
+    first.
+    """
+
+    palette: bool
+    map: bool
+    query: str | None = None
+    rows: list[str] = []
+
+
 class PaneInfo(Struct, kw_only=True, rename="camel"):
     """A tmux pane. Its `title` is the name that the project gave it."""
 

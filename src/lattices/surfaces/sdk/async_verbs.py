@@ -3624,6 +3624,42 @@ class Pad(AsyncDomain):
         return await self._call("pad.workspace", {}, types.WorkspaceMap)
 
 
+class Palette(AsyncDomain):
+    async def toggle(self, *, desktop: str | None = None) -> types.PaletteState:
+        """Open the command palette, or close it: one box over windows, layers, projects, agents, intents and every
+        verb.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("palette.toggle", {"desktop": desktop}, types.PaletteState)
+
+    async def open(self, query: str | None = None, *, desktop: str | None = None) -> types.PaletteState:
+        """Open the command palette with some words already typed.
+
+        Args:
+            desktop: A hidden desktop's name.
+            query: The words.
+        """
+        return await self._call("palette.open", {"desktop": desktop, "query": query}, types.PaletteState)
+
+    async def map(self, *, desktop: str | None = None) -> types.PaletteState:
+        """Open the screen map, or close it: drag windows into place, and save them as a layer.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("palette.map", {"desktop": desktop}, types.PaletteState)
+
+    async def status(self, *, desktop: str | None = None) -> types.PaletteState:
+        """See whether the palette or the map is open, and what the palette offers.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return await self._call("palette.status", {"desktop": desktop}, types.PaletteState)
+
+
 class Processes(AsyncDomain):
     async def list(self, command: str | None = None, *, desktop: str | None = None) -> types.ProcessList:
         """Find developers' processes (agents, servers, builds, editors), each with its tmux pane and window.
@@ -5019,6 +5055,7 @@ class Domains:
         self.mouse = Mouse(call)
         self.ocr = Ocr(call)
         self.pad = Pad(call)
+        self.palette = Palette(call)
         self.processes = Processes(call)
         self.projects = Projects(call)
         self.runs = Runs(call)

@@ -3612,6 +3612,42 @@ class Pad(Domain):
         return self._call("pad.workspace", {}, types.WorkspaceMap)
 
 
+class Palette(Domain):
+    def toggle(self, *, desktop: str | None = None) -> types.PaletteState:
+        """Open the command palette, or close it: one box over windows, layers, projects, agents, intents and every
+        verb.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return self._call("palette.toggle", {"desktop": desktop}, types.PaletteState)
+
+    def open(self, query: str | None = None, *, desktop: str | None = None) -> types.PaletteState:
+        """Open the command palette with some words already typed.
+
+        Args:
+            desktop: A hidden desktop's name.
+            query: The words.
+        """
+        return self._call("palette.open", {"desktop": desktop, "query": query}, types.PaletteState)
+
+    def map(self, *, desktop: str | None = None) -> types.PaletteState:
+        """Open the screen map, or close it: drag windows into place, and save them as a layer.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return self._call("palette.map", {"desktop": desktop}, types.PaletteState)
+
+    def status(self, *, desktop: str | None = None) -> types.PaletteState:
+        """See whether the palette or the map is open, and what the palette offers.
+
+        Args:
+            desktop: A hidden desktop's name.
+        """
+        return self._call("palette.status", {"desktop": desktop}, types.PaletteState)
+
+
 class Processes(Domain):
     def list(self, command: str | None = None, *, desktop: str | None = None) -> types.ProcessList:
         """Find developers' processes (agents, servers, builds, editors), each with its tmux pane and window.
@@ -4989,6 +5025,7 @@ class Domains:
         self.mouse = Mouse(call)
         self.ocr = Ocr(call)
         self.pad = Pad(call)
+        self.palette = Palette(call)
         self.processes = Processes(call)
         self.projects = Projects(call)
         self.runs = Runs(call)

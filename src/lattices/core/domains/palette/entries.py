@@ -25,6 +25,8 @@ _COMMANDS: tuple[tuple[str, str, str, dict[str, Any]], ...] = (
     ("Next layer", "", "layers.switch", {"name": "next"}),
     ("Previous layer", "", "layers.switch", {"name": "previous"}),
     ("Stop agents", "End every lease at once", "computer.revoke", {}),
+    ("New note", "Pin it, and type", "canvas.jot", {}),
+    ("Settings", "", "ui.settings", {}),
     ("Hotkeys", "See which keys are held", "hotkeys.list", {}),
 )
 
