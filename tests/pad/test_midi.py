@@ -121,6 +121,15 @@ def test_a_press_answers_only_the_request_that_was_lit(jack, lattices):
     assert decision_of(hook)["behavior"] == "deny"
 
 
+def test_a_hook_that_its_harness_gives_up_on_decides_nothing_and_goes_dark(jack, lattices):
+    pad, (hook, _) = connected(jack, lattices), ask(lattices)
+    pad.shows({APPROVE: GREEN})
+    hook.terminate()
+    assert hook.communicate()[0] == b""
+    pad.shows({APPROVE: OFF, REJECT: OFF})
+    assert [each.outcome for each in lattices.agents.history().decisions] == ["withdrawn"]
+
+
 def test_garbage_a_stuck_key_and_an_echo_answer_nothing(jack, lattices):
     pad = connected(jack, lattices, echo=True)
     tell("SessionStart"), tell("SessionStart", "other")

@@ -27,6 +27,11 @@ log = logging.getLogger(__name__)
 _PAUSES = (0.1, 0.2, 0.5, 1, 1, 2, 2, 4, 8, 16, 32)
 _TO_ANSWER, _TO_LEAVE = 10, 5
 _MOST_UNSENT = 1 << 20
+_DIED = Trouble(
+    "midi_unavailable",
+    "The MIDI process ended before it had listed the ports.",
+    f"`{sys.executable} -c 'import rtmidi'` shows whether a library, such as libasound2, is missing.",
+)
 _report = msgspec.json.Decoder(Report).decode
 
 
@@ -100,7 +105,7 @@ class Bridge:
     async def first(self) -> Report:
         try:
             async with asyncio.timeout(_TO_ANSWER):
-                return await self.next() or Trouble("midi_unavailable", "The MIDI process ended.", "Call again.")
+                return await self.next() or _DIED
         except TimeoutError:
             self._kill()
             hint = "See that the MIDI system answers, and that no profile's port pattern runs for ever."

@@ -117,7 +117,7 @@ class Surfaces(Resident):
     async def disconnect(self) -> None:
         async with self._turn:
             await self._remember(Plan(earcons=self.plan.earcons))
-            await self._follow_plan()
+            await self.midi.close()
 
     async def perform(self, experience: Experience, peer: Peer, sound: bool | None) -> Performance:
         """Play on every surface. A pad that is plugged in and not connected is borrowed until the end."""
