@@ -24,7 +24,7 @@ from lattices.core.pad.presses import SETTLE
 
 #: Frames of 48 kHz: 0.67 ms, about what USB takes.
 _PERIOD = 32
-_IDLE_SECONDS = 4
+_IDLE_SECONDS = 3
 _FRAME_MS = 1000 / 60
 #: The second agent's dot.
 _DOT = 78
@@ -136,9 +136,11 @@ def run(bench):
             pads = (ours, theirs)
             for each in pads:
                 each.ready()
-            bench.compare("MIDI: hook start to Approve lit", *(each.lighting() for each in pads), faster=3, samples=14)
             bench.compare(
-                "MIDI: press to the hook's decision", *(each.tapping() for each in pads), faster=3, samples=14
+                "MIDI: hook start to Approve lit", *(each.lighting() for each in pads), faster=3, samples=12, warmup=1
+            )
+            bench.compare(
+                "MIDI: press to the hook's decision", *(each.tapping() for each in pads), faster=3, samples=12, warmup=1
             )
             work = "MIDI: a connected client's state to its light"
             bench.compare(work, *(each.telling() for each in pads), faster=3, samples=40)
