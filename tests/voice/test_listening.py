@@ -117,7 +117,8 @@ def test_dictation_is_typed_at_the_focus(room, sound, openbox, lattices, home):
     openbox.start("xterm", "-T", "letter", "-e", "sh", "-c", f"stty -icanon; cat > {typed}")
     eventually(typed.exists)
     lattices.windows.focus(eventually(lambda: lattices.windows.list().windows)[0].wid)
-    lattices.voice.listen("dictate")
+    [entry] = [each for group in lattices.call("ui.menu")["groups"] for each in group if each["label"] == "Dictate"]
+    lattices.call(entry["method"], entry["params"])
     openbox.run("xdotool", "keydown", "ctrl")  # as when a hotkey's letter comes up first
     play_into_microphone(sound, sentence)
     eventually(lambda: lattices.voice.status().state == "working")
