@@ -53,14 +53,17 @@ class Downloading(Event):
     size: int
 
 
-def onnx_session(path: Path) -> Any:
-    """A session whose threads sleep between runs and whose memory goes back after each."""
+def onnx_session(path: Path, *, pooled: bool = False) -> Any:
+    """A session whose threads sleep between runs and whose memory goes back after each.
+
+    A `pooled` one keeps it until it is unloaded, which halves the time of many short runs.
+    """
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime  # type: ignore[import-untyped]
 
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
-    options.enable_cpu_mem_arena = False
+    options.enable_cpu_mem_arena = pooled
     options.add_session_config_entry("session.force_spinning_stop", "1")
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
 

@@ -42,7 +42,7 @@ def files_of(size: Size) -> ModelFiles:
 def load(encoder: Path, decoder: Path, tokenizer: Path) -> "Moonshine":
     from lattices.core.hearing.moonshine import Moonshine
 
-    return Moonshine(onnx_session(encoder), onnx_session(decoder), tokenizer.read_bytes())
+    return Moonshine(onnx_session(encoder, pooled=True), onnx_session(decoder, pooled=True), tokenizer.read_bytes())
 
 
 class Request(Model):
@@ -151,6 +151,8 @@ async def _record(
                 tapped = held and utterance.seconds < _TAP
                 held, until = False, until if tapped else min(until, utterance.seconds + _TAIL - utterance.pause)
                 ears.switch.released = False
+                if utterance.speech:
+                    guess.current()
             over = utterance.pause >= request.pause if utterance.speech else utterance.seconds >= _PATIENCE
             if utterance.seconds >= until or (over and not held) or (loading.done() and loading.exception()):
                 return
