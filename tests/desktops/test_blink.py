@@ -47,12 +47,12 @@ def test_a_drawing_lets_clicks_through_and_the_hud_takes_only_the_persons(deskto
     eventually(lambda: canvas_of(window, lattices).w > 1200)
 
     lattices.canvas.draw("label", "Right here", x=300, y=500, style="warning", ttl_ms=0)
-    label = eventually(lambda: seen(lattices, DARK["amber"]))
+    label = eventually(lambda: seen(lattices, DARK["attention"]))
     assert label[:2] == pytest.approx((300, 500), abs=3)
     lattices.computer.click(title="app", x=middle(label)[0], y=middle(label)[1])
     eventually(lambda: len(window.report["clicks"]) == 2)
     lattices.canvas.clear()
-    eventually(lambda: not seen(lattices, DARK["amber"]))
+    eventually(lambda: not seen(lattices, DARK["attention"]))
 
     lattices.settings.set("computer.attention", "allow")
     agent.computer.lease("tester", "Tidy up", mode="attention")

@@ -46,7 +46,7 @@ def test_drawings_show_where_asked_take_nothing_and_go(person, lattices, composi
     assert person.pixel(400, 350) == "#336699"
 
     lattices.canvas.draw("arrow", x=600, y=200, to_x=800, to_y=400, style="warning", ttl_ms=0)
-    arrow = shows(person, DARK["amber"], least=1)
+    arrow = shows(person, DARK["attention"], least=1)
     assert arrow == pytest.approx((600, 200, 200, 200), abs=5)
 
     cli("canvas", "draw", "label", "<b>Total</b>", "--x", 600, "--y", 500, "--style", "success", "--ttl-ms", 0)

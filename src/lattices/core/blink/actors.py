@@ -22,7 +22,7 @@ from lattices.core.domains.canvas.drawings import MOST_EACH
 _SIDE, _NAME_ROOM, _LARGEST_PICTURE = 52, 26, 416
 _CURVE = QEasingCurve.Type
 _EASINGS = {"linear": _CURVE.Linear, "easeInOut": _CURVE.InOutCubic, "spring": _CURVE.OutBack}
-_STYLES = {"waiting": ("amber", "warning"), "done": ("green", "success"), "failed": ("red", "danger")}
+_STYLES = {"waiting": ("attention", "warning"), "done": ("green", "success"), "failed": ("red", "danger")}
 # Strokes in a square from 0 to 26.
 _FACES: dict[str, list[list[tuple[float, float]]]] = {
     "idle": [[(9, 10), (9, 13)], [(17, 10), (17, 13)], [(11, 18), (15, 18)]],

@@ -11,7 +11,7 @@ from lattices.core.blink.shell import Shell
 from lattices.core.blink.theme import ACCENT, RADIUS, Theme, font
 from lattices.core.blink.widgets import label
 
-COLOURS = {"info": "blue", "success": "green", "warning": "amber", "danger": "red", "playful": "magenta"}
+COLOURS = {"info": "blue", "success": "green", "warning": "attention", "danger": "red", "playful": "magenta"}
 _ROUND = Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
 # Strokes in a square from 0 to 10.
 _GLYPHS: dict[str, list[list[tuple[float, float]]]] = {
