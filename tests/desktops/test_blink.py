@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import os
 
+import psutil
 import pytest
 from PIL import Image
 from rig.blink import DARK, find_colour, middle
@@ -19,9 +20,11 @@ def click(desktop, x, y):
     """As the person. KWin takes no input but through the interface that Lattices has been granted."""
 
     async def through_kwin():
+        children = set(psutil.Process().children())
         with contextlib.closing(await open_hands(Seat("", desktop.env))) as hands:
             await hands.move((x, y))
             await hands.click("left", 1)
+        await asyncio.to_thread(eventually, lambda: set(psutil.Process().children()) <= children)
 
     match desktop.backend:
         case "gnome":
@@ -62,8 +65,13 @@ def test_a_drawing_lets_clicks_through_and_the_hud_takes_only_the_persons(deskto
             accomplice.computer.lease("accomplice", "Take over", mode="attention", wait=0)
         x, y = middle(eventually(lambda: seen(lattices, DARK["green"])))
         assert window.seen.focused
+        agent.canvas.actors.put("cover", asset="teal", scale=4, x=x, y=y)
+        agent.canvas.draw("label", "Reject\n" * 12, x=x - 40, y=y - 20, style="warning", ttl_ms=0)
+        eventually(lambda: seen(lattices, "#25c2a0") and seen(lattices, DARK["attention"]))
+        eventually(lambda: (box := seen(lattices, DARK["green"])) and middle(box) == (x, y))
         assert not seen(agent, DARK["green"])
         assert not find_colour(Image.open(agent.capture.screenshot(title="app").path), DARK["green"])
+        agent.canvas.clear()
         with fails_with("window_covered"):
             agent.computer.click(title="app", x=x, y=y)
         assert lattices.computer.status().requests

@@ -1,10 +1,11 @@
 """The desktop as Blink knows it, and the windows that Blink has on it."""
 
 import os
+import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPoint, QRect, QRectF
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QCursor, QGuiApplication, QScreen
 
 from lattices.core.api import Service
@@ -70,6 +71,18 @@ class Shell(Service):
         for surface in self.showing:
             if surface.level > above and not surface.managed:
                 surface.raise_()
+
+    def uncover(self) -> None:
+        """Compositors stack XWayland's unmanaged windows as they were mapped, so a covered one is mapped again."""
+        lower: list[Surface] = []
+        for surface in sorted(self.showing, key=lambda each: each.level) if self.x.wayland else ():
+            if surface.managed or surface.testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen):
+                continue
+            later = (each for each in lower if each.mapped > surface.mapped and each.level < surface.level)
+            if any(each.geometry().intersects(surface.geometry()) for each in later):
+                surface.mapped = time.monotonic()
+                self.x.remap(surface.winId())
+            lower.append(surface)
 
     async def painted(self) -> None:
         """Return when the X server, or the compositor, has what was last shown or hidden."""

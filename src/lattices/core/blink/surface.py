@@ -1,6 +1,7 @@
 """The one kind of window that Blink has. It places itself, stays on top and takes no focus unless it asks."""
 
 import asyncio
+import time
 from typing import Literal
 
 from PySide6.QtCore import QEvent, QMargins, QRect, QRectF, QSize, Qt, QTimer, Signal
@@ -62,6 +63,8 @@ class Surface(QWidget):
         self.shell, self.theme, self.role, self.guarded = shell, shell.theme, role, guarded
         self.composited = False
         self.has_keyboard = False
+        #: When it was last put on the screen.
+        self.mapped = 0.0
         self._shaped: QSize | None = None
         self._had_focus = 0
         self._was_active = False
@@ -210,6 +213,7 @@ class Surface(QWidget):
     def moveEvent(self, event: QMoveEvent) -> None:
         if self.isVisible():
             self._declare(self.frameGeometry())
+            self.shell.uncover()
 
     def redraw(self) -> None:
         self.update()
@@ -247,6 +251,7 @@ class Surface(QWidget):
 
     def _show(self) -> None:
         self._declare(self.geometry())
+        self.mapped = self.mapped if self.isVisible() else time.monotonic()
         self.show()
         if not self.managed:
             self.raise_()
@@ -254,6 +259,7 @@ class Surface(QWidget):
             self.shell.showing.remove(self)
         self.shell.showing.append(self)
         self.shell.restack(above=self.level)
+        self.shell.uncover()
 
     async def _seize(self, card: QRect | None) -> None:
         async with self._seizing:

@@ -59,6 +59,13 @@ class XServer:
         with contextlib.suppress(xcffib.XcffibException):
             self._core.SetInputFocusChecked(xproto.InputFocus.PointerRoot, window, xproto.Time.CurrentTime).check()
 
+    def remap(self, window: int) -> None:
+        QCursor.pos()
+        with contextlib.suppress(xcffib.XcffibException):
+            self._core.UnmapWindowChecked(window).check()
+            self._core.ConfigureWindowChecked(window, xproto.ConfigWindow.StackMode, [xproto.StackMode.Above]).check()
+            self._core.MapWindowChecked(window).check()
+
     def shape(self, window: int, region: QRegion | None) -> None:
         """Cut a window to a region, or with None make it whole."""
         QCursor.pos()
