@@ -79,11 +79,11 @@ def test_the_extension_is_private_and_comes_back_after_being_switched_off(deskto
     assert "attices" not in exported + desktop.call("org.freedesktop.DBus", "ListNames")
 
     desktop.run("gnome-extensions", "disable", "lattices@lattices-workspace")
-    eventually(lambda: not list((desktop.folder / "lattices").iterdir()))
+    eventually(lambda: not list(desktop.folder.glob("lattices/gnome-*")))
     with fails_with("unsupported", "switched off"):
         lattices.windows.list()
     assert lattices.desktop.prepare().done
-    eventually(lambda: list((desktop.folder / "lattices").iterdir()))
+    eventually(lambda: list(desktop.folder.glob("lattices/gnome-*")))
     assert lattices.windows.list().windows == [before]
 
 
