@@ -1,3 +1,5 @@
+import subprocess
+
 from rig.blink import Onlooker
 from rig.fingers import fingers_on
 from rig.waiting import eventually
@@ -6,6 +8,8 @@ from rig.waiting import eventually
 def opened(desktop, title):
     """Its frame, once it has the keyboard."""
     if desktop.wayland:
+        asking = {"args": ["xdotool", "getwindowfocus", "getwindowname"], "env": desktop.env, "capture_output": True}
+        eventually(lambda: subprocess.run(**asking, text=True, check=False).stdout.strip() == title)
         return eventually(lambda: (seen := desktop.windows().get(title)) and seen.focused and seen.frame)
     person = Onlooker(desktop._x)
     return eventually(lambda: person.keyboard_is_in() == title and person.frame(title))

@@ -11,7 +11,6 @@ async def run(tour):
     tour.cli("palette", "open", "tile top", show=False)
     rows = eventually(lambda: [each for each in sdk.palette.status().rows if each.startswith("Tile top")])
     tour.say(", ".join(rows[:4]))
-    tour.let_apps_draw()
     sdk.capture.screenshot(display=0, path=tour.picture("palette.png"))
     tour.cli("palette", "map", show=False)
     tour.expect(sdk.palette.status().map, "the map opened")

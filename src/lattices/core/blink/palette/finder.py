@@ -69,13 +69,14 @@ class Finder(Page):
             task.cancel()
 
     def restock(self, after: float = 0) -> None:
-        async def restock() -> None:
+        async def restock(earlier: asyncio.Task[None] | None) -> None:
             await asyncio.sleep(after)
+            if earlier:  # it may have asked before the latest change
+                await asyncio.wait([earlier])
             if await self._sources.restock():
                 self.refresh()
 
-        if not self._stocking or self._stocking.done():
-            self._stocking = spawn(restock())
+        self._stocking = spawn(restock(self._stocking))
 
     def refresh(self) -> None:
         self._found = self._sources.find(self.box.text())
