@@ -1,5 +1,6 @@
 """A laptop and a box, in network namespaces, with the product at both ends."""
 
+import contextlib
 import json
 from concurrent.futures import ThreadPoolExecutor
 from subprocess import DEVNULL
@@ -27,6 +28,12 @@ def box(home):
 def pair(box, *grant):
     link = box.call("gateway.invite", grant=grant, approve=True)["link"]
     cli("hosts", "pair", "box", link, "--known-as", "laptop")
+
+
+def answer_of(client):
+    """None while the network has not yet found the host again."""
+    with contextlib.suppress(sdk.LatticesError):
+        return client.daemon.status()
 
 
 @pytest.mark.anyio
@@ -112,5 +119,5 @@ def test_a_cut_link_ends_the_lease_and_a_call_in_flight_is_not_repeated(box):
             asking.result()
         eventually(lambda: not box.call("computer.status")["leases"] and not box.call("agents.list")["queue"])
         box.mend()
-        assert there.daemon.status().home == str(box.home)
+        assert eventually(lambda: answer_of(there)).home == str(box.home)
     assert [each.get("detail") for each in box.call("gateway.audit")["entries"]].count("agents.ask") == 1

@@ -15,6 +15,7 @@ domains.load()
 
 
 def test_an_empty_grant_refuses_every_verb_and_old_name_by_every_way_in(pair, lattices):
+    lattices.settings.set("gateway.callsPerSecond", 100_000)
     client = pair("none")
     old = [(name, case.when) for name, alias in aliases().items() for case in (alias, *alias.cases)]
     calls = [(name, {}) for name in VERBS.keys() - table().carriers]

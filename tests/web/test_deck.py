@@ -8,6 +8,11 @@ from rig.clients import cli, fails_with
 from rig.waiting import eventually
 from rig.web import LAN, Visitor, button
 
+CONFIRM = """() => {
+    const key = document.querySelector(".own:enabled"), asks = key?.innerText.includes("Tap again");
+    key?.click();
+    return asks;
+}"""
 TABLET = {"viewport": {"width": 1180, "height": 820}, "has_touch": True}
 
 
@@ -119,8 +124,8 @@ def test_the_page_on_a_tablet(openbox, windows, invite_deck, browse, lattices, h
     openbox.set_title(editor, "Chapter 2")
     (home / "deck.json").write_text('{"buttons": [{"label": "Wide", "do": "maximize editor", "confirm": true}]}')
     expect(button(page, "Editor: Chapter 2")).to_be_visible()
-    button(page, "Wide").tap()
-    button(page, "Tap again").tap()
+    # Both taps from inside the page, since it asks for only three seconds.
+    page.wait_for_function(CONFIRM)
     eventually(lambda: openbox.frame_of(editor).w == 1920)
     expect(button(page, "Wide")).to_be_enabled()
     button(page, "Undo").tap()

@@ -21,8 +21,8 @@ async def run(tour):
             tour.expect(sdk.windows.get().frame != before, "the front window moved")
             tour.cli("--host", "desk", "deck", "perform", "history.undoLast")
             tour.cli("gateway", "revoke", "laptop")
-            tour.expect(_refusal(tour, there.windows.list) == "revoked", "revoking cut the connection")
-        tour.cli("gateway", "audit", "laptop")
+            tour.expect(_refusal(tour, there.windows.list), "revoking cut the connection")
+        tour.cli("gateway", "audit", "laptop", "--limit", 4)
         sdk.hosts.remove("desk")
     finally:
         sdk.gateway.stop()

@@ -121,6 +121,8 @@ async def perform(
     title = (payload or {}).get("label") or ACTIONS[actionID].declared.signature.docstring.use_when
     summary = "; ".join(each.summary for each in receipts) or getattr(results[-1], "reply", title)
     suggested = ["history.undoLast"] * any(each.undoable for each in receipts)
+    if moves[-1].method == "history.undo" and not problem:
+        summary = str(results[-1])
     wanted = snapshot and not barred(caller, "deck.snapshot")
     return DeckPerformed(
         not problem, summary, problem, suggested, await caller.run("deck.snapshot") if wanted else None
