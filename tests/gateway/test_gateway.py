@@ -98,19 +98,19 @@ def test_strangers_are_refused_and_revoking_cuts_a_live_connection_and_its_lease
 
 def test_a_client_past_a_limit_harms_only_itself(lattices, pair, dial, gateway):
     other, client = pair(name="other"), pair()
-    client.socket.send("{nonsense")
+    client.send_text("{nonsense")
     assert code_of(client.reply()) == "parse_error"
-    client.socket.send("\n".join([json.dumps({"id": 1, "method": "daemon.status"})] * 2))
+    client.send_text("\n".join([json.dumps({"id": 1, "method": "daemon.status"})] * 2))
     assert code_of(client.reply()) == "parse_error"
-    client.socket.send(b'{"id": 1, "method": "daemon.status"}'.ljust(protocol.LONGEST_MESSAGE))
+    client.send_text('{"id": 1, "method": "daemon.status"}'.ljust(protocol.LONGEST_MESSAGE))
     assert "result" in client.reply()
     with socket.create_connection(("127.0.0.1", int(gateway.partition(":")[2]))) as plain:
         plain.sendall(b"GET / HTTP/1.1\r\n\r\n")
 
     many = [dial(client.token) for _ in range(protocol.MOST_FROM_ONE)]
     assert [code_of(each.first) for each in many[-2:]] == [None, "too_many_connections"]
-    client.socket.socket.sendall(b"\x82\xff" + (protocol.LONGEST_MESSAGE * 2).to_bytes(8) + b"mask")
-    assert (client.receive(), client.socket.close_code) == (None, 1009)
+    client.socket.sendall(b"\x82\xff" + (protocol.LONGEST_MESSAGE * 2).to_bytes(8) + b"mask")
+    assert (client.receive(), client.protocol.close_rcvd.code) == (None, 1009)
 
     lattices.settings.set("gateway.callsPerSecond", 2)
     hasty = pair(name="hasty")

@@ -47,7 +47,7 @@ def test_the_default_grant_only_reads_and_no_grant_widens_itself(openbox, pair, 
     for name in ("gateway.grant", "gateway.enter", "pad.pair", "daemon.stop", "agents.approve", "agents.hook"):
         assert trusted.refusal(name) == "not_granted"
     assert trusted.refusal("hosts.status", name="third") == trusted.refusal("hosts.call") == "not_granted"
-    for entry, why in (("gateway.invite", "cannot be granted"), ("window.*", "Did you mean"), ("pad.p*", "nothing")):
+    for entry, why in (("gateway.invite", "cannot be granted"), ("window.*", "Did you mean"), ("pad.pai*", "nothing")):
         with fails_with("invalid_params", why):
             lattices.gateway.grant("trusted", add=[entry])
     with fails_with("invalid_params", "no entry"):
