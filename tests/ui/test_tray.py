@@ -50,6 +50,8 @@ def test_the_tray_runs_helpers_and_notes_and_outlives_a_crash(person, panel, lat
     eventually(lambda: panel().get("Notes/Plan"))
     choose("Notes/Unpin all", lambda: not person.frame("Pin: plan"))
 
+    choose("Command palette", lambda: person.frame("Lattices palette"))
+
     kill_blink(lattices)
     eventually(lambda: "Settings…" in panel())
     choose("Quit", lambda: not blink_pid(lattices))

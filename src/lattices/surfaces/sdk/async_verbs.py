@@ -1210,7 +1210,7 @@ class Canvas(AsyncDomain):
         title: str | None = None,
         body: str | None = None,
     ) -> types.Pinned:
-        """Keep a Markdown note on the person's screen. It updates live and takes no focus.
+        """Keep a Markdown note on the person's screen, updated live.
 
         Args:
             desktop: A hidden desktop's name.
@@ -1221,7 +1221,7 @@ class Canvas(AsyncDomain):
             y: Its top edge.
             width: In pixels.
             height: In pixels. Without one, the pin grows with its note.
-            id: A note that exists.
+            id: An existing note.
             title: Of a new note.
             body: Of a new note.
         """
@@ -1511,7 +1511,7 @@ class CanvasNotes(AsyncDomain):
         )
 
     async def append(self, id: str, text: str) -> types.Appended:
-        """Add lines to a note, even while the person edits it.
+        """Add lines to a note, even during edits.
 
         Args:
             id: The note.
@@ -3773,8 +3773,8 @@ class Search(AsyncDomain):
         wid: bool = False,
         deep: bool = False,
     ) -> types.Hits:
-        """Find a window, project, session, process, note, or text in a terminal or once on screen. Ranked and
-        typo-tolerant; each hit's action goes to it.
+        """Find a window, project, session, process, note, or text in a terminal or once on screen. Typo-tolerant;
+        a hit's action goes to it.
 
         Args:
             desktop: A hidden desktop's name.

@@ -11,6 +11,7 @@ from lattices.core.blink.pins.window import SMALLEST, PinWindow
 from lattices.core.blink.shell import Shell
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.scene import display_of
+from lattices.core.domains.canvas.cues import short_name
 from lattices.core.domains.notes.pinboard import Content, Pin
 
 _WIDTH, _TALLEST = 360, 520
@@ -54,7 +55,7 @@ class Wall(Service):
 
     def _open(self, pin: Pin) -> PinWindow:
         window = self._windows[pin.id] = PinWindow(self._shell, pin.id)
-        window.by = pin.by and pin.by.partition(":")[0]
+        window.by = pin.by and short_name(pin.by)
         window.changed.connect(partial(self._measure_anew, pin.id))
         window.passed_on.connect(partial(self._pass_on, pin.id))
         return window

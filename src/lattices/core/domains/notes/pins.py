@@ -125,9 +125,9 @@ async def pin(
     title: notes.Title | None = None,
     body: str | None = None,
 ) -> Pinned:
-    """Keep a Markdown note on the person's screen. It updates live and takes no focus.
+    """Keep a Markdown note on the person's screen, updated live.
 
-    id: A note that exists.
+    id: An existing note.
     title: Of a new note.
     body: Of a new note.
 

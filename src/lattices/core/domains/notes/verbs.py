@@ -172,7 +172,7 @@ async def write(
 
 @verb("canvas.notes.append", changes=True, positional=("id", "text"))
 async def append(library: Library, id: str, text: str) -> Appended:
-    """Add lines to a note, even while the person edits it.
+    """Add lines to a note, even during edits.
 
     id: The note.
     text: Markdown.

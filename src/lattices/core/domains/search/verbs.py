@@ -77,8 +77,8 @@ async def query(
     wid: Annotated[bool, RARE] = False,
     deep: Annotated[bool, RARE] = False,
 ) -> Hits:
-    """Find a window, project, session, process, note, or text in a terminal or once on screen. Ranked and
-    typo-tolerant; each hit's action goes to it.
+    """Find a window, project, session, process, note, or text in a terminal or once on screen. Typo-tolerant;
+    a hit's action goes to it.
 
     query: Words or a "phrase".
     sources: Of windows, projects, sessions, terminals, processes, notes, ocr.

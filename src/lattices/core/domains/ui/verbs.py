@@ -150,6 +150,11 @@ def helper_step(helper: HelperStatus) -> tuple[str, MenuEntry]:
     return "running", quitting
 
 
+@tray_entries("open")
+async def opening_entries(services: Services) -> list[MenuEntry]:
+    return [MenuEntry("Command palette", "palette.open"), MenuEntry("Screen map", "palette.map")]
+
+
 @tray_entries("helpers")
 async def helper_entries(services: Services) -> list[MenuEntry]:
     steps = {name: helper_step(HelperStatus.of(each)) for name, each in sorted(HELPERS.items())}
