@@ -66,7 +66,8 @@ async def test_results_read_the_same_and_files_come_back(there, box, home, monke
         "settings list",
         "layers list",
     ):
-        assert cli("--host", "box", *words.split()).stdout == box.cli(*words.split()).stdout
+        # The terminal may still be setting its title.
+        eventually(lambda words=words: cli("--host", "box", *words.split()).stdout == box.cli(*words.split()).stdout)
     assert "verified" in cli("--host", "box", "do", "put xterm on the left", "--json").stdout
     assert cli("--host", "box", "do", "put xterm on the right").stdout
     assert box.call("windows.list")["windows"][0]["frame"]["x"] >= 320
