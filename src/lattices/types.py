@@ -147,6 +147,23 @@ class AgentRequest(Struct, kw_only=True, rename="camel"):
     actions: list[Literal["approve", "reject", "retry", "stop"]]
 
 
+class AgentStarted(Struct, kw_only=True, rename="camel"):
+    """`label` names it to other verbs. `agent` is null until it has reported, and `note` then says why. `path` is
+    its folder, and `desktop` the hidden desktop that opens when it first needs one.
+    """
+
+    label: str
+    harness: str
+    path: str
+    session: str
+    pane: str
+    desktop: str
+    branch: str | None
+    port: int | None
+    agent: AgentInfo | None = None
+    note: str | None = None
+
+
 class AgentsChanged(Event, kw_only=True, rename="camel"):
     """Agents joined, changed or ended. `waiting` counts the requests in the queue."""
 
@@ -606,6 +623,7 @@ class DesktopOpened(Struct, kw_only=True, rename="camel"):
     env: dict[str, str]
     opened_at: float
     agent: str | None = None
+    reserved: bool = False
     already_open: bool
     receipt: Receipt | None = None
 
@@ -816,13 +834,16 @@ class HelperStatus(Struct, kw_only=True, rename="camel"):
 
 
 class HiddenDesktop(Struct, kw_only=True, rename="camel"):
-    """A hidden desktop. `env` holds the variables that put a program on it; `agent` is its owner, if one is."""
+    """A hidden desktop. `env` holds the variables that put a program on it; `agent` is its owner, if one is.
+    `reserved` marks the one that a started agent was given.
+    """
 
     name: str
     size: str
     env: dict[str, str]
     opened_at: float
     agent: str | None = None
+    reserved: bool = False
 
 
 class Highlighted(Event, kw_only=True, rename="camel"):
@@ -1813,6 +1834,21 @@ class Resolved(Struct, kw_only=True, rename="camel"):
     title: str
     frame: Rect
     display: int
+
+
+class Resumed(Struct, kw_only=True, rename="camel"):
+    agents: list[ResumedAgent]
+
+
+class ResumedAgent(Struct, kw_only=True, rename="camel"):
+    """`conversation` is null when it had none yet. `problem` says why it is not back."""
+
+    label: str
+    harness: str
+    folder: str
+    session: str
+    conversation: str | None
+    problem: str | None = None
 
 
 class Revoked(Struct, kw_only=True, rename="camel"):

@@ -24,6 +24,10 @@ class Screen:
         return bool(_OPTION.match(self._last_marked()[1])) or any(map(_PROMPT_FOOTER.search, footer))
 
     @property
+    def has_input_line(self) -> bool:
+        return self._last_marked()[0] == self.cursor_y
+
+    @property
     def draft(self) -> str:
         """The first line of what has been typed and not sent. A placeholder leaves the cursor at the start."""
         row, text = self._last_marked()

@@ -62,6 +62,6 @@ async def stop(services: Services, lifetime: Lifetime, hidden: HiddenDesktops, a
             await services.get(Site).stop_serving()
         await services.get(GatewayProcess).stop()
         await helpers.stop(services)
-        await asyncio.gather(*(hidden.shut(each.name) for each in hidden.all()))
+        await asyncio.gather(*(hidden.shut(each.name) for each in hidden.with_reserved()))
     lifetime.ending.set()
     return Stopped(os.getpid())

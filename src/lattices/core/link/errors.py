@@ -55,3 +55,8 @@ def lost(name: str) -> LatticesError:
         f"The {name} process ended before it answered, so the call may or may not have run.",
         f"The next call starts it again. Its log is log/{name}.log in the Lattices home.",
     )
+
+
+def missing_harness(harness: str) -> LatticesError:
+    package = {"claude": "@anthropic-ai/claude-code", "codex": "@openai/codex"}[harness]
+    return LatticesError("missing_program", f"{harness} is not on PATH.", f"Run: npm i -g {package}")

@@ -9,8 +9,8 @@ import subprocess
 import sys
 from typing import NoReturn
 
-from lattices.core.link.errors import LatticesError
-from lattices.surfaces.launchers import injection
+from lattices.core.link.errors import missing_harness
+from lattices.surfaces.launchers import injection, orders
 from lattices.surfaces.launchers.lease import Lease
 
 #: What each command does. All but a leading `--label NAME` goes to the agent, `--help` too.
@@ -19,7 +19,6 @@ LAUNCHERS = {
     "codex": "Run Codex, and answer it from anywhere.",
     "codex-exec": "Run one Codex task with no UI, showing its state and offering Stop.",
 }
-_PACKAGES = {"claude": "@anthropic-ai/claude-code", "codex": "@openai/codex"}
 _EXEC_STATES = {"thread.started": "running", "turn.started": "running", "turn.completed": "success"}
 _LONGEST_LABEL = 200
 
@@ -27,11 +26,17 @@ _LONGEST_LABEL = 200
 def launch(backend: str, words: list[str]) -> NoReturn:
     label, words = _label_in(words)
     harness = backend.removesuffix("-exec")
-    if not (program := shutil.which(harness)):
-        raise LatticesError("missing_program", f"{harness} is not on PATH.", f"Run: npm i -g {_PACKAGES[harness]}")
-    lease = Lease(backend, label)
+    program = shutil.which(harness)
+    order, about, desktop = None, {}, {}
+    if len(words) == 1 and words[0].startswith(orders.FLAG):
+        claimed = orders.claim(order := words[0].removeprefix(orders.FLAG), installed=bool(program))
+        label, words, about, desktop = (claimed[each] for each in ("label", "words", "about", "desktop"))
+    if not program:
+        raise missing_harness(harness)
+    lease = Lease(backend, label, order)
+    lease.describe(words, about)
     name = f"{backend}:{label or os.path.basename(os.getcwd())}:{lease.id[:4]}"
-    env = os.environ | {"LATTICES_LEASE": lease.id, "LATTICES_AGENT": name}
+    env = orders.on_desktop(os.environ | {"LATTICES_LEASE": lease.id, "LATTICES_AGENT": name}, desktop)
     if backend == "codex-exec":
         _follow_exec(
             [program, *injection.for_codex(["exec", "--json", *(w for w in words if w != "--json")])], env, lease

@@ -13,13 +13,19 @@ from lattices.core.link.hello import greeting
 from lattices.core.link.line import Line, decode, request
 
 _RETRY_AFTER = 1
+#: Where a harness keeps its conversations.
+_HOMES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME")
 #: The longest that an agent's start waits for a daemon that is starting, in seconds.
 _PATIENCE = 5
 
 
+def _text(word: str) -> str:
+    return os.fsencode(word).decode(errors="replace")
+
+
 class Lease:
-    def __init__(self, backend: str, label: str | None) -> None:
-        self.id = os.urandom(8).hex()
+    def __init__(self, backend: str, label: str | None, id: str | None = None) -> None:
+        self.id = id or os.urandom(8).hex()
         #: Set it before `keep`, to have Stop offered.
         self.on_stop: Callable[[], None] | None = None
         self._params: dict[str, Any] = {"lease": self.id, "backend": backend, "label": label, "pid": os.getpid()}
@@ -31,6 +37,11 @@ class Lease:
         """Hold the lease from a thread. Returns once the first attempt has succeeded or failed."""
         threading.Thread(target=self._keep, daemon=True).start()
         self._tried.wait(_PATIENCE)
+
+    def describe(self, words: list[str], about: dict[str, str]) -> None:
+        """Before `keep`, say how the agent is launched, so that it can be resumed after a reboot."""
+        variables = {name: _text(os.environ[name]) for name in _HOMES if name in os.environ}
+        self._params["launch"] = {"words": [_text(each) for each in words], "variables": variables, "about": about}
 
     def report(self, session: str, state: str, pid: int) -> None:
         self._params["binding"] = {"sessionId": session, "state": state, "pid": pid}

@@ -14,6 +14,7 @@ from lattices.core.link.errors import RETIRING, LatticesError, lost
 from lattices.core.link.hello import chosen_host, greeting
 from lattices.core.link.line import ATTEMPTS, Line, decode, encode, request
 from lattices.surfaces.mcp import toolsets
+from lattices.surfaces.mcp.inheritance import inherit_desktop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -269,6 +270,7 @@ def _sweep_claims() -> None:
 
 
 def serve(chosen: list[str] | None = None, all_tools: bool = False) -> int:
+    inherit_desktop()
     if chosen is None or "browser" in chosen:
         _sweep_claims()
     Server(chosen, all_tools).run()

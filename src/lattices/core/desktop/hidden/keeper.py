@@ -2,6 +2,8 @@
 
 It reads its order from standard input, publishes the desktop's record, and prints an empty line when
 the desktop is ready, or else what went wrong. Only the standard library is loaded.
+
+A reserved desktop has its sockets and its record, but each server starts only when something connects to it.
 """
 
 import contextlib
@@ -12,6 +14,7 @@ import secrets
 import select
 import shutil
 import signal
+import socket
 import struct
 import subprocess
 import sys
@@ -20,12 +23,14 @@ import time
 from pathlib import Path
 from typing import Any
 
-from lattices.core.desktop.hidden import config_overlay
+from lattices.core.desktop.hidden import config_overlay, reservation
 from lattices.core.link import pidlock
 
 FORMAT = 1
 #: In the desktop's folder for as long as the person watches it.
 WATCH_SOCKET = "watch.sock"
+#: There while it is only reserved. Whoever connects is hung up on once the desktop is ready.
+ASLEEP_SOCKET = "asleep.sock"
 _PATIENCE = 20
 _PR_SET_PDEATHSIG = 1
 _ANY_ADDRESS = 0xFFFF
@@ -46,6 +51,7 @@ class Keeper:
             "LATTICES_DESKTOP": order["name"],
             "XAUTHORITY": str(self._folder / "Xauthority"),
             "XDG_RUNTIME_DIR": str(self._folder),
+            "DBUS_SESSION_BUS_ADDRESS": f"unix:path={self._folder}/bus",
             "TMUX_TMPDIR": str(self._folder),
             "XDG_CONFIG_HOME": str(self._folder / "config"),
             "TMUX": "",
@@ -76,19 +82,15 @@ class Keeper:
         fields = (b"", b"", b"MIT-MAGIC-COOKIE-1", secrets.token_bytes(16))
         cookie = struct.pack(">H", _ANY_ADDRESS) + b"".join(struct.pack(">H", len(each)) + each for each in fields)
         Path(self._env["XAUTHORITY"]).write_bytes(cookie)
-        screen = ["-screen", "0", f"{self._order['size']}x24", "-dpi", "96", "-nolisten", "tcp", "-noreset"]
-        self._server, number = self._start("Xvfb", "-displayfd", "1", "-auth", self._env["XAUTHORITY"], *screen)
-        self._env["DISPLAY"] = f":{number}"
-        self._lock_display(number)
-        self._env["DBUS_SESSION_BUS_ADDRESS"] = bus = f"unix:path={self._folder}/bus"
-        self._start("dbus-daemon", "--session", "--nofork", "--print-address", f"--address={bus}")
-        shutil.copytree(_HERE / "theme", self._folder / "theme")
-        config = self._folder / "openbox.xml"
-        config.write_text((_HERE / "openbox.xml").read_text().replace("THEME", str(self._folder / "theme")))
-        self._start("openbox", "--sm-disable", "--config-file", str(config), "--startup", "echo ready")
+        if self._order["reserved"]:
+            self._reserve()
+        else:
+            self._take_display(self._start_screen([]))
+            self._start_bus([])
+            self._start_manager()
         self._cleanup.callback(end_sessions, self._folder)
 
-        about = {key: self._order[key] for key in ("name", "size", "agent")}
+        about = {key: self._order[key] for key in ("name", "size", "agent", "reserved")}
         draft = self._record.with_suffix(".draft")
         draft.write_text(json.dumps({"version": FORMAT, **about, "env": self._env, "openedAt": time.time()}))
         draft.replace(self._record)
@@ -96,6 +98,8 @@ class Keeper:
 
     def keep(self) -> None:
         """Return when the X server has ended, or the agent has gone and its desktop has been idle for long enough."""
+        if self._order["reserved"] and not self._wake_when_needed():
+            return
         server = os.pidfd_open(self._server.pid)
         if not self._order["agent"]:
             select.select([server], [], [])
@@ -110,31 +114,84 @@ class Keeper:
             if (self._folder / WATCH_SOCKET).exists():
                 self._record.touch()
 
-    def _lock_display(self, number: str) -> None:
+    def _reserve(self) -> None:
+        number, self._screen_sockets = reservation.display(self._cleanup)
+        self._take_display(str(number))
+        self._bus_sockets = [reservation.listen(str(self._folder / "bus"), self._cleanup)]
+        self._asleep = reservation.listen(str(self._folder / ASLEEP_SOCKET), self._cleanup)
+
+    def _wake_when_needed(self) -> bool:
+        """False when the agent ended without having needed a screen."""
+        try:
+            agent = os.pidfd_open(self._order["agentPid"])
+        except ProcessLookupError:
+            return False
+        screen, bus = self._screen_sockets, self._bus_sockets
+        while agent not in (wanted := select.select([agent, *(each.fileno() for each in screen + bus)], [], [])[0]):
+            if bus:
+                self._start_bus(bus)
+                bus = []
+            if any(each.fileno() in wanted for each in screen):
+                self._start_screen(screen)
+                self._start_manager()
+                (self._folder / ASLEEP_SOCKET).unlink()
+                self._asleep.close()
+                return True
+        return False
+
+    def _start_screen(self, sockets: list[socket.socket]) -> str:
+        screen = ["-screen", "0", f"{self._order['size']}x24", "-dpi", "96", "-nolisten", "tcp", "-noreset"]
+        named = [self._env["DISPLAY"]] if sockets else []
+        argv = ("Xvfb", *named, "-displayfd", "1", "-auth", self._env["XAUTHORITY"], *screen)
+        self._server, number = self._start(*argv, sockets=sockets)
+        return number
+
+    def _start_bus(self, sockets: list[socket.socket]) -> None:
+        address = "systemd:" if sockets else self._env["DBUS_SESSION_BUS_ADDRESS"]
+        self._start("dbus-daemon", "--session", "--nofork", "--print-address", f"--address={address}", sockets=sockets)
+
+    def _start_manager(self) -> None:
+        shutil.copytree(_HERE / "theme", self._folder / "theme")
+        config = self._folder / "openbox.xml"
+        config.write_text((_HERE / "openbox.xml").read_text().replace("THEME", str(self._folder / "theme")))
+        # A window that is mapped while Openbox starts stays unhandled until another event reaches it.
+        ready = "sh -c 'openbox --reconfigure; echo ready'" if self._order["reserved"] else "echo ready"
+        self._start("openbox", "--sm-disable", "--config-file", str(config), "--startup", ready, sockets=[])
+
+    def _take_display(self, number: str) -> None:
         """Xvfb takes no lock on a number that it chose. KWin deletes the socket file of any display without one."""
+        self._env["DISPLAY"] = f":{number}"
         lock = Path(f"/tmp/.X{number}-lock")
         # Another user's stale lock cannot be replaced, and is no reason to go without a desktop.
         with contextlib.suppress(OSError):
             lock.unlink(missing_ok=True)
             with lock.open("x") as file:
-                file.write(f"{self._server.pid:10}\n")
+                file.write(f"{os.getpid():10}\n")
             self._cleanup.callback(lock.unlink, missing_ok=True)
 
-    def _start(self, *argv: str) -> tuple[subprocess.Popen[str], str]:
+    def _start(self, *argv: str, sockets: list[socket.socket]) -> tuple[subprocess.Popen[str], str]:
         """Start a program that prints a line when it is ready, and that ends when this process does."""
         log = self._folder / f"{argv[0]}.log"
         # With WAYLAND_DISPLAY set, even to nothing, the accessibility bus is not announced to Qt on the root window.
         env = {name: value for name, value in (os.environ | self._env).items() if self._env.get(name) != ""}
+
+        def prepare() -> None:
+            _prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+            reservation.hand_over(sockets)
+
         with log.open("w") as errors:
             process = subprocess.Popen(
-                argv,
+                (*reservation.ACTIVATING, str(len(sockets)), *argv) if sockets else argv,
                 env=env,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=errors,
                 text=True,
-                preexec_fn=lambda: _prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
+                close_fds=False,
+                preexec_fn=prepare,
             )
+        for each in sockets:
+            each.close()
         self._cleanup.callback(process.wait)
         self._cleanup.callback(process.terminate)
         assert process.stdout
@@ -147,9 +204,9 @@ class Keeper:
 def end_sessions(folder: Path) -> None:
     """Hang up on what runs on a desktop, as a logout does. Apps end with the X server; tmux and its panes would not."""
     if tmux := shutil.which("tmux"):
-        for socket in folder.glob("tmux-*/*"):
+        for server in folder.glob("tmux-*/*"):
             with contextlib.suppress(subprocess.TimeoutExpired):
-                subprocess.run([tmux, "-S", socket, "kill-server"], capture_output=True, timeout=3, check=False)
+                subprocess.run([tmux, "-S", server, "kill-server"], capture_output=True, timeout=3, check=False)
 
 
 def main() -> None:

@@ -1,10 +1,12 @@
 """The daemon's side of hidden desktops: starting keepers, and finding them again from their records."""
 
 import asyncio
+import contextlib
 import os
 import shutil
+import socket
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import ClassVar, Literal
@@ -12,7 +14,7 @@ from typing import ClassVar, Literal
 import msgspec
 
 from lattices.core.api import Event, Events, LatticesError, Model, Service, suggest
-from lattices.core.desktop.hidden.keeper import end_sessions
+from lattices.core.desktop.hidden.keeper import ASLEEP_SOCKET, end_sessions
 from lattices.core.desktop.port import Seat
 from lattices.core.host import packages, programs
 from lattices.core.host.login import Login
@@ -22,13 +24,15 @@ from lattices.core.link import home, pidlock
 NEEDS = ("Xvfb", "openbox", "dbus-daemon")
 MOST_DESKTOPS = 64
 _LAST_WORDS = 2
+_TO_WAKE = 30
 IDLE_MINUTES = Setting[float](
     "desktop.idleMinutes", float, 30, "How long an agent's hidden desktop stays open, unused, after the agent has gone."
 )
 
 
 class HiddenDesktop(Model):
-    """A hidden desktop. `env` holds the variables that put a program on it; `agent` is its owner, if one is."""
+    """A hidden desktop. `env` holds the variables that put a program on it; `agent` is its owner, if one is.
+    `reserved` marks the one that a started agent was given."""
 
     columns = "name size agent"
 
@@ -37,6 +41,7 @@ class HiddenDesktop(Model):
     env: dict[str, str]
     opened_at: float
     agent: str | None = None
+    reserved: bool = False
 
 
 class DesktopChanged(Event):
@@ -48,6 +53,20 @@ class DesktopChanged(Event):
     change: Literal["opened", "closed", "takenOver", "handedBack"]
 
 
+def _asleep_socket(desktop: HiddenDesktop) -> Path:
+    return Path(desktop.env["XDG_RUNTIME_DIR"], ASLEEP_SOCKET)
+
+
+async def _woken(desktop: HiddenDesktop) -> bool:
+    """Wait for as long as a desktop is only reserved. False if it then closed, rather than opened."""
+    loop = asyncio.get_running_loop()
+    with socket.socket(socket.AF_UNIX) as waiting, contextlib.suppress(OSError):
+        waiting.setblocking(False)
+        await loop.sock_connect(waiting, str(_asleep_socket(desktop)))
+        await loop.sock_recv(waiting, 1)
+    return _asleep_socket(desktop).with_name("openbox.xml").exists()
+
+
 class HiddenDesktops(Service):
     def __init__(self, login: Login, settings: Settings, events: Events) -> None:
         #: Called with the name of each desktop that has closed, however it did.
@@ -57,13 +76,16 @@ class HiddenDesktops(Service):
         self._login = login
         self._settings = settings
         self._folder = Path(home.folder("run", "desktops"))
-        self._opening = asyncio.Lock()
+        self._opening: dict[str, asyncio.Task[HiddenDesktop]] = {}
         self._known = {each.name: each for each in self._read_records()}
         for name in self._known:
             self._follow(name)
 
     def all(self) -> list[HiddenDesktop]:
-        """The open desktops, oldest first."""
+        """The open desktops, oldest first. One that is only reserved is not yet among them."""
+        return [each for each in self.with_reserved() if not _asleep_socket(each).exists()]
+
+    def with_reserved(self) -> list[HiddenDesktop]:
         return [each for name in list(self._known) if (each := self.find(name))]
 
     def find(self, name: str) -> HiddenDesktop | None:
@@ -87,29 +109,55 @@ class HiddenDesktops(Service):
             os.utime(self._record(desktop.name))
         return Seat(desktop.name, desktop.env)
 
-    async def open(self, name: str | None, size: str, agent: str | None, agent_pid: int | None) -> HiddenDesktop:
-        async with self._opening:
-            if name and (found := self.find(name)):
-                return found
-            taken = {each.name for each in self.all()}
+    async def open(
+        self, name: str | None, size: str, agent: str | None, agent_pid: int | None, *, reserved: bool = False
+    ) -> HiddenDesktop:
+        """A reserved one opens when a program first connects to it, or goes with its agent if none does."""
+        if name and (found := self.find(name)):
+            return found
+        if name not in self._opening:
+            taken = {*self._opening, *(each.name for each in self.with_reserved())}
             if len(taken) >= MOST_DESKTOPS:
                 message = f"{MOST_DESKTOPS} hidden desktops are open, which is the limit."
                 raise LatticesError("too_many_desktops", message, "Close one with desktop.close.")
             name = name or next(each for n in range(MOST_DESKTOPS) if (each := f"desk-{n + 1}") not in taken)
-            order = {"name": name, "size": size, "agent": agent, "agentPid": agent_pid or os.getpid()}
-            await self._start_keeper(name, order | {"idleSeconds": 60 * self._settings.get(IDLE_MINUTES)})
-            self._known[name] = msgspec.json.decode(self._record(name).read_bytes(), type=HiddenDesktop)
-            self._follow(name)
-            self._events.emit(DesktopChanged(name, "opened"))
-            return self._known[name]
+            order = {"size": size, "agent": agent, "agentPid": agent_pid or os.getpid(), "reserved": reserved}
+            self._opening[name] = asyncio.create_task(self._open(name, order))
+        return await asyncio.shield(self._opening[name])
+
+    async def wake(self, name: str) -> None:
+        """Open a desktop that is only reserved, and return once it has a window manager."""
+        if (desktop := self.find(name)) and _asleep_socket(desktop).exists():
+            with socket.socket(socket.AF_UNIX) as knock, contextlib.suppress(TimeoutError):
+                knock.setblocking(False)
+                knock.connect_ex(f"\0/tmp/.X11-unix/X{desktop.env['DISPLAY'][1:]}")
+                await asyncio.wait_for(_woken(desktop), _TO_WAKE)
 
     async def shut(self, name: str) -> None:
         if keeper := self._keeper(name):
             await programs.end(keeper)
         self.find(name)
 
-    def _follow(self, name: str) -> None:
+    async def _open(self, name: str, order: Mapping[str, object]) -> HiddenDesktop:
+        try:
+            await self._start_keeper(
+                name, {**order, "name": name, "idleSeconds": 60 * self._settings.get(IDLE_MINUTES)}
+            )
+        finally:
+            del self._opening[name]
+        self._known[name] = msgspec.json.decode(self._record(name).read_bytes(), type=HiddenDesktop)
+        self._follow(name, announce=True)
+        return self._known[name]
+
+    def _follow(self, name: str, *, announce: bool = False) -> None:
+        desktop = self._known[name]
+        asleep = _asleep_socket(desktop).exists()
+        if announce and not asleep:
+            self._events.emit(DesktopChanged(name, "opened"))
+
         async def until_closed() -> None:
+            if asleep and await _woken(desktop):
+                self._events.emit(DesktopChanged(name, "opened"))
             if keeper := self._keeper(name):
                 await programs.ended(keeper, None)
             self.find(name)

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,18 +34,28 @@ class Binding(Model):
     transcript: str | None = None
 
 
+class Launch(Model):
+    """What it takes to launch an agent again, and what is known of one that `agents.start` started."""
+
+    words: list[str] = []
+    variables: dict[str, str] = {}
+    about: dict[Name, str] = {}
+
+
 class HookOutput(Model):
     output: dict[str, Any] | None
 
 
 @dataclass
-class _Launcher:
+class Launcher:
     peer: Peer
     backend: str
     lease: Lease
     pid: int | None = None
     stop: Subscription | None = None
     terminal: AgentTerminal | None = None
+    #: How the agent was launched.
+    launch: Launch | None = None
 
 
 class Harnesses(Service):
@@ -52,7 +63,9 @@ class Harnesses(Service):
         self.sessions: dict[Identity, Harnessed] = {}
         #: Knows the desktop, when the daemon was started from somewhere without one.
         self.latest_call: Call | None = None
-        self._launchers: dict[str, _Launcher] = {}
+        self._launchers: dict[str, Launcher] = {}
+        #: Called when a launcher's connection has ended.
+        self.on_release: list[Callable[[Launcher], None]] = []
         self._board = board
         self._desks = desks
         self._watches = watches
@@ -61,6 +74,9 @@ class Harnesses(Service):
     def backend_of(self, harness: Harness, lease: str | None) -> str:
         launched = self._launchers[lease].backend if lease in self._launchers else ""
         return launched if launched.startswith(harness) else harness
+
+    def launcher(self, lease: str | None) -> Launcher | None:
+        return self._launchers.get(lease or "")
 
     def terminals(self) -> list[tuple[AgentTerminal, State | None]]:
         """Each harness's terminal, and its state. Codex has none of the latter before its first prompt."""
@@ -102,11 +118,9 @@ class Harnesses(Service):
         if agent := self.sessions.pop(identity, None):
             agent.held.close()
 
-    def hold(self, peer: Peer, lease: str, backend: str, label: str | None) -> _Launcher:
+    def hold(self, peer: Peer, lease: str, backend: str, metadata: dict[str, str]) -> Launcher:
         if lease not in self._launchers or self._launchers[lease].peer is not peer:
-            launcher = self._launchers[lease] = _Launcher(
-                peer, backend, Lease(lease, {"label": label} if label else {})
-            )
+            launcher = self._launchers[lease] = Launcher(peer, backend, Lease(lease, metadata))
             self._board.plane.lease(launcher.lease)
             peer.on_close.append(lambda: self._release(launcher))
             for agent in [each for each in self.sessions.values() if each.lease == lease and each.state]:
@@ -122,13 +136,15 @@ class Harnesses(Service):
             with self._board.changing() as now:
                 self._board.plane.bind(launcher.lease, agent.identity, now)
 
-    def _release(self, launcher: _Launcher) -> None:
+    def _release(self, launcher: Launcher) -> None:
         if self._launchers.get(launcher.lease.id) is launcher:
             del self._launchers[launcher.lease.id]
         if launcher.stop:
             self._board.unsubscribe(launcher.stop)
         with self._board.changing():
             self._board.plane.release(launcher.lease)
+        for released in self.on_release:
+            released(launcher)
 
     def _follow(self, change: AgentsChanged) -> None:
         if change.ended:
@@ -184,13 +200,16 @@ async def lease(
     binding: Binding | None = None,
     pid: int | None = None,
     stoppable: bool = False,
+    launch: Launch | None = None,
 ) -> HookOutput:
     """Hold a session for as long as this connection lasts, and report for it.
 
     `pid` is the launched process. The connection is told `agents.bound` with each new binding and, if it is
     stoppable, `agents.stopped`.
     """
-    launcher = harnesses.hold(call.peer, lease, backend, label)
+    metadata = (launch.about if launch else {}) | ({"label": label} if label else {})
+    launcher = harnesses.hold(call.peer, lease, backend, metadata)
+    launcher.launch = launch
     if pid and not launcher.terminal:
         launcher.terminal = AgentTerminal.of(Process.read(pid), call, desks)
     if binding:

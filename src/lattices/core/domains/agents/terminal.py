@@ -8,7 +8,7 @@ import secrets
 import termios
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from lattices.core.agents.screens import Screen
@@ -49,6 +49,13 @@ def shell_behind(pid: int | None) -> int | None:
     return next((each.pid for each in reversed(in_terminal) if each.tty == in_terminal[0].tty), None)
 
 
+def _from_desktop(call: Call, desktop: str) -> Call:
+    """A started agent's programs run on a hidden desktop, but its terminal is wherever its tmux server is."""
+    if call.peer.env.get("LATTICES_DESKTOP", "") == desktop:
+        return call
+    return replace(call, peer=replace(call.peer, env={"LATTICES_DESKTOP": desktop} if desktop else {}))
+
+
 @dataclass
 class AgentTerminal:
     #: A call made from inside it, which tells the desktop.
@@ -68,6 +75,8 @@ class AgentTerminal:
         # A terminal that was opened from a pane inherits these variables too.
         host = next((each.pid for each in lineage(process.pid) if each.tty != process.tty), None)
         pane = process.variable("TMUX_PANE") if server.rsplit(",", 2)[1:2] == [str(host)] else None
+        if pane and (server_process := Process.read(host or 0)):
+            call = _from_desktop(call, server_process.variable("LATTICES_DESKTOP"))
         return cls(call, desks, process.pid, process.tty, pane or None, server)
 
     def takes_keys(self) -> bool:

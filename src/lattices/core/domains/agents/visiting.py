@@ -92,6 +92,12 @@ async def _show(pane: Pane, survey: Survey, desk: Desk | None, terminal_setting:
     return None
 
 
+def as_prompt(text: str) -> str:
+    if not (text := text.replace("\r\n", "\n").strip()) or _CONTROL.search(text):
+        raise LatticesError("invalid_params", "A prompt must be text, with no control characters.", "Retype it.")
+    return text
+
+
 @verb("agents.reply", changes=True, who="person", positional=("agent", "text"))
 async def reply(board: Switchboard, harnesses: Harnesses, agent: str, text: Words) -> OneAgent:
     """Send an idle agent its next prompt, through its tmux pane.
@@ -103,9 +109,7 @@ async def reply(board: Switchboard, harnesses: Harnesses, agent: str, text: Word
 
     $ lattices agents reply api "Yes, and add a test"
     """
-    session, text = board.find(agent), text.replace("\r\n", "\n").strip()
-    if not text or _CONTROL.search(text):
-        raise LatticesError("invalid_params", "A reply must be text, with no control characters.", "Retype it.")
+    session, text = board.find(agent), as_prompt(text)
     if session.identity in board.repliers:
         await board.repliers[session.identity](text)
     elif session.identity in harnesses.sessions:

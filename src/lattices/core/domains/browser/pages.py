@@ -90,6 +90,7 @@ async def _screen(call: Call, router: Router, hidden: HiddenDesktops, desktop: s
     if not (name := chosen_desktop(call, desktop)):
         name = f"browser-{hashlib.sha256(call.agent.encode()).hexdigest()[:6]}" if call.agent else "browser"
         await router.run("desktop.open", {"name": name, "size": "1280x900"}, call)
+    await hidden.wake(name)
     seat = hidden.use(hidden.get(name))
     return Screen(seat.name, seat.env)
 

@@ -162,6 +162,7 @@ class Desks(Service):
                 changed = [wid for wid, window in after.items() if before.get(wid, window) != window]
                 self._events.emit(WindowsChanged(len(after), added, removed, changed, new.active, seat.name or None))
 
+        await self._hidden.wake(seat.name)
         system = await open_window_system(seat)
         try:
             await system.scene()

@@ -66,7 +66,7 @@ async def open_desktop(
     desktop = existing or await hidden.open(name, f"{int(sides[1])}x{int(sides[2])}", call.agent, call.peer.pid)
     await desks.window_system(hidden.use(desktop))
     receipt = None if existing else await receipts.note(call, f"Opened desktop {desktop.name}", desktop=desktop.name)
-    about = (desktop.name, desktop.size, desktop.env, desktop.opened_at, desktop.agent)
+    about = (desktop.name, desktop.size, desktop.env, desktop.opened_at, desktop.agent, desktop.reserved)
     return DesktopOpened(*about, already_open=bool(existing), receipt=receipt)
 
 
@@ -95,6 +95,8 @@ async def close(
     floors.of(desktop.name).admit(call)
     if desktop.agent != call.agent:
         call.require_person(f"close {desktop.name}, which is not this agent's")
+    elif desktop.reserved:  # its shell's settings and sockets are in the desktop's folder
+        call.require_person(f"close {desktop.name}, which closes by itself after its agent has ended")
     await hidden.shut(desktop.name)
     return DesktopClosed(
         desktop.name, await receipts.note(call, f"Closed desktop {desktop.name}", desktop=desktop.name)

@@ -15,13 +15,14 @@ from lattices.core.domains.approvals import Approvals
 from lattices.core.domains.apps import entries
 from lattices.core.domains.apps.emulators import TERMINAL, emulator
 from lattices.core.domains.apps.launching import Claims, open_window
+from lattices.core.domains.crew.resuming import Homecoming
 from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.history.facts import Facts, Topic
 from lattices.core.domains.layers.library import path_of
 from lattices.core.domains.layers.plans import Item, app_word
 from lattices.core.domains.sessions import terminal
 from lattices.core.domains.sessions.session import ProjectSession, SessionLog
-from lattices.core.domains.terminals.tmux import LIST_PANES, Tmux, inventory_in, unformatted
+from lattices.core.domains.terminals.tmux import LIST_PANES, Tmux, inventory_in
 from lattices.core.domains.worktrees.workshop import Workshop
 from lattices.core.host import programs
 from lattices.core.host.settings import Settings
@@ -54,7 +55,9 @@ class Starter(Derived):
     settings: Settings
     facts: Facts
     approvals: Approvals
+    homecoming: Homecoming
     installed: list[entries.Entry] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     claims: Claims = field(default_factory=Claims)
 
     @classmethod
@@ -67,8 +70,9 @@ class Starter(Derived):
         settings: Settings,
         facts: Facts,
         asks: Approvals,
+        homecoming: Homecoming,
     ) -> Self:
-        return cls(call, tmux, workshop, log, settings, facts, asks)
+        return cls(call, tmux, workshop, log, settings, facts, asks, homecoming)
 
     async def read_apps(self) -> None:
         self.installed = self.installed or await asyncio.to_thread(entries.installed, self.tmux.env)
@@ -138,14 +142,21 @@ class Starter(Derived):
         return emulator(self.settings.get(TERMINAL), self.tmux.env)
 
     async def _project(self, session: ProjectSession, desk: Desk | None) -> Window | None:
+        await self._bring_worktrees_of(session)
         async with self.log.turn(session.name):
-            if await session.create() or await session.resume():
+            if await self.homecoming.to_project(session) or await session.resume():
                 self.log.announce(self.tmux, session.inventory)
             return await terminal.show(desk, session, self.settings.get(TERMINAL), self.claims) if desk else None
 
+    async def _bring_worktrees_of(self, session: ProjectSession) -> None:
+        """The agents that were started from a project have no window, and so no entry of their own."""
+        lost = await self.homecoming.lost(self.tmux)
+        theirs = [each for each in lost if each.about.get("source") == str(session.project.folder) != each.project]
+        brought = await self.homecoming.bring(theirs, self.tmux)
+        self.warnings += [f"{each.label} was not resumed. {each.problem}" for each in brought if each.problem]
+
     async def _session(self, name: str, folder: Path, desk: Desk | None) -> Window | None:
-        create = ("new-session", "-d", "-s", unformatted(name), "-c", unformatted(str(folder)))
-        await self.tmux.attempt(create, start=True)
+        await self.homecoming.to_session(name, folder, self.tmux)
         inventory = inventory_in(await self.tmux.run(LIST_PANES))
         self.log.announce(self.tmux, inventory)
         pane = inventory.session(name)[0]

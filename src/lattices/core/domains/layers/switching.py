@@ -102,7 +102,8 @@ class Switch(Derived):
         named = set(self.found.values())
         reports += [LayerItem(each.app, "raised", each.wid, frame=each.frame) for each in windows if each not in named]
         verified = receipt.verified and not self.failures
-        return Activated(layer.id, layer.label, layer.index, verified, reports, receipt, self.library.warnings())
+        warnings = self.library.warnings() + self.starter.warnings
+        return Activated(layer.id, layer.label, layer.index, verified, reports, receipt, warnings)
 
     async def _find(self, layer: Arrangement) -> Evidence:
         """The window table is asked first. Only what it cannot tell is worth a look at tmux, processes and apps."""

@@ -17,20 +17,26 @@ class Trust(Database):
         self._approvals = approvals
 
     async def grant(self, project: Project) -> None:
-        if project.digest:
-            await self.query("REPLACE INTO trusted VALUES (?, ?)", str(project.folder), project.digest)
+        await self.query("REPLACE INTO trusted VALUES (?, ?)", str(project.folder), project.digest or "")
 
-    async def admit(self, call: Call, project: Project) -> None:
-        """Let a call run a project's commands. When the person runs them here, they are trusted from then on."""
+    async def admit(self, call: Call, project: Project, *, for_agent: bool = False) -> None:
+        """Let a call run a project's commands. When the person runs them here, they are trusted from then on.
+
+        for_agent: An agent will be started in it, which needs trust even when the project has no commands.
+        """
         if not (call.agent or call.peer.guest):
             await self.grant(project)
-        elif project.digest and not await self._holds(project):
+        elif (project.digest or for_agent) and not await self.holds(project):
             commands = "\n".join(
                 filter(None, [project.file.worktree.setup, *(each.cmd for each in project.panes.values())])
             )
-            summary = f"Run the commands of {project.folder}\n{commands}".strip()
+            summary = (
+                f"{'Start agents in, and run' if for_agent else 'Run'} the commands of {project.folder}\n{commands}"
+            )
             subject = f"{project.folder} {project.digest}"
-            self._approvals.ask(call, "project", summary, subject=subject, on_approve=lambda: self.grant(project))
+            self._approvals.ask(
+                call, "project", summary.strip(), subject=subject, on_approve=lambda: self.grant(project)
+            )
             trusting = f"lattices projects trust {shlex.quote(str(project.folder))}"
             raise LatticesError(
                 "approval_required",
@@ -38,9 +44,9 @@ class Trust(Database):
                 f"They have been asked. Call again once they approve, or run: {trusting}",
             )
 
-    async def _holds(self, project: Project) -> bool:
+    async def holds(self, project: Project) -> bool:
         return bool(
             await self.query(
-                "SELECT 1 FROM trusted WHERE folder = ? AND digest = ?", str(project.folder), project.digest
+                "SELECT 1 FROM trusted WHERE folder = ? AND digest = ?", str(project.folder), project.digest or ""
             )
         )

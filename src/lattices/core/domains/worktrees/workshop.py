@@ -46,7 +46,7 @@ class Workshop(Service):
             if not record.ready_at:
                 await self._set_up(call, source, record, env)
         project = await asyncio.to_thread(Project.read, folder)
-        if project.digest == source.digest:
+        if project.digest == source.digest and await self.trust.holds(source):
             await self.trust.grant(project)
         return project
 

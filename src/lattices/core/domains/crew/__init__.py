@@ -1,0 +1,1 @@
+"""Starting agents, waiting for them, and bringing them back after a reboot."""

@@ -1,0 +1,100 @@
+"""Starting the real Codex and Claude Code, and waiting for them."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+from rig.clients import cli, cli_json, crash, fails_with
+from rig.models import FAIL, Use
+from rig.repository import git
+from rig.tmux import project, screen, sessions, tmux
+from rig.waiting import eventually
+
+HOSTILE = "!touch ran $(touch ran) `touch ran`; 'a' \"b\" #{pane_id} 日本語\n--dangerously-skip-permissions"
+
+
+def titles_on(desktop):
+    shown = subprocess.run(["xwininfo", "-root", "-tree"], env=desktop, capture_output=True, text=True, check=True)
+    return shown.stdout
+
+
+@pytest.mark.parametrize("harness", ["claude", "codex"])
+def test_an_agent_works_in_its_worktree_and_on_its_own_desktop(openbox, crew, shop, lattices, harness):
+    opening = "setsid -f xterm -T mine-$PORT -e sleep 600 >/dev/null 2>&1; "
+    opening += "dbus-send --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.ListNames"
+    crew.plan("touch ran", harness, f"$ {opening} >bus", "It is open.")
+    started = lattices.agents.start(HOSTILE, project=str(shop), worktree="fix/login", harness=harness)
+    folder = Path(started.path)
+    assert git(folder, "branch", "--show-current") == started.label == started.agent.metadata["branch"] == "fix/login"
+
+    (request,) = lattices.agents.wait("fix/login").agent.requests
+    assert json.dumps(HOSTILE, ensure_ascii=False)[1:-1] in crew.conversation("touch ran")
+    assert lattices.desktop.list().desktops == []
+    lattices.agents.approve(request.id)
+    assert cli_json("agents", "wait", "fix/login", "success")["agent"]["message"] == "It is open."
+
+    (desktop,) = eventually(lambda: lattices.desktop.list().desktops)
+    eventually(lambda: f"mine-{started.port}" in titles_on(desktop.env))
+    eventually(lambda: [each for each in lattices.windows.list(desktop=started.desktop).windows if each.app == "XTerm"])
+    assert "mine-" not in titles_on(openbox.env)
+    assert "org.freedesktop.DBus" in (folder / "bus").read_text()
+    assert not (folder / "ran").exists()
+
+    crash(lattices)
+    eventually(lambda: [each for each in lattices.agents.list().agents if each.can_reply])
+    assert lattices.agents.get("fix/login").agent.metadata["port"] == str(started.port)
+    assert openbox.frame_of(lattices.agents.focus("fix/login").wid)
+    crew.plan("Go on", harness, *[FAIL] * 9)  # Claude Code tries again
+    lattices.agents.reply("fix/login", "Go on")
+    assert lattices.agents.wait("fix/login", ["success", "error"]).agent.unread == "error"
+    with fails_with("timeout"):
+        lattices.agents.wait("fix/login", "success", timeout=0.01)
+
+
+def test_codex_tools_act_on_its_desktop_though_it_strips_their_environment(openbox, crew, shop, lattices):
+    lattices.windows.list()
+    openbox.open_window(title="The person's")
+    crew.plan("Look", "codex", Use("windows_list", {}, "mcp__lattices"), "Seen.")
+    started = lattices.agents.start("Look", project=str(shop), harness="codex")
+    lattices.agents.wait(started.label, "success")
+
+    assert [each.name for each in lattices.desktop.list().desktops] == [started.desktop]
+    assert "windows" in crew.conversation("Look") and "The person's" not in crew.conversation("Look")
+    with fails_with("person_only"), type(lattices)(agent=started.agent.metadata["agent"]) as itself:
+        itself.desktop.close(started.desktop)
+
+
+def test_an_agent_gains_nothing_by_starting_one(crew, shop, lattices, agent):
+    agent.worktrees.create("early", str(shop))
+    for folder in (shop, shop.with_name("shop.worktrees") / "early"):
+        with fails_with("approval_required"):
+            agent.agents.start("Go", project=str(folder))
+    assert sessions() == []
+
+    lattices.projects.trust(str(shop))
+    crew.plan("touch ran", "claude", "$ touch asked")
+    started = agent.agents.start("!touch ran", project=str(shop))
+    (request,) = agent.agents.wait(started.label, "waiting_for_approval").agent.requests
+    with fails_with("person_only"):
+        agent.agents.approve(request.id)
+    assert "A task from tester" in crew.conversation("touch ran")
+    assert not (shop / "ran").exists() and not (shop / "asked").exists()
+
+
+def test_what_keeps_an_agent_from_beginning_is_said(crew, shop, lattices):
+    held = lattices.agents.start("logout", project=str(project("unseen")), harness="claude")
+    assert held.agent is None and held.pane in held.note
+    assert "trust" in screen(held.pane)
+    tmux("kill-pane", "-t", held.pane)
+
+    (crew.programs / "codex").write_text("#!/bin/sh\necho Not signed in; exit 1")
+    with fails_with("agent_ended", "Not signed in"):
+        lattices.agents.start("Go", project=str(shop), harness="codex")
+    (crew.programs / "codex").unlink()
+    assert "npm i -g @openai/codex" in cli("agents", "start", "Go", "--harness", "codex", cwd=shop, status=1).stderr
+    with fails_with("invalid_params"):
+        lattices.agents.start("\x1b[201~", project=str(shop))
+    with fails_with("agent_not_found"):
+        lattices.agents.wait("nobody")
+    eventually(lambda: not list(Path(lattices.daemon.status().home, "run/desktops").glob("*.json")))
