@@ -239,6 +239,75 @@ class Agents(AsyncDomain):
         """
         return await self._call("agents.reply", {"agent": agent, "text": text}, types.OneAgent)
 
+    async def resume(self) -> types.Resumed:
+        """After a reboot, bring back every agent that was running in tmux, each with its own conversation.
+
+        No terminal is opened. Activating a layer does the same for the agents of its projects and their
+        worktrees.
+        """
+        return await self._call("agents.resume", {}, types.Resumed)
+
+    async def start(
+        self,
+        prompt: str | None = None,
+        *,
+        project: str | PathLike[str] = ".",
+        worktree: str | None = None,
+        harness: Literal["claude", "codex"] | None = None,
+        label: str | None = None,
+        host: str | None = None,
+    ) -> types.AgentStarted:
+        """Start a coding agent on a task, in tmux, with a hidden desktop of its own.
+
+        It returns once the agent has begun. Then use agents.wait.
+
+        Args:
+            prompt: Its task.
+            project: The project's folder.
+            worktree: A branch. Work in its git worktree, made if need be.
+            harness: By default, the setting agents.harness.
+            label: Its name; the branch or folder by default.
+            host: Another machine, where `project` is.
+        """
+        return await self._call(
+            "agents.start",
+            {
+                "prompt": prompt,
+                "project": project,
+                "worktree": worktree,
+                "harness": harness,
+                "label": label,
+                "host": host,
+            },
+            types.AgentStarted,
+        )
+
+    async def wait(
+        self,
+        agent: str,
+        state: Sequence[
+            Literal[
+                "cancelled", "error", "running", "success", "user_typing", "waiting_for_approval", "waiting_for_reply"
+            ]
+        ]
+        | Literal[
+            "cancelled", "error", "running", "success", "user_typing", "waiting_for_approval", "waiting_for_reply"
+        ]
+        | None = None,
+        *,
+        timeout: float = 600,
+    ) -> types.OneAgent:
+        """Wait until an agent is in a state, and get its last message.
+
+        How a turn ended counts until the next one begins. It fails with `timeout`, or with `agent_ended`.
+
+        Args:
+            agent: Its id or label.
+            state: One or several. By default, any but running.
+            timeout: In seconds.
+        """
+        return await self._call("agents.wait", {"agent": agent, "state": state, "timeout": timeout}, types.OneAgent)
+
 
 class Api(AsyncDomain):
     async def schema(self, method: str | None = None, *, brief: bool = False) -> types.Catalogue:

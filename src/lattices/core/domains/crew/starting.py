@@ -184,7 +184,7 @@ async def start(
 ) -> AgentStarted:
     """Start a coding agent on a task, in tmux, with a hidden desktop of its own.
 
-    It returns once the agent has taken its prompt. No terminal is opened: agents.focus does that.
+    It returns once the agent has begun. Then use agents.wait.
 
     prompt: Its task.
     project: The project's folder.
@@ -223,7 +223,7 @@ async def _elsewhere(call: Call, router: Router, host: str, params: dict[str, An
     return started
 
 
-@verb("agents.wait", positional=("agent", "state"))
+@verb("agents.wait", positional=("agent", "state"), listing="rare")
 async def wait(
     board: Switchboard, orders: Orders, agent: str, state: list[State] | State | None = None, timeout: Seconds = 600
 ) -> OneAgent:

@@ -86,7 +86,7 @@ async def list_sessions(survey: Survey) -> SessionList:
     return SessionList([each for each in await sessions_of(survey) if each.path])
 
 
-@verb("tmux.list")
+@verb("tmux.list", listing="rare")
 async def list_tmux(survey: Survey, include_orphans: bool = False) -> TmuxList:
     """See every tmux session, including those that Lattices did not launch.
 

@@ -162,7 +162,7 @@ async def kill(
     return SessionChanged(name, gone, await log.record(call, tmux, "Killed", name, now, gone))
 
 
-@verb("sessions.detach", changes=True, positional=("name",))
+@verb("sessions.detach", changes=True, positional=("name",), listing="rare")
 async def detach(
     call: Call, tmux: Tmux, log: SessionLog, name: str | None = None, path: PathText | None = None
 ) -> SessionChanged:

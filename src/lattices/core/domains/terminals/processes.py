@@ -55,7 +55,7 @@ async def list_processes(survey: Survey, command: str | None = None) -> ProcessL
     return ProcessList(await asyncio.to_thread(lambda: [ProcessInfo.of(each, survey) for each in found]))
 
 
-@verb("processes.tree", positional=("pid",))
+@verb("processes.tree", positional=("pid",), listing="rare")
 async def tree(survey: Survey, pid: int) -> ProcessList:
     """See all that a process has started, each parent before its children.
 
