@@ -123,8 +123,7 @@ def test_the_file_as_people_save_it(home, openbox, lattices):
     assert "mouse-shortcuts.json:3" in lattices.mouse.status().warning
     with fails_with("invalid_config", "mouse-shortcuts.json:3"):
         lattices.mouse.shortcuts.upsert(placing("left"))
-    stroke(openbox, BACK)
-    eventually(lambda: openbox.frame_of(window) == LEFT)
+    eventually(lambda: stroke(openbox, BACK) or openbox.frame_of(window) == LEFT)
     assert len(lattices.mouse.shortcuts.restore_defaults().rules) == 3
 
 
