@@ -65,9 +65,13 @@ def test_the_person_rejects_approves_and_stops(person, lattices, agent):
 
 def test_the_stop_key_is_held_once_an_agent_has_attention(person, lattices, agent):
     window = person.desktop.open_window("app")
-    agent.computer.aim(wid=window.wid, x=300, y=300)
-    assert person.sees("Lattices cursor")[:2] == pytest.approx((300, 300), abs=5)
-    person.sees(HUD)
+
+    def after_an_act():
+        """Without a lease, both show only for seconds."""
+        agent.computer.aim(wid=window.wid, x=300, y=300)
+        return person.frame(HUD) and person.frame("Lattices cursor")
+
+    assert eventually(after_an_act)[:2] == pytest.approx((300, 300), abs=5)
     assert not lattices.hotkeys.list().active
     lattices.settings.set("computer.attention", "allow")
     agent.computer.lease("tester", "A long task", mode="attention")
