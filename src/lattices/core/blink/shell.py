@@ -78,7 +78,7 @@ class Shell(Service):
         for surface in sorted(self.showing, key=lambda each: each.level) if self.x.wayland else ():
             if surface.managed or surface.testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen):
                 continue
-            later = (each for each in lower if each.mapped > surface.mapped and each.level < surface.level)
+            later = (each for each in lower if each.mapped > surface.mapped > 0 and each.level < surface.level)
             if any(each.geometry().intersects(surface.geometry()) for each in later):
                 surface.mapped = time.monotonic()
                 self.x.remap(surface.winId())

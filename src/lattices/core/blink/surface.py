@@ -38,6 +38,7 @@ _FLAGS = {
     "window": _TYPE.Dialog,
 }
 _MANAGED = _TYPE.Dialog | _TYPE.FramelessWindowHint | _TYPE.WindowStaysOnTopHint
+_REACHING_MS = 30
 _SHADOW = QMargins(16, 12, 16, 20)
 
 
@@ -201,6 +202,9 @@ class Surface(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.role == "window":
             return
+        if not self.mapped:  # a compositor maps a window when it gets its first picture
+            self.mapped = time.monotonic()
+            QTimer.singleShot(_REACHING_MS, self.shell.uncover)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.paint(painter)
@@ -251,7 +255,7 @@ class Surface(QWidget):
 
     def _show(self) -> None:
         self._declare(self.geometry())
-        self.mapped = self.mapped if self.isVisible() else time.monotonic()
+        self.mapped = self.mapped if self.isVisible() else 0
         self.show()
         if not self.managed:
             self.raise_()
@@ -259,7 +263,6 @@ class Surface(QWidget):
             self.shell.showing.remove(self)
         self.shell.showing.append(self)
         self.shell.restack(above=self.level)
-        self.shell.uncover()
 
     async def _seize(self, card: QRect | None) -> None:
         async with self._seizing:

@@ -5,6 +5,7 @@ import contextlib
 import os
 import signal
 import struct
+import time
 from typing import Any, Self, cast
 
 import xcffib
@@ -12,6 +13,9 @@ from PySide6.QtGui import QCursor, QRegion
 from xcffib import shape, xproto
 
 from lattices.core.api import LatticesError
+
+#: A compositor hears of an unmap on two connections, so both are given time before the window comes back.
+_UNMAPPING = 0.02
 
 
 class XServer:
@@ -63,6 +67,7 @@ class XServer:
         QCursor.pos()
         with contextlib.suppress(xcffib.XcffibException):
             self._core.UnmapWindowChecked(window).check()
+            time.sleep(_UNMAPPING)
             self._core.ConfigureWindowChecked(window, xproto.ConfigWindow.StackMode, [xproto.StackMode.Above]).check()
             self._core.MapWindowChecked(window).check()
 
