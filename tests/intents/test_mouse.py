@@ -123,7 +123,8 @@ def test_the_file_as_people_save_it(home, openbox, lattices):
     assert "mouse-shortcuts.json:3" in lattices.mouse.status().warning
     with fails_with("invalid_config", "mouse-shortcuts.json:3"):
         lattices.mouse.shortcuts.upsert(placing("left"))
-    eventually(lambda: stroke(openbox, BACK) or openbox.frame_of(window) == LEFT)
+    stroke(openbox, BACK)
+    eventually(lambda: openbox.frame_of(window) == LEFT)
     assert len(lattices.mouse.shortcuts.restore_defaults().rules) == 3
 
 

@@ -77,15 +77,16 @@ class X11Buttons(Buttons):
         if not (self._listener and hasattr(event, "root_x")):
             return
         point = event.root_x, event.root_y
-        if isinstance(event, xproto.ButtonPressEvent) and not self._button:
+        # Every press of ours is decided, even if the last release never came: until then the pointer is frozen.
+        if isinstance(event, xproto.ButtonPressEvent) and (event.detail in self._taken or not self._button):
             self._deciding = asyncio.create_task(self._decide(self._listener, event.detail, point))
         elif isinstance(event, xproto.MotionNotifyEvent) and self._button:
             self._path = [*(self._path if len(self._path) < _MOST_POINTS else self._path[::2]), point]
             self._listener.moved(self._button, point)
         elif isinstance(event, xproto.ButtonReleaseEvent) and event.detail == self._button:
             button, path, self._button = self._button, [*self._path, point], 0
-            # Another button may still be down, and would keep the grab.
-            self._x.core.UngrabPointer(_NOW)
+            # Another button may still be down, and would keep the grab. The time spares the grab of a later click.
+            self._x.core.UngrabPointer(event.time)
             if not self._listener.released(button, path):
                 self._replay(button, path)
             self._x.xcb.flush()
