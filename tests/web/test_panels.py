@@ -123,7 +123,7 @@ def test_hidden_desktops_and_runs_come_and_go(page, agent, lattices):
     page.on("dialog", lambda question: question.accept())
     button(page, "Close checkout").click()
     expect(page.locator(".desktops li")).to_have_count(0)
-    assert lattices.desktop.list().desktops == []
+    eventually(lambda: not lattices.desktop.list().desktops)  # it left the map sooner, with its X server
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
