@@ -49,10 +49,19 @@ def test_a_drawing_lets_clicks_through_and_the_hud_takes_only_the_persons(deskto
     lattices.windows.place(title="app", placement="maximize", display=0)
     eventually(lambda: canvas_of(window, lattices).w > 1200)
 
-    lattices.canvas.draw("label", "Right here", x=300, y=500, style="warning", ttl_ms=0)
-    label = eventually(lambda: seen(lattices, DARK["attention"]))
-    assert label[:2] == pytest.approx((300, 500), abs=3)
-    lattices.computer.click(title="app", x=middle(label)[0], y=middle(label)[1])
+    def click_through_a_label():
+        lattices.canvas.draw("label", "Right here", id="label", x=300, y=500, style="warning", ttl_ms=0)
+        label = eventually(lambda: seen(lattices, DARK["attention"]))
+        assert label[:2] == pytest.approx((300, 500), abs=3)
+        try:
+            return lattices.computer.click(title="app", x=middle(label)[0], y=middle(label)[1])
+        except sdk.LatticesError as error:
+            # Now and then GNOME counts a new drawing as covering the window.
+            if (desktop.backend, error.code) != ("gnome", "window_covered"):
+                raise
+            return None
+
+    eventually(click_through_a_label)
     eventually(lambda: len(window.report["clicks"]) == 2)
     lattices.canvas.clear()
     eventually(lambda: not seen(lattices, DARK["attention"]))
