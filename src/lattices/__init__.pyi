@@ -35,6 +35,7 @@ __all__ = [
     "layout",
     "listen",
     "mouse",
+    "notify",
     "ocr",
     "pad",
     "palette",
@@ -80,6 +81,7 @@ intents: verbs.Intents
 layers: verbs.Layers
 layout: verbs.Layout
 mouse: verbs.Mouse
+notify: verbs.Notify
 ocr: verbs.Ocr
 pad: verbs.Pad
 palette: verbs.Palette

@@ -34,6 +34,7 @@ __all__ = [
     "layout",
     "listen",
     "mouse",
+    "notify",
     "ocr",
     "pad",
     "palette",
@@ -77,6 +78,7 @@ intents = DOMAINS.intents
 layers = DOMAINS.layers
 layout = DOMAINS.layout
 mouse = DOMAINS.mouse
+notify = DOMAINS.notify
 ocr = DOMAINS.ocr
 pad = DOMAINS.pad
 palette = DOMAINS.palette

@@ -1320,6 +1320,19 @@ class NoteList(Struct, kw_only=True, rename="camel"):
     more: bool | None = None
 
 
+class NotifyStatus(Struct, kw_only=True, rename="camel"):
+    """`held` notifications wait for the person to look away, and `undelivered` ones for a notifier to work.
+    `awake` is true while suspend is held off.
+    """
+
+    notifiers: list[str]
+    sent: int
+    held: int
+    undelivered: int
+    awake: bool
+    problems: list[str]
+
+
 class Observed(Struct, kw_only=True, rename="camel"):
     """`text` has one element a line. `words` are what OCR read on those lines, in desktop pixels."""
 

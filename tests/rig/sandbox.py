@@ -22,6 +22,7 @@ def sandbox():
     env["TERMINAL"] = "xterm"  # the machine's default is whichever was installed last
     env["LATTICES_CUES"] = "0"  # what is drawn unasked is for tests/ui, and would lie over other tests' pictures
     env["XDG_CACHE_HOME"] = str(user / ".cache")  # Mesa looks for the home in passwd, not in HOME
+    env["DBUS_SYSTEM_BUS_ADDRESS"] = f"unix:path={user}/system-bus"  # never the machine's own logind
     env |= {"LATTICES_HOME": str(home), "SHELL": "/bin/bash", "LANG": "C.UTF-8", "GSETTINGS_BACKEND": "keyfile"}
     os.environ.clear()
     os.environ.update(env)

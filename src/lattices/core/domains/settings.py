@@ -16,8 +16,10 @@ class SettingValue(Model):
     agents_may_set: bool
 
     @classmethod
-    def of(cls, setting: Setting[Any], settings: Settings) -> "SettingValue":
-        return cls(setting.name, settings.get(setting), setting.default, setting.description, setting.agents_may_set)
+    def of(cls, setting: Setting[Any], settings: Settings, call: Call) -> "SettingValue":
+        value = settings.get(setting)
+        shown = "(hidden)" if value and setting.secret and (call.agent or call.peer.guest) else value
+        return cls(setting.name, shown, setting.default, setting.description, setting.agents_may_set)
 
 
 class SettingList(Model):
@@ -33,23 +35,24 @@ def _named(name: str) -> Setting[Any]:
 
 
 @verb("settings.list", listing="rare")
-async def list_settings(settings: Settings) -> SettingList:
+async def list_settings(call: Call, settings: Settings) -> SettingList:
     """See every setting, with its value and what it does.
 
     $ lattices settings list
     """
-    return SettingList([SettingValue.of(each, settings) for _, each in sorted(SETTINGS.items())], settings.file.problem)
+    values = [SettingValue.of(each, settings, call) for _, each in sorted(SETTINGS.items())]
+    return SettingList(values, settings.file.problem)
 
 
 @verb("settings.get", positional=("name",), listing="rare")
-async def get(settings: Settings, name: str) -> SettingValue:
+async def get(call: Call, settings: Settings, name: str) -> SettingValue:
     """Read one setting.
 
     name: As settings.list shows it.
 
     $ lattices settings get terminal
     """
-    return SettingValue.of(_named(name), settings)
+    return SettingValue.of(_named(name), settings, call)
 
 
 @verb("settings.set", changes=True, positional=("name", "value"), listing="rare")
@@ -65,7 +68,7 @@ async def set_value(call: Call, settings: Settings, name: str, value: Any) -> Se
     if not setting.agents_may_set:
         call.require_person(f"change the setting {name}")
     await settings.set(setting, value)
-    return SettingValue.of(setting, settings)
+    return SettingValue.of(setting, settings, call)
 
 
 @verb("settings.reset", changes=True, positional=("name",), listing="rare")

@@ -1,6 +1,5 @@
 """The language or vision model that the person has configured: an OpenAI-compatible or Anthropic endpoint."""
 
-import asyncio
 import base64
 import json
 from typing import Annotated, Any, Literal
@@ -9,6 +8,7 @@ import msgspec
 
 from lattices.core.api import LatticesError, Service
 from lattices.core.host.login import Login
+from lattices.core.host.posting import NotPosted, post
 from lattices.core.host.settings import Setting, Settings
 
 Url = Annotated[str, msgspec.Meta(pattern="^(https?://[^ ]+)?$")]
@@ -17,7 +17,6 @@ NAME = Setting[str]("model.name", str, "", "The model to ask at model.url.")
 API = Setting[Literal["openai", "anthropic"]]("model.api", Literal["openai", "anthropic"], "openai", "Its protocol.")
 KEY = Setting[str]("model.keyVariable", str, "", "The variable in your login environment that holds its key, if any.")
 _PATIENCE = 120
-_LONGEST_ANSWER = 4 << 20
 
 
 class Endpoint(Service):
@@ -46,11 +45,15 @@ class Endpoint(Service):
             body["max_tokens"] = 4096
         else:
             path, headers = "chat/completions", {"Authorization": f"Bearer {key}"} if key else {}
-        answer = await asyncio.to_thread(_post, f"{get(URL).rstrip('/')}/{path}", headers, body)
         try:
+            answer = json.loads(await post(f"{get(URL).rstrip('/')}/{path}", headers, body, _PATIENCE))
             if anthropic:
                 return "".join(each.get("text", "") for each in answer["content"])
             return str(answer["choices"][0]["message"]["content"] or "")
+        except NotPosted as why:
+            raise _failed(str(why)) from None
+        except ValueError:
+            raise _failed("its answer is not JSON") from None
         except (LookupError, TypeError, AttributeError):
             raise _failed(f"its answer is not in the {get(API)} form") from None
 
@@ -69,25 +72,6 @@ def _picture(png: bytes, anthropic: bool) -> dict[str, Any]:
     if anthropic:
         return {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": data}}
     return {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{data}"}}
-
-
-def _post(url: str, headers: dict[str, str], body: object) -> Any:
-    import http.client
-    import urllib.error
-    import urllib.request
-
-    request = urllib.request.Request(url, json.dumps(body).encode(), {"Content-Type": "application/json"})
-    for name, value in headers.items():
-        request.add_unredirected_header(name, value)  # a redirect must not carry the key elsewhere
-    try:
-        with urllib.request.urlopen(request, timeout=_PATIENCE) as response:
-            return json.loads(response.read(_LONGEST_ANSWER))
-    except urllib.error.HTTPError as error:
-        raise _failed(f"it answered {error.code} {error.reason}") from None
-    except (OSError, http.client.HTTPException) as error:
-        raise _failed(str(getattr(error, "reason", error))) from None
-    except ValueError:
-        raise _failed("its answer is not JSON") from None
 
 
 def _failed(why: str) -> LatticesError:

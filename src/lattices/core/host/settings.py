@@ -26,6 +26,8 @@ class Setting(Generic[T]):
     description: str
     #: Agents may change only a setting that runs nothing and widens nothing.
     agents_may_set: bool = False
+    #: Its value is shown to the person alone.
+    secret: bool = False
 
     def __post_init__(self) -> None:
         SETTINGS[self.name] = self

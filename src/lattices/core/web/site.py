@@ -57,6 +57,10 @@ class Site(Resident):
     def plan(self) -> Plan:
         return msgspec.structs.replace(self._file.read())
 
+    @property
+    def phone_url(self) -> str | None:
+        return self.lan.url if self.lan else None
+
     async def follow(self, plan: Plan) -> None:
         """Listen as the plan says and remember it, or fail with nothing changed."""
         opened: list[Door] = []

@@ -3311,6 +3311,16 @@ class MouseShortcuts(Domain):
         return self._call("mouse.shortcuts.remove", {"id": id}, types.MouseShortcuts)
 
 
+class Notify(Domain):
+    def status(self) -> types.NotifyStatus:
+        """See whether notifications reach you, and whether the machine is being kept awake."""
+        return self._call("notify.status", {}, types.NotifyStatus)
+
+    def test(self) -> types.NotifyStatus:
+        """Send yourself a notification now, through ntfy and your own command, whichever are set."""
+        return self._call("notify.test", {}, types.NotifyStatus)
+
+
 class Ocr(Domain):
     def status(self, *, desktop: str | None = None) -> types.MemoryStatus:
         """Learn whether screen memory is on, how much it holds, and which windows it skips.
@@ -5092,6 +5102,7 @@ class Domains:
         self.layers = Layers(call)
         self.layout = Layout(call)
         self.mouse = Mouse(call)
+        self.notify = Notify(call)
         self.ocr = Ocr(call)
         self.pad = Pad(call)
         self.palette = Palette(call)

@@ -97,18 +97,20 @@ class AgentTerminal:
     async def survey(self) -> Survey:
         return await Survey.provide(self.call, self.desks, await self.tmux())
 
-    async def attended(self, *, typed: bool) -> bool:
+    async def last_input(self) -> float:
+        """When a key last came from a terminal that shows it."""
+        if not self.pane:
+            return os.stat(self.tty).st_atime
+        showing = ("list-clients", "-F", "#{pane_id} #{client_activity}")
+        clients = map(str.split, (await (await self.tmux()).run(showing)).splitlines())
+        return max((float(at) for pane, at in clients if pane == self.pane), default=0)
+
+    async def attended(self, *, typed: bool, within: float = RECENT) -> bool:
         """Whether the person is at it: its window has the focus, and they have just typed there.
 
         With no window to ask, as over SSH, only a key `typed` while the agent waits will do.
         """
-        if self.pane:
-            showing = ("list-clients", "-F", "#{pane_id} #{client_activity}")
-            clients = map(str.split, (await (await self.tmux()).run(showing)).splitlines())
-            last_input = max((float(at) for pane, at in clients if pane == self.pane), default=0)
-        else:
-            last_input = os.stat(self.tty).st_atime
-        if time.time() - last_input > RECENT:
+        if time.time() - await self.last_input() > within:
             return False
         survey = await self.survey()
         window = survey.window_of(self.pid)

@@ -1,0 +1,1 @@
+"""Calling the person back when an agent waits, has finished or has failed."""

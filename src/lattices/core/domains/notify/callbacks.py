@@ -1,0 +1,149 @@
+"""Telling the person once of each request and each ended turn, for as long as it is news to them."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections import Counter
+from urllib.parse import quote
+
+from lattices.core.agents.models import AgentInfo, AgentRequest
+from lattices.core.agents.wording import one_line
+from lattices.core.api import Call, Events, LatticesError
+from lattices.core.api.services import Resident
+from lattices.core.domains.agents.hooks import Harnesses
+from lattices.core.domains.agents.switchboard import AgentsChanged, Switchboard
+from lattices.core.domains.desktop.person import PersonsSession
+from lattices.core.domains.notify.looking import Looking
+from lattices.core.domains.notify.notifiers import Notification, Notifiers, Occasion
+from lattices.core.host.settings import Setting, Settings, SettingsChanged
+from lattices.core.web.site import Site
+
+log = logging.getLogger(__name__)
+
+ON = Setting[list[Occasion]]("notify.on", list[Occasion], ["waiting", "finished", "failed"], "What to be notified of.")
+DETAILS = Setting[bool]("notify.details", bool, False, "Whether a notification quotes the command or the last message.")
+#: What is answered or seen within this many seconds is not announced.
+_GRACE = 1
+#: The seconds between tries. The last repeats.
+_PAUSES = (2, 5, 15, 60, 300)
+_GIVEN_UP_AFTER = 24 * 3600
+#: In characters. ntfy takes 4,096 bytes.
+_LONGEST_BODY, _LONGEST_LABEL = 500, 100
+_OUTCOMES: dict[str, Occasion] = {"success": "finished", "error": "failed"}
+
+
+def _news(agent: AgentInfo) -> dict[str, tuple[Occasion, AgentRequest | None]]:
+    news: dict[str, tuple[Occasion, AgentRequest | None]] = {each.id: ("waiting", each) for each in agent.requests}
+    if not news and agent.state == "waiting_for_approval":
+        news["terminal"] = "waiting", None
+    if agent.unread in _OUTCOMES:
+        news[agent.unread] = _OUTCOMES[agent.unread], None
+    return news
+
+
+def _worded(agent: AgentInfo, event: Occasion, request: AgentRequest | None, details: bool) -> tuple[str, str]:
+    asks = "has a question" if request and request.questions else "needs approval"
+    title = f"{one_line(agent.label[:_LONGEST_LABEL])} {asks if event == 'waiting' else f'has {event}'}"
+    body = " on ".join(filter(None, [agent.backend, agent.metadata.get("branch")]))
+    body = (request.summary if request else agent.message) or body if details else body
+    return title, one_line(body[:_LONGEST_BODY]) + "…" * (len(body) > _LONGEST_BODY)
+
+
+class Callbacks(Resident):
+    def __init__(
+        self,
+        board: Switchboard,
+        notifiers: Notifiers,
+        looking: Looking,
+        settings: Settings,
+        site: Site,
+        person: PersonsSession,
+        harnesses: Harnesses,
+        events: Events,
+    ) -> None:
+        #: How many notifications were `sent`, are `held` while the person looks, and are `undelivered` so far.
+        self.counts: Counter[str] = Counter()
+        #: Why each notifier last failed, until it works again.
+        self.problems: dict[str, str] = {}
+        self._notifiers = notifiers
+        self._looking = looking
+        self._settings = settings
+        self._site = site
+        self._person = person
+        self._harnesses = harnesses
+        self._telling: dict[str, dict[str, asyncio.Task[None]]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._mended = asyncio.Event()
+        board.watchers.append(self._follow)
+        events.listen(lambda *_: self.try_again(), SettingsChanged.event)
+
+    def busy(self) -> bool:
+        return bool(self._tasks)
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    def try_again(self) -> None:
+        self._mended.set()
+        self._mended = asyncio.Event()
+
+    def link(self, agent: str = "") -> str:
+        return f"{page}#agent={quote(agent, safe='')}" if (page := self._site.phone_url) and agent else page or ""
+
+    async def send(self, notifier: str, told: Notification) -> None:
+        try:
+            if send := self._notifiers.configured().get(notifier):
+                await send(told)
+                self.counts["sent"] += 1
+        except LatticesError as error:
+            if notifier not in self.problems:
+                log.warning("%s", error)
+                self._person.tell(self._harnesses.latest_call or Call.by_nobody(), "You were not notified", str(error))
+            self.problems[notifier] = str(error)
+            raise
+        self.problems.pop(notifier, None)
+
+    def _follow(self, change: AgentsChanged) -> None:
+        for ended in change.ended:  # how its last turn went is still news
+            self._drop(self._telling.pop(ended, {}), keeping=set(_OUTCOMES))
+        for agent in change.changed if self._telling or self._notifiers.configured() else ():
+            telling, news = self._telling.setdefault(agent.id, {}), _news(agent)
+            self._drop(telling, keeping=set(news))
+            for key in news.keys() - telling.keys():
+                task = telling[key] = asyncio.create_task(self._tell(agent, *news[key]))
+                self._tasks.add(task)
+                task.add_done_callback(self._tasks.discard)
+
+    def _drop(self, telling: dict[str, asyncio.Task[None]], keeping: set[str]) -> None:
+        for key in telling.keys() - keeping:
+            telling.pop(key).cancel()
+
+    async def _tell(self, agent: AgentInfo, event: Occasion, request: AgentRequest | None) -> None:
+        if event not in self._settings.get(ON) or not self._notifiers.configured():
+            return
+        with self._counted("held"):
+            await asyncio.sleep(_GRACE)
+            if await self._looking.until_away(agent) and event != "waiting":
+                return
+        title, body = _worded(agent, event, request, self._settings.get(DETAILS))
+        told = Notification(event, title, body, agent.id, one_line(agent.label), self.link(agent.id))
+        await asyncio.gather(*(self._insist(each, told) for each in self._notifiers.configured()))
+
+    async def _insist(self, notifier: str, told: Notification) -> None:
+        pauses, deadline = iter(_PAUSES), time.time() + _GIVEN_UP_AFTER
+        with self._counted("undelivered"):
+            while time.time() < deadline:
+                mended = self._mended
+                with contextlib.suppress(LatticesError):
+                    await self.send(notifier, told)
+                    return
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(mended.wait(), next(pauses, _PAUSES[-1]))
+
+    def _counted(self, name: str) -> contextlib.ExitStack:
+        self.counts[name] += 1
+        stack = contextlib.ExitStack()
+        stack.callback(self.counts.subtract, [name])
+        return stack
