@@ -16,6 +16,7 @@ from rig.waiting import eventually
 
 import lattices as sdk
 from lattices.core.desktop.port import PATIENCE
+from lattices.core.domains.capture.screenshots import shoot
 
 
 def gone(pid):
@@ -245,5 +246,5 @@ def test_a_helper_starts_on_demand_outlives_the_daemon_and_is_restarted(openbox,
 def test_a_helper_serves_nobody_without_its_token(openbox, lattices):
     lattices.capture.screenshot()
     stranger = Socket("action")
-    for method, params in (("capture.screenshots.shoot", {}), ("daemon.hello", {"token": "guess"})):
+    for method, params in ((shoot.name, {}), ("daemon.hello", {"token": "guess"})):
         assert stranger.call(method, **params)["error"]["data"]["code"] == "helper_unauthorized"

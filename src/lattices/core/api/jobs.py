@@ -1,5 +1,6 @@
 """The part of a verb that runs in a helper."""
 
+import importlib
 from collections.abc import Awaitable, Callable
 from functools import cached_property
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
@@ -11,8 +12,18 @@ from lattices.core.api.verbs import Verb
 P = ParamSpec("P")
 R = TypeVar("R")
 
+
+class _Jobs(dict[str, Verb]):
+    """A job is named after its module, so a helper need import only those that it is asked for."""
+
+    def get(self, name: str) -> Verb | None:  # type: ignore[override]
+        if name not in self and name.startswith("lattices.core."):
+            importlib.import_module(name.rpartition(".")[0])
+        return super().get(name)
+
+
 #: What a helper's router serves.
-JOBS: dict[str, Verb] = {}
+JOBS = _Jobs()
 
 
 class Job(Generic[P, R]):
@@ -34,6 +45,6 @@ def job(handler: Callable[Concatenate[Any, P], Awaitable[R]]) -> Job[P, R]:
 
     The helper injects the first parameter, a service or derived argument. The rest cross the socket.
     """
-    name = f"{handler.__module__.removeprefix('lattices.core.domains.')}.{handler.__name__}"
+    name = f"{handler.__module__}.{handler.__name__}"
     JOBS[name] = Verb(name, handler, listing="internal")
     return Job(JOBS[name])

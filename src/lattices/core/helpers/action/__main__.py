@@ -5,10 +5,8 @@ import os
 if __name__ == "__main__" and os.fork() == 0:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # numpy only shuffles pixels here; a thread pool would cost memory
 
-    from lattices.core import domains
     from lattices.core.api.jobs import JOBS
     from lattices.core.host.supervisor import Action
     from lattices.core.serving.process import serve
 
-    domains.load()
     serve("action", JOBS, Action.token())
