@@ -5,7 +5,6 @@ import os
 import select
 import shutil
 import signal
-import subprocess
 import sys
 from typing import NoReturn
 
@@ -80,6 +79,8 @@ def _hold_on_the_side(lease: Lease) -> None:
 
 def _follow_exec(argv: list[str], env: dict[str, str], lease: Lease) -> NoReturn:
     """Pass Codex's events through, reporting each turn's state on the way."""
+    import subprocess
+
     lease.on_stop = lambda: child.terminate()
     lease.keep()
     child: subprocess.Popen[bytes] = subprocess.Popen(argv, env=env, stdout=subprocess.PIPE)

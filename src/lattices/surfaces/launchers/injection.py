@@ -5,7 +5,6 @@ import os
 import shlex
 import shutil
 import sys
-import tomllib
 from typing import Any
 
 from lattices.core.link.errors import LatticesError
@@ -51,6 +50,8 @@ def _toml(value: Any) -> str:
 
 def for_codex(words: list[str]) -> list[str]:
     """A later -c replaces an earlier one, so hooks that the user gives in that way are joined to ours."""
+    import tomllib
+
     overrides = []
     for event, groups in _hooks("codex").items():
         theirs, words = _take(words, ("-c", "--config"), f"hooks.{event}=")

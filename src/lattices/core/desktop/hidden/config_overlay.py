@@ -6,7 +6,6 @@ a new window to the one on the person's screen. With a profile of their own they
 
 import contextlib
 import os
-import shutil
 from pathlib import Path
 
 _PROFILE_MARKS = ("Local State", "SingletonLock", "code.lock")
@@ -31,6 +30,8 @@ def make(overlay: Path, real: Path) -> None:
 
 def keep_new_settings(overlay: Path, real: Path) -> None:
     """What a program first wrote here, such as a login, would otherwise go with the desktop."""
+    import shutil  # not at the top, for the sake of a reserved desktop's memory
+
     for entry in overlay.glob("*"):
         if not (entry.is_symlink() or _is_profile(entry) or os.path.lexists(real / entry.name)):
             with contextlib.suppress(OSError):

@@ -4,48 +4,44 @@ It reads its order from standard input, publishes the desktop's record, and prin
 the desktop is ready, or else what went wrong. Only the standard library is loaded.
 
 A reserved desktop has its sockets and its record, but each server starts only when something connects to it.
+Until then, what runs programs is not loaded either, which saves a third of the memory.
 """
 
 import contextlib
-import ctypes
 import json
 import os
-import secrets
 import select
-import shutil
 import signal
 import socket
 import struct
-import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
-from typing import Any
 
 from lattices.core.desktop.hidden import config_overlay, reservation
 from lattices.core.link import pidlock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 FORMAT = 1
 #: In the desktop's folder for as long as the person watches it.
 WATCH_SOCKET = "watch.sock"
 #: There while it is only reserved. Whoever connects is hung up on once the desktop is ready.
 ASLEEP_SOCKET = "asleep.sock"
-_PATIENCE = 20
-_PR_SET_PDEATHSIG = 1
 _ANY_ADDRESS = 0xFFFF
-_HERE = Path(__file__).parent
-_prctl = ctypes.CDLL(None).prctl
 
 
 class Keeper:
-    def __init__(self, order: dict[str, Any], cleanup: contextlib.ExitStack) -> None:
+    def __init__(self, order: "dict[str, Any]", cleanup: contextlib.ExitStack) -> None:
         self._order = order
         self._cleanup = cleanup
         self._record = Path(order["record"])
         # Sockets go here rather than in the home, whose path may be too long for them.
-        self._folder = Path(tempfile.mkdtemp(prefix="lattices-", dir="/tmp"))
-        cleanup.callback(shutil.rmtree, self._folder, ignore_errors=True)
+        self._folder = Path(f"/tmp/lattices-{os.urandom(5).hex()}")
+        self._folder.mkdir(0o700)
+        cleanup.callback(_remove, self._folder)
         self._env = {
             "LATTICES_HOME": os.environ["LATTICES_HOME"],
             "LATTICES_DESKTOP": order["name"],
@@ -79,7 +75,7 @@ class Keeper:
         configs = self._folder / "config", Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
         config_overlay.make(*configs)
         self._cleanup.callback(config_overlay.keep_new_settings, *configs)
-        fields = (b"", b"", b"MIT-MAGIC-COOKIE-1", secrets.token_bytes(16))
+        fields = (b"", b"", b"MIT-MAGIC-COOKIE-1", os.urandom(16))
         cookie = struct.pack(">H", _ANY_ADDRESS) + b"".join(struct.pack(">H", len(each)) + each for each in fields)
         Path(self._env["XAUTHORITY"]).write_bytes(cookie)
         if self._order["reserved"]:
@@ -88,7 +84,7 @@ class Keeper:
             self._take_display(self._start_screen([]))
             self._start_bus([])
             self._start_manager()
-        self._cleanup.callback(end_sessions, self._folder)
+        self._cleanup.callback(_end_sessions, self._folder)
 
         about = {key: self._order[key] for key in ("name", "size", "agent", "reserved")}
         draft = self._record.with_suffix(".draft")
@@ -100,7 +96,7 @@ class Keeper:
         """Return when the X server has ended, or the agent has gone and its desktop has been idle for long enough."""
         if self._order["reserved"] and not self._wake_when_needed():
             return
-        server = os.pidfd_open(self._server.pid)
+        server = os.pidfd_open(self._server)
         if not self._order["agent"]:
             select.select([server], [], [])
             return
@@ -151,9 +147,9 @@ class Keeper:
         self._start("dbus-daemon", "--session", "--nofork", "--print-address", f"--address={address}", sockets=sockets)
 
     def _start_manager(self) -> None:
-        shutil.copytree(_HERE / "theme", self._folder / "theme")
-        config = self._folder / "openbox.xml"
-        config.write_text((_HERE / "openbox.xml").read_text().replace("THEME", str(self._folder / "theme")))
+        from lattices.core.desktop.hidden import servers
+
+        config = servers.configure_openbox(self._folder)
         # A window that is mapped while Openbox starts stays unhandled until another event reaches it.
         ready = "sh -c 'openbox --reconfigure; echo ready'" if self._order["reserved"] else "echo ready"
         self._start("openbox", "--sm-disable", "--config-file", str(config), "--startup", ready, sockets=[])
@@ -169,44 +165,24 @@ class Keeper:
                 file.write(f"{os.getpid():10}\n")
             self._cleanup.callback(lock.unlink, missing_ok=True)
 
-    def _start(self, *argv: str, sockets: list[socket.socket]) -> tuple[subprocess.Popen[str], str]:
-        """Start a program that prints a line when it is ready, and that ends when this process does."""
-        log = self._folder / f"{argv[0]}.log"
+    def _start(self, *argv: str, sockets: list[socket.socket]) -> tuple[int, str]:
+        from lattices.core.desktop.hidden import servers
+
         # With WAYLAND_DISPLAY set, even to nothing, the accessibility bus is not announced to Qt on the root window.
         env = {name: value for name, value in (os.environ | self._env).items() if self._env.get(name) != ""}
-
-        def prepare() -> None:
-            _prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
-            reservation.hand_over(sockets)
-
-        with log.open("w") as errors:
-            process = subprocess.Popen(
-                (*reservation.ACTIVATING, str(len(sockets)), *argv) if sockets else argv,
-                env=env,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=errors,
-                text=True,
-                close_fds=False,
-                preexec_fn=prepare,
-            )
-        for each in sockets:
-            each.close()
-        self._cleanup.callback(process.wait)
-        self._cleanup.callback(process.terminate)
-        assert process.stdout
-        line = process.stdout.readline() if select.select([process.stdout], [], [], _PATIENCE)[0] else ""
-        if not line:
-            raise OSError(f"{argv[0]} did not start: {' '.join(log.read_text(errors='replace')[-300:].split())}")
-        return process, line.strip()
+        return servers.start(argv, env, sockets, self._folder / f"{argv[0]}.log", self._cleanup)
 
 
-def end_sessions(folder: Path) -> None:
-    """Hang up on what runs on a desktop, as a logout does. Apps end with the X server; tmux and its panes would not."""
-    if tmux := shutil.which("tmux"):
-        for server in folder.glob("tmux-*/*"):
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                subprocess.run([tmux, "-S", server, "kill-server"], capture_output=True, timeout=3, check=False)
+def _end_sessions(folder: Path) -> None:
+    from lattices.core.desktop.hidden import servers
+
+    servers.end_sessions(folder)
+
+
+def _remove(folder: Path) -> None:
+    import shutil
+
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def main() -> None:

@@ -14,7 +14,8 @@ from typing import ClassVar, Literal
 import msgspec
 
 from lattices.core.api import Event, Events, LatticesError, Model, Service, suggest
-from lattices.core.desktop.hidden.keeper import ASLEEP_SOCKET, end_sessions
+from lattices.core.desktop.hidden.keeper import ASLEEP_SOCKET
+from lattices.core.desktop.hidden.servers import end_sessions
 from lattices.core.desktop.port import Seat
 from lattices.core.host import packages, programs
 from lattices.core.host.login import Login

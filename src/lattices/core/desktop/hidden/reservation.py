@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import fcntl
 import os
 import socket
 from pathlib import Path
@@ -44,5 +45,6 @@ def display(cleanup: contextlib.ExitStack) -> tuple[int, list[socket.socket]]:
 
 def hand_over(listeners: list[socket.socket]) -> None:
     """In a new process, put the sockets where its server looks for them."""
-    for number, copy in enumerate([os.dup(each.fileno()) for each in listeners], _FIRST_HANDED):
+    aside = [fcntl.fcntl(each, fcntl.F_DUPFD_CLOEXEC, _FIRST_HANDED + len(listeners)) for each in listeners]
+    for number, copy in enumerate(aside, _FIRST_HANDED):
         os.dup2(copy, number)
