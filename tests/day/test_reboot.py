@@ -1,6 +1,8 @@
 """Two restarts of everything: the X server, tmux, the agents, the daemon and the hidden desktops."""
 
+import contextlib
 import json
+import sqlite3
 
 import pytest
 from rig.clients import cli
@@ -27,7 +29,7 @@ def tell(lattices, label, text):
 
 
 @pytest.mark.timeout(180)
-def test_a_layer_resumes_each_conversation_in_its_pane_and_folder(start_desktop, crew, shop, lattices):
+def test_a_layer_resumes_each_conversation_in_its_pane_and_folder(home, start_desktop, crew, shop, lattices):
     desktop = start_desktop()
     crew.plan("Secret of fix", "codex", "Fixed it.")
     port = lattices.agents.start("Secret of fix", project=str(shop), worktree="fix", harness="codex").port
@@ -62,3 +64,11 @@ def test_a_layer_resumes_each_conversation_in_its_pane_and_folder(start_desktop,
     assert "Between the two" in crew.conversation("Still there, left?")
     assert now["fix"].metadata["port"] == str(port)
     assert lattices.agents.resume().agents == []
+
+    lattices.agents.reply("right", "/exit")
+    lattices.sessions.kill(now["fix"].metadata["session"])
+    with contextlib.closing(sqlite3.connect(home / "posts.db")) as posts:
+        eventually(lambda: posts.execute("SELECT count(*) FROM posts").fetchone() == (1,))
+    power_off()
+    assert [each.label for each in lattices.agents.resume().agents] == ["left"]
+    assert idle(lattices, 1)["left"].id == before["left"].id

@@ -4,6 +4,7 @@ import json
 from subprocess import PIPE
 
 from rig.clients import cli, fails_with
+from rig.crew import stand_in
 from rig.harnesses import HOOK
 from rig.hooks import decision_of, next_request, only_agent, requests
 from rig.sandbox import LATTICES
@@ -62,3 +63,13 @@ def test_a_hosts_agents_are_answered_here(box, laptop, lattices, agent):
         assert json.loads(listening.communicate()[0])["action"] == action
     box.call("agents.report", sessionId="run-1", state="success", message="All green")
     only_agent(lattices, state="waiting_for_reply", unread="success", message="All green")
+
+
+def test_an_agent_is_started_on_a_host_and_waited_for_here(box, lattices):
+    stand_in(box.user)
+    (box.user / "shop").mkdir()
+    with fails_with("invalid_params"):
+        lattices.agents.start("Go on", host="box")
+    started = lattices.agents.start("Go on", project="~/shop", harness="claude", host="box")
+    assert lattices.agents.wait(started.label, "success").agent.label == "shop@box"
+    assert (box.user / "shop/prompt").read_text() == "Go on"

@@ -8,11 +8,29 @@ import subprocess
 import sys
 from pathlib import Path
 
-from rig.harnesses import PROGRAMS, Claude, Codex
+from rig.harnesses import HOOK, PROGRAMS, Claude, Codex
 from rig.models import MockModel, Use
 from rig.sandbox import LATTICES
 from rig.tmux import tmux
 from rig.waiting import eventually
+
+_STAND_IN = """#!/bin/sh
+printf %%s "$4" >prompt
+tell() { echo '{"session_id": "'$$'", "hook_event_name": "'$1'", "last_assistant_message": "Done."}' | %s claude; }
+tell UserPromptSubmit
+%s &
+tell Stop
+wait
+"""
+
+
+def stand_in(user, command="sleep 600"):
+    """Put a script in Claude Code's place, which saves its prompt and runs a command. Returns the profile."""
+    (programs := user / "stand-in").mkdir()
+    (programs / "claude").write_text(_STAND_IN % (shlex.quote(HOOK), command))
+    (programs / "claude").chmod(0o755)
+    (profile := user / ".bash_profile").write_text(f"PATH={programs}:$PATH")
+    return profile
 
 
 def said_in(asked):

@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rig.blink import kill_blink
 from rig.clients import fails_with
+from rig.crew import stand_in
 from rig.desktop import Rect
+from rig.tmux import panes, project
 from rig.waiting import eventually
 
 import lattices as sdk
@@ -176,3 +178,16 @@ def test_a_drop_lies_in_a_work_area(x, y, size):
     displays = [Display(at, "", each, each.grown(0, 0, -30, 0), 1, 0) for at, each in enumerate(frames)]
     drop = moved(geometry.Rect(x, y, size, size), (x + 5, y + 5), displays)
     assert drop.frame & displays[drop.display].visible_frame == drop.frame
+
+
+def test_an_agent_is_started_from_its_projects_row(home, person, lattices, summon):
+    stand_in(home.parent)
+    shop = project("shop", panes=[{"name": "agent", "cmd": "claude"}])
+    lattices.projects.scan(str(home.parent))
+    summon("agent shop", enter=True)
+    eventually(lambda: person.pixel(*_run_button(person)) in ("#82aaff", "#2457d6"))
+    person.type("Fix it")
+    person.press("Return")
+    (started,) = eventually(lambda: lattices.agents.list().agents)
+    assert (shop / "prompt").read_text() == "Fix it"
+    assert panes(started.metadata["session"]) == ["agent"]

@@ -1,27 +1,15 @@
 """An agent is started in a worktree, and what it opens stays on a hidden desktop of its own."""
 
-import shlex
+from pathlib import Path
 
-from rig.harnesses import HOOK
+from rig.crew import stand_in
 from rig.repository import repository
 from rig.waiting import eventually
 
-#: The tour needs no account, so this takes Claude Code's place. It sends the same events.
-STAND_IN = """#!/bin/sh
-tell() { echo '{"session_id": "tour", "hook_event_name": "'$1'", "last_assistant_message": "'"$2"'"}' | %s claude; }
-tell UserPromptSubmit
-xterm -T "Preview on port $PORT" &
-tell Stop "The preview is open."
-wait
-"""
-
 
 async def run(tour):
-    folder, programs, profile = repository("bakery"), tour.user / "stand-in", tour.user / ".bash_profile"
-    programs.mkdir()
-    (programs / "claude").write_text(STAND_IN % shlex.quote(HOOK))
-    (programs / "claude").chmod(0o755)
-    profile.write_text(f"PATH={programs}:$PATH")
+    folder = repository("bakery")
+    profile = stand_in(tour.user, 'xterm -T "Preview on port $PORT"')
 
     tour.heading("Start an agent on a task. A script stands in for Claude Code, and opens a window")
     started = tour.sdk("agents.start", "Add a menu", project=str(folder), worktree="menu", harness="claude")
@@ -31,5 +19,6 @@ async def run(tour):
     shown = eventually(lambda: tour.quietly.windows.list(desktop=started.desktop).windows)
     tour.cli("windows", "list", "--desktop", started.desktop)
     tour.expect(shown[0].title == f"Preview on port {started.port}", "its window opened on a desktop of its own")
+    Path(started.path, "prompt").unlink()
     tour.cli("worktrees", "remove", "menu", "~/bakery", show=False)
     tour.quietly.desktop.close(started.desktop)

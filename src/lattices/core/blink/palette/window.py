@@ -135,7 +135,8 @@ class Palette(Surface):
         verb = self._sources.verbs.get(entry.method)
         reads = verb and not verb.changes
         spawn(self._sources.remember(entry))
-        if entry.kind == "request" or (entry.kind == "verb" and verb and (verb.changes or "required" in verb.params)):
+        asks = entry.kind == "verb" and verb and (verb.changes or "required" in verb.params)
+        if asks or entry.kind in ("request", "task"):
             self._edit(entry)
         elif entry.kind == "line":
             self._command(entry.params["words"][0], entry.params["words"])

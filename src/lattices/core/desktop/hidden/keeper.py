@@ -186,7 +186,9 @@ def _remove(folder: Path) -> None:
 
 
 def main() -> None:
-    order = json.load(sys.stdin)
+    if not (given := sys.stdin.read()):  # it was started ahead, and not needed
+        return
+    order = json.loads(given)
     pidlock.take_over(order["lock"])
     for ending in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
         signal.signal(ending, lambda *_: sys.exit())

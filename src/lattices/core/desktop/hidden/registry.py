@@ -6,7 +6,7 @@ import os
 import shutil
 import socket
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import ClassVar, Literal
@@ -78,6 +78,7 @@ class HiddenDesktops(Service):
         self._settings = settings
         self._folder = Path(home.folder("run", "desktops"))
         self._opening: dict[str, asyncio.Task[HiddenDesktop]] = {}
+        self._spares: list[asyncio.subprocess.Process] = []
         self._known = {each.name: each for each in self._read_records()}
         for name in self._known:
             self._follow(name)
@@ -126,6 +127,17 @@ class HiddenDesktops(Service):
             self._opening[name] = asyncio.create_task(self._open(name, order))
         return await asyncio.shield(self._opening[name])
 
+    @contextlib.asynccontextmanager
+    async def one_coming(self) -> AsyncIterator[None]:
+        """Let a keeper load while the caller does other work. Fails if no desktop could be opened."""
+        self._spares.append(spare := await self._new_keeper())
+        try:
+            yield
+        finally:
+            if spare in self._spares and spare.stdin:
+                self._spares.remove(spare)
+                spare.stdin.close()
+
     async def wake(self, name: str) -> None:
         """Open a desktop that is only reserved, and return once it has a window manager."""
         if (desktop := self.find(name)) and _asleep_socket(desktop).exists():
@@ -167,12 +179,12 @@ class HiddenDesktops(Service):
         self._following.add(task)
         task.add_done_callback(self._following.discard)
 
-    async def _start_keeper(self, name: str, order: dict[str, object]) -> None:
+    async def _new_keeper(self) -> asyncio.subprocess.Process:
         env = await self._login.environment()
         if absent := [each for each in NEEDS if not programs.which(each, env)]:
             raise packages.missing(*absent)
         ours = {"LATTICES_HOME": home.path()} | {key: os.environ[key] for key in ("PYTHONPATH",) if key in os.environ}
-        keeper = await asyncio.create_subprocess_exec(
+        return await asyncio.create_subprocess_exec(
             *(sys.executable, "-m", "lattices.core.desktop.hidden.keeper"),
             env=env | ours,
             cwd="/",
@@ -181,6 +193,9 @@ class HiddenDesktops(Service):
             stderr=DEVNULL,
             start_new_session=True,
         )
+
+    async def _start_keeper(self, name: str, order: dict[str, object]) -> None:
+        keeper = self._spares.pop(0) if self._spares else await self._new_keeper()
         assert keeper.stdin and keeper.stdout
         files = {"record": str(self._record(name)), "lock": str(self._folder / f"{name}.lock")}
         keeper.stdin.write(msgspec.json.encode(order | files))

@@ -33,6 +33,10 @@ class GuardedTerminals(Service):
                 kept.append((terminal, "where the person is being asked for approval"))
         return kept
 
+    def dismiss(self, panes: list[Pane]) -> None:
+        """Say that these panes are about to be closed, so that their agents are not resumed after a reboot."""
+        self._harnesses.dismiss({each.pid for each in panes})
+
     def admit(self, call: Call, panes: list[Pane], to_do: str) -> None:
         """Raise unless the caller may end or type into all of these panes."""
         for terminal, what in self.kept_from(call):

@@ -15,7 +15,7 @@ from lattices.core.agents.sessions import Subscription
 from lattices.core.api import Call, LatticesError, Model, Peer, Service, verb
 from lattices.core.domains.agents.harnessed import Harnessed
 from lattices.core.domains.agents.switchboard import AgentsChanged, Switchboard
-from lattices.core.domains.agents.terminal import AgentTerminal, harness_behind
+from lattices.core.domains.agents.terminal import AgentTerminal, harness_behind, lineage
 from lattices.core.domains.desktop.desks import Desks
 from lattices.core.domains.terminals.process_table import Process
 from lattices.core.host.watches import Watches
@@ -56,6 +56,8 @@ class Launcher:
     terminal: AgentTerminal | None = None
     #: How the agent was launched.
     launch: Launch | None = None
+    #: Its session is being ended on purpose.
+    dismissed: bool = False
 
 
 class Harnesses(Service):
@@ -77,6 +79,10 @@ class Harnesses(Service):
 
     def launcher(self, lease: str | None) -> Launcher | None:
         return self._launchers.get(lease or "")
+
+    def dismiss(self, shells: set[int]) -> None:
+        for each in self._launchers.values():
+            each.dismissed |= bool(each.terminal and shells & {up.pid for up in lineage(each.terminal.pid)})
 
     def terminals(self) -> list[tuple[AgentTerminal, State | None]]:
         """Each harness's terminal, and its state. Codex has none of the latter before its first prompt."""

@@ -141,8 +141,8 @@ class Roster(Resident):
 
     def _released(self, launcher: Launcher) -> None:
         def judge(post: Post) -> None:
-            if not (post.is_lost or self._harnesses.launcher(post.id)):
+            if launcher.dismissed or not (post.is_lost or self._harnesses.launcher(post.id)):
                 self._board.chore(self._posts.forget(post.id))
 
         if post := self.live.pop(launcher.lease.id, None):
-            asyncio.get_running_loop().call_later(GRACE, judge, post)
+            asyncio.get_running_loop().call_later(0 if launcher.dismissed else GRACE, judge, post)

@@ -58,11 +58,11 @@ class Homecoming(Derived):
         ]
 
     async def to_project(self, session: ProjectSession, newcomer: Order | None = None) -> bool:
-        """Create a session, with its agents in place of their panes' commands. False when it was running.
+        """Create a session, with its lost agents, or a new one, in place of their panes' commands. False if it ran.
 
         The caller has the session's turn.
         """
-        orders = await self._orders_for(session.name, session.tmux) + ([newcomer] if newcomer else [])
+        orders = [newcomer] if newcomer else await self._orders_for(session.name, session.tmux)
         project = session.project
         declared = {each.post.key: each for each in reversed(orders) if each.post.key in project.panes}
         panes = {key: msgspec.structs.replace(project.panes[key], cmd=each.command) for key, each in declared.items()}

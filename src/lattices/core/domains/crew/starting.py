@@ -16,6 +16,7 @@ from lattices.core.agents.models import AgentInfo, State
 from lattices.core.agents.sessions import Session
 from lattices.core.api import Call, Derived, LatticesError, Model, PathText, verb
 from lattices.core.api.router import Router
+from lattices.core.desktop.hidden.registry import HiddenDesktops
 from lattices.core.domains.agents.answering import OneAgent
 from lattices.core.domains.agents.joining import Seconds
 from lattices.core.domains.agents.switchboard import Switchboard
@@ -42,7 +43,7 @@ HARNESS = Setting[str](
 Prompt = Annotated[str, msgspec.Meta(max_length=30_000)]
 Label = Annotated[str, msgspec.Meta(max_length=100, pattern=r"^[^\x00-\x1f\x7f]+\Z")]
 MOST_STARTED = 32
-_TO_BEGIN, _BETWEEN_LOOKS, _REMOTELY = 60, 2, 3600
+_TO_BEGIN, _BETWEEN_LOOKS, _REMOTELY, _TO_MIRROR = 60, 2, 3600, 5
 
 
 class AgentStarted(Model):
@@ -175,6 +176,7 @@ async def start(
     call: Call,
     foreman: Foreman,
     router: Router,
+    hidden: HiddenDesktops,
     prompt: Prompt | None = None,
     project: PathText = ".",
     worktree: Branch | None = None,
@@ -199,27 +201,34 @@ async def start(
     prompt = as_prompt(prompt) if prompt else None
     if host is not None:
         given = {"prompt": prompt, "project": project, "worktree": worktree, "harness": harness, "label": label}
-        return await _elsewhere(call, router, host, given)
-    session = await foreman.session(call.path(project), worktree)
-    post = foreman.post(session, call.path(project), harness, label)
-    order = foreman.orders.place(post, prompting(prompt, call.agent) if prompt else [])
-    await foreman.launch(session, order)
-    note = await foreman.under_way(order, session.tmux)
+        return await _elsewhere(foreman, router, host, given)
+    if (source := call.path(project)) == Path("/"):  # where a caller with no folder of its own stands
+        raise LatticesError("invalid_params", "It is unclear which project is meant.", "Give its folder as `project`.")
+    async with hidden.one_coming():
+        session = await foreman.session(source, worktree)
+        post = foreman.post(session, source, harness, label)
+        order = foreman.orders.place(post, prompting(prompt, call.agent) if prompt else [])
+        await foreman.launch(session, order)
+        note = await foreman.under_way(order, session.tmux)
     joined, port = foreman.orders.session_of(post), session.worktree.port if session.worktree else None
     where = (post.folder, post.session, order.pane, post.about["desktop"], post.about.get("branch"), port)
     info = foreman.board.plane.describe(joined) if joined else None
     return AgentStarted(post.label or "", post.harness, *where, info, note)
 
 
-async def _elsewhere(call: Call, router: Router, host: str, params: dict[str, Any]) -> AgentStarted:
+async def _elsewhere(foreman: Foreman, router: Router, host: str, params: dict[str, Any]) -> AgentStarted:
     if host != "local" and not params["project"].startswith(("/", "~")):
         raise LatticesError("invalid_params", f"It is unclear which folder on {host[:100]} is meant.", "Give its path.")
     asking = {"method": "agents.start", "params": params, "hosts": [host], "timeout": _REMOTELY}
-    (answer,) = (await router.run("hosts.call", asking, call)).results
+    (answer,) = (await router.run("hosts.call", asking, foreman.call)).results
     if answer.error:
         raise LatticesError(answer.error.code, answer.error.message, answer.error.hint)
     started: AgentStarted = answer.result
-    started.label += f"@{host}" * (host != "local")
+    if host != "local":
+        started.label += f"@{host}"
+        with contextlib.suppress(TimeoutError):  # so that the label can be used at once
+            async with asyncio.timeout(_TO_MIRROR if started.agent else 0):
+                await foreman.orders.until(lambda: started.label in {each.label for each in foreman.board.agents()})
     return started
 
 

@@ -101,6 +101,7 @@ def _projects(listed: ProjectList) -> Iterator[Entry]:
         name, at = brief(each.name), {"path": each.path}
         where = brief(each.path.replace(home, "~", 1)) + " · running" * each.is_running
         yield Entry("project", name, where, "sessions.launch", at, "launch attach")
+        yield Entry("task", f"Start an agent in {name}", "", "agents.start", {"project": each.path}, "new task")
         if each.is_running:
             session = {"name": each.session_name}
             yield Entry("session", f"Sync {name}", "Bring back its missing panes", "sessions.sync", at)

@@ -68,4 +68,5 @@ async def kill_sessions(call: Call, tmux: Tmux, guarded: GuardedTerminals, sessi
         if not panes[0].project:
             call.require_person(f"kill {panes[0].session}, which is no project's session")
         guarded.admit(call, panes, f"kill {panes[0].session}")
+    guarded.dismiss([each for panes in sessions for each in panes])
     await tmux.run(*(("kill-session", "-t", panes[0].session_id) for panes in sessions))
