@@ -1,11 +1,13 @@
 """Starting the real Codex and Claude Code, and waiting for them."""
 
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 from rig.clients import cli, cli_json, crash, fails_with
+from rig.crew import stand_in
 from rig.models import FAIL, Use
 from rig.repository import git
 from rig.tmux import project, screen, sessions, tmux
@@ -98,3 +100,15 @@ def test_what_keeps_an_agent_from_beginning_is_said(crew, shop, lattices):
     with fails_with("agent_not_found"):
         lattices.agents.wait("nobody")
     eventually(lambda: not list(Path(lattices.daemon.status().home, "run/desktops").glob("*.json")))
+
+
+def test_a_missing_git_stops_a_worktree_and_a_missing_x_server_only_its_apps(shop, home, monkeypatch):
+    profile = stand_in(home.parent, 'echo "display=$DISPLAY" >seen; sleep 600')
+    for each in ("tmux", "env", "sleep"):
+        (home.parent / "stand-in" / each).symlink_to(shutil.which(each))
+    profile.write_text(f"PATH={home.parent}/stand-in; export DISPLAY=:persons")
+    with monkeypatch.context() as few:
+        few.setenv("PATH", f"{home.parent}/stand-in")
+        assert "git is not installed" in cli("agents", "start", "Go", "--worktree", "fix", cwd=shop, status=1).stderr
+        assert "Xvfb" in cli("agents", "start", "Go", cwd=shop).stdout
+    eventually(lambda: (shop / "seen").exists() and (shop / "seen").read_text() == "display=\n")

@@ -129,7 +129,7 @@ class HiddenDesktops(Service):
 
     @contextlib.asynccontextmanager
     async def one_coming(self) -> AsyncIterator[None]:
-        """Let a keeper load while the caller does other work. Fails if no desktop could be opened."""
+        """Let a keeper load while the caller does other work."""
         self._spares.append(spare := await self._new_keeper())
         try:
             yield
@@ -181,8 +181,6 @@ class HiddenDesktops(Service):
 
     async def _new_keeper(self) -> asyncio.subprocess.Process:
         env = await self._login.environment()
-        if absent := [each for each in NEEDS if not programs.which(each, env)]:
-            raise packages.missing(*absent)
         ours = {"LATTICES_HOME": home.path()} | {key: os.environ[key] for key in ("PYTHONPATH",) if key in os.environ}
         return await asyncio.create_subprocess_exec(
             *(sys.executable, "-m", "lattices.core.desktop.hidden.keeper"),
@@ -195,6 +193,9 @@ class HiddenDesktops(Service):
         )
 
     async def _start_keeper(self, name: str, order: dict[str, object]) -> None:
+        env = await self._login.environment()
+        if absent := [each for each in NEEDS if not programs.which(each, env)]:
+            raise packages.missing(*absent)
         keeper = self._spares.pop(0) if self._spares else await self._new_keeper()
         assert keeper.stdin and keeper.stdout
         files = {"record": str(self._record(name)), "lock": str(self._folder / f"{name}.lock")}

@@ -29,6 +29,7 @@ from lattices.core.link.errors import missing_harness
 
 _OPEN_SECONDS = 600
 _SCREEN = "1920x1080"
+_NO_SCREEN = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "GDK_BACKEND": "x11", "QT_QPA_PLATFORM": "xcb"}
 #: Seconds between looks at a resumed agent, which says nothing when it is ready.
 _PAUSES = (*[0.1] * 50, *[1] * 120)
 
@@ -48,6 +49,7 @@ class Order:
     #: What follows the post's own words: a prompt, or the conversation to resume.
     words: list[str]
     pane: str = ""
+    note: str | None = None
     taken: bool = False
     #: The launched process, or why there is none.
     claimed: asyncio.Future[int | LatticesError] = field(default_factory=asyncio.Future)
@@ -128,7 +130,7 @@ class Orders(Service):
     async def hand_out(self, order: Order, process: Process) -> Claimed:
         post = order.post
         post.server = server_of(process.variable("TMUX"))
-        desktop = await self._reserve_desktop(post, process.pid) if post.about else {}
+        desktop = await self._reserve_desktop(order, process.pid) if post.about else {}
         await self._roster.seat(post)
         if post.conversation:
             task = asyncio.create_task(self._welcome_back(msgspec.structs.replace(post), process))
@@ -136,11 +138,15 @@ class Orders(Service):
             task.add_done_callback(self._greeting.discard)
         return Claimed(post.label, post.folder, [*post.words, *order.words], post.variables, post.about, desktop)
 
-    async def _reserve_desktop(self, post: Post, pid: int) -> dict[str, str]:
+    async def _reserve_desktop(self, order: Order, pid: int) -> dict[str, str]:
         """Its pane's variables stay, since they are how its terminal is found."""
-        name, owner = post.about["desktop"], post.about["agent"]
+        name, owner = order.post.about["desktop"], order.post.about["agent"]
         await self._hidden.shut(name)
-        env = (await self._hidden.open(name, _SCREEN, owner, pid, reserved=True)).env
+        try:
+            env = (await self._hidden.open(name, _SCREEN, owner, pid, reserved=True)).env
+        except LatticesError as error:
+            order.note = f"It has no desktop, and can open no apps. {error}"
+            return _NO_SCREEN | {"LATTICES_AGENT": owner}
         return {name: value for name, value in env.items() if name not in ("TMUX", "TMUX_TMPDIR")}
 
     async def _welcome_back(self, post: Post, launched: Process) -> None:

@@ -209,7 +209,7 @@ async def start(
         post = foreman.post(session, source, harness, label)
         order = foreman.orders.place(post, prompting(prompt, call.agent) if prompt else [])
         await foreman.launch(session, order)
-        note = await foreman.under_way(order, session.tmux)
+        note = await foreman.under_way(order, session.tmux) or order.note
     joined, port = foreman.orders.session_of(post), session.worktree.port if session.worktree else None
     where = (post.folder, post.session, order.pane, post.about["desktop"], post.about.get("branch"), port)
     info = foreman.board.plane.describe(joined) if joined else None
