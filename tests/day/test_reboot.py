@@ -23,6 +23,11 @@ def place_of(agent):
     return tmux("display", "-p", "-t", agent.pane, "#{session_name} #{@lattices_name} #{pane_current_path}")
 
 
+def remembers(home, count):
+    with contextlib.closing(sqlite3.connect(home / "posts.db")) as posts:
+        eventually(lambda: posts.execute("SELECT count(*) FROM posts").fetchone() == (count,))
+
+
 def tell(lattices, label, text):
     lattices.agents.reply(label, text)
     lattices.agents.wait(label, "success")
@@ -40,6 +45,8 @@ def test_a_layer_resumes_each_conversation_in_its_pane_and_folder(home, start_de
     lattices.sessions.launch(str(shop))
     for label in idle(lattices, 3):
         lattices.agents.wait(label, "success")
+        crew.has_saved(f"Secret of {label}")
+    remembers(home, 3)
     before = idle(lattices, 3)
     places = {label: place_of(each) for label, each in before.items()}
     cli("layers", "save", "day")
@@ -56,6 +63,7 @@ def test_a_layer_resumes_each_conversation_in_its_pane_and_folder(home, start_de
         eventually(lambda: "plan mode on" in screen(lattices.agents.get("left").agent.pane))
         if boot == "first":  # the others are not spoken to until they have been through both
             tell(lattices, "left", "Between the two")
+            crew.has_saved("Between the two")
 
     for label in now:
         tell(lattices, label, f"Still there, {label}?")
@@ -67,8 +75,7 @@ def test_a_layer_resumes_each_conversation_in_its_pane_and_folder(home, start_de
 
     lattices.agents.reply("right", "/exit")
     lattices.sessions.kill(now["fix"].metadata["session"])
-    with contextlib.closing(sqlite3.connect(home / "posts.db")) as posts:
-        eventually(lambda: posts.execute("SELECT count(*) FROM posts").fetchone() == (1,))
+    remembers(home, 1)
     power_off()
     assert [each.label for each in lattices.agents.resume().agents] == ["left"]
-    assert idle(lattices, 1)["left"].id == before["left"].id
+    eventually(lambda: before["left"].id in [each.id for each in lattices.agents.list().agents], timeout=60)

@@ -75,6 +75,15 @@ class Crew:
         asked = [said_in(each) for harness in self.by_name.values() for each in harness.model.asked]
         return next((each for each in reversed(asked) if prompt in each), "")
 
+    def has_saved(self, text):
+        """Wait until a harness has written this to a conversation's file, which it does after its hooks have run."""
+
+        def saved():
+            files = (*self.claude.home.glob("projects/*/*.jsonl"), *self.codex.home.glob(".codex/sessions/**/*.jsonl"))
+            return any(text.encode() in each.read_bytes() for each in files)
+
+        eventually(saved)
+
     def _next_step(self, model, asked):
         said = said_in(asked)
         steps = next((steps for prompt, steps in self._plans.items() if prompt in said and steps), None)

@@ -85,6 +85,7 @@ def test_a_whole_day(start_desktop, crew, shop, lattices, topic, browse, invite)
     phone.locator("nav").get_by_text("Agents").tap()
     for task in TASKS:
         expect(phone.get_by_text(f"The {task} is ready.").first).to_be_visible()
+        crew.has_saved(f"The {task} is ready.")
     phone.context.close()
 
     with fails_with("worktree_dirty", "index.html"):
@@ -106,7 +107,7 @@ def test_a_whole_day(start_desktop, crew, shop, lattices, topic, browse, invite)
     lattices.agents.reply("cart", "Now commit")
     assert lattices.agents.wait("cart", "success").agent.message == "Committed."
     assert "The cart is ready." in crew.conversation("Now commit")
-    assert "127.0.0.1" in cli("notify", "test", status=1).stderr
+    assert "notifier_failed" in cli("notify", "test", status=1).stderr
 
     commit(Path(started["cart"]["path"]), {"index.html": "new-cart"})
     git(shop, "merge", "cart")
