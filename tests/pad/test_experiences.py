@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from rig.clients import Socket, cli, fails_with
-from rig.hooks import ask, decision_of, requests, tell
+from rig.hooks import ask, decision_of, only_agent, requests, tell
 from rig.launchpad import APPROVE, GREEN, KEYS, OFF, REJECT, RETRY, STOP, connected, press_until, selector
 from rig.sandbox import LATTICES
 from rig.waiting import eventually
@@ -71,6 +71,7 @@ def test_real_agents_come_first_and_no_press_of_the_demo_reaches_one(lattices, a
     with fails_with("person_only"):
         agent.pad.demo()
     tell("SessionStart")
+    only_agent(lattices, state="waiting_for_reply")
     lattices.pad.demo()
     drawn = lattices.pad.press("select", "demo/2")
     tell("UserPromptSubmit")

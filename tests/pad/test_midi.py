@@ -5,6 +5,7 @@ import os
 import random
 import signal
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -27,6 +28,7 @@ from rig.launchpad import (
 )
 from rig.waiting import eventually
 
+import lattices as sdk
 from lattices.core.pad.catalogue import BUILT_IN
 
 ALLOW = {"behavior": "allow"}
@@ -45,7 +47,8 @@ def handled(pad, lattices, agent):
 
 
 def midi_process(lattices):
-    return next(each for each in psutil.Process(lattices.daemon.status().pid).children() if "-m" in each.cmdline())
+    children = psutil.Process(lattices.daemon.status().pid).children()
+    return next(each for each in children if "lattices.core.pad.midi" in each.cmdline())
 
 
 def dark_and_normal(pad):
@@ -243,3 +246,26 @@ def test_the_guided_test_finds_keys_that_a_profile_has_wrong(jack, lattices, hom
     assert (report.profile, report.passed, report.ending, len(report.keys)) == ("my/own/pad", False, "finished", 16)
     assert [(each.key, each.expected, each.heard) for each in report.keys if not each.ok] == [("Retry", "cc97", "cc93")]
     cli("pad", "test", "--patience", "0.05", status=1)
+
+
+def test_the_green_key_of_the_guided_test_never_turns_into_approve(jack, lattices):
+    pad = connected(jack, lattices)
+    with ThreadPoolExecutor() as pool, sdk.connect() as other:
+        trial = pool.submit(other.pad.test)
+        pad.shows({APPROVE: GREEN})
+        seen = len(pad.received)
+        hook, _ = ask(lattices)
+        assert trial.result().ending == "interrupted"
+    pad.until(lambda: [each[2] for _, each in pad.received[seen:] if each[1] == APPROVE] == [OFF, GREEN])
+    pad.press(APPROVE)
+    assert decision_of(hook) == ALLOW
+
+
+def test_without_the_extra_only_the_device_is_missing(home, monkeypatch):
+    (home.parent / "sitecustomize.py").write_text("import sys\nsys.modules.update(mido=None, rtmidi=None)\n")
+    monkeypatch.setenv("PYTHONPATH", str(home.parent))
+    for verb in ("connect", "devices"):
+        assert "Install the `midi` extra" in cli("pad", verb, status=1).stderr
+    assert "valid profile" in cli("pad", "validate", BUILT_IN / "novation-launchpad-x.json").stdout
+    assert "is playing" in cli("pad", "demo").stdout
+    assert "demo/1" in cli("pad", "frame").stdout.splitlines()[1]

@@ -17,7 +17,7 @@ from lattices.core.pad.midi.messages import Candidate, Search
 from lattices.core.pad.midi.ports import choose, survey
 from lattices.core.pad.presses import SETTLE, Fingers, Promises
 from lattices.core.pad.profiles import Address, Profile
-from lattices.core.pad.view import SPARE_BOTTOM, SPARE_TOP, PadView, Press, SpareLight
+from lattices.core.pad.view import SPARE_BOTTOM, SPARE_TOP, OnStage, PadView, Press, SpareLight
 
 PROFILES = [documents.read(each, Profile) for each in BUILT_IN.iterdir()]
 DOWN, UP = [0xB0, 91, 127], [0xB0, 91, 0]
@@ -40,6 +40,15 @@ def test_a_key_goes_dark_between_two_requests_unless_the_person_chose_the_second
     promises.chosen = "b"
     assert promises.keep(asking("b", "r3"), 4, 12)[0][0] != OFF
     assert promises.keep(asking("a", "r2"), 5, 13)[0][0] == OFF
+
+
+@pytest.mark.parametrize("kind", ["demo", "show", "test"])
+def test_a_key_goes_dark_between_an_experience_and_the_request_that_ends_it(kind):
+    promises = Promises()
+    promises.keep(PadView.dark(OnStage(kind=kind, title="", heading="")), 1, 10)
+    assert promises.keep(asking("a", "r1"), 2, 11) == ([OFF] * 8, 11 + SETTLE)
+    assert promises.keep(asking("a", "r1"), 3, 11 + SETTLE)[0][0] != OFF
+    assert (promises.holds("approve", 2), promises.holds("approve", 3)) == (False, True)
 
 
 def test_only_a_fresh_press_counts():
@@ -98,7 +107,8 @@ def test_a_device_that_uses_a_spare_key_keeps_it_for_the_agents():
     fields = json.loads((BUILT_IN / "novation-launchpad-x.json").read_text())
     fields["surface"]["actions"]["approve"]["number"] = 93
     layout, view = Layout(msgspec.convert(fields, Profile)), asking("a", "r1")
-    view.add_spare([SpareLight(key, key, "idle") for key in ("top3", "cc93", "cc89", "note44", "cc80")])
+    keys = ("top3", "cc93", "note93", "cc93@1", "cc89", "note44", "cc44", "cc80")
+    view.add_spare([SpareLight(key, key, "idle") for key in keys])
     assert layout.meaning(Address(0xB0, 93), view) == Press("approve", "a", "r1")
     lit = {str(address): token for address, token in layout.tokens(view).items() if token != OFF}
     assert lit == {"cc93": "action:approve:enabled", "cc80": "idle"}

@@ -37,8 +37,9 @@ def test_a_spare_pad_goes_to_a_layer_and_the_active_one_is_lit(jack, openbox, la
     file = home / "spare-pads.json"
     file.write_text(file.read_text().replace("bottom1", "bottom2"))
     pad.shows({11: OFF, 12: LIME + 2})
-    with fails_with("pad_not_spare", "uses cc91 itself"):
-        lattices.pad.bind("cc91", "windows.list")
+    for approve in ("cc91", "note91", "cc91@2"):
+        with fails_with("pad_not_spare", f"uses {approve} itself"):
+            lattices.pad.bind(approve, "windows.list")
 
 
 def test_a_binding_shadows_nothing_and_has_its_authors_rights(lattices, agent, home):

@@ -38,6 +38,16 @@ class PadFrame(Model):
     agent: str | None
     request: str | None
 
+    def __str__(self) -> str:
+        def dots(lights: list[str]) -> str:
+            return " ".join("·" if each.endswith(OFF) else "●" for each in lights)
+
+        lines = [[dots(self.top), *(action for action, x in ACTION_KEYS.items() if self.top[x].startswith("action:"))]]
+        for row, key, agent in zip(self.grid, self.right, self.slots, strict=True):
+            selected = ["selected", self.request] if agent and agent == self.agent else []
+            lines.append([dots([*row, key]), *filter(None, [agent, *selected])])
+        return "\n".join(f"{first:19}{' '.join(words)}".rstrip() for first, *words in lines)
+
 
 def draw(agents: Sequence[AgentInfo], overflow: bool, preview: State | None = None) -> PadFrame:
     seated = {each.slot: each for each in agents}

@@ -38,7 +38,9 @@ class Layout:
             return self.glyph[-1][SPARE_BOTTOM[key]]
         if key in SPARE_TOP:
             return None if (address := self.top[SPARE_TOP[key]]) in self._controls else address
-        return None if (named := address_named(key)) in self.everything else named
+        # A Launchpad lights a key for its number alone, as a note or a control and on several channels.
+        named = address_named(key)
+        return named if named and all(each.number != named.number for each in self.everything) else None
 
     def tokens(self, view: PadView) -> dict[Address, str]:
         whole = view.playing and view.playing.kind != "demo"

@@ -67,17 +67,21 @@ class Promises:
     """What each action key is lit for.
 
     On hardware one request looks like the next, so a key goes dark between two. A finger that was on its way to
-    the first then presses nothing.
+    the first then presses nothing. Nor does one that was following the Demo, a Show or the hardware test.
     """
 
     def __init__(self) -> None:
         self._keys = {action: _Key() for action in ACTION_KEYS}
         #: The agent that was just selected on this pad. The person expects its keys, so they light at once.
         self.chosen: str | None = None
+        self._playing = False
 
     def keep(self, view: PadView, batch: int, now: float) -> tuple[list[str], float | None]:
         """The top rail to draw in this batch, and when to draw again."""
         top, due = list(view.top), None
+        if self._playing and not view.playing:
+            self._keys = {action: _Key(dark_until=now + SETTLE) for action in ACTION_KEYS}
+        self._playing = bool(view.playing)
         expected = self.chosen is not None and self.chosen == view.agent
         self.chosen = None if expected else self.chosen
         for action, key in self._keys.items():

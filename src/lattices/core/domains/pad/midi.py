@@ -158,8 +158,8 @@ class Link:
         press = self.layout.meaning(address, self._view)
         if press and press.key in self.layout.actions and not self._promises.holds(press.key, batch):
             return Press(press.key)
-        if press and press.key == SELECT and press.agent != self._view.agent:
-            self._promises.chosen = press.agent
+        if press and press.key == SELECT:
+            self._promises.chosen = None if press.agent == self._view.agent else press.agent
         return press
 
     def rest(self) -> None:
