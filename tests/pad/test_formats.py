@@ -115,6 +115,22 @@ def test_fields_that_disagree_are_named(name, field, value, named, tmp_path):
         documents.read(mine, kind)
 
 
+def test_validate_names_the_mistake_and_its_line(home, tmp_path):
+    mine = tmp_path / "mine.json"
+    for name, old, new, said in (
+        ("device-profile", '"driver"', '"kind": "pad", "driver"', "unknown field `kind`"),
+        ("device-profile", '"overflow": 9', '"overflow": 9, "spill": 1', "unknown field `spill`"),
+        ("demo-manifest", '"kind": "demo"', '"sort": "demo"', "unknown field `sort`"),
+        ("performance-manifest", '"kind": "performance"', '"kind": "show"', "'show' at `kind`"),
+        ("performance-manifest", '"Loom"', r'"\ud83e\uddf5 \\ud83e \uDDF5"', r"\uDDF5 is only half"),
+    ):
+        text = OURS[name][1].read_text()
+        mine.write_text(text.replace(old, new))
+        line = text[: text.index(old)].count("\n") + 1
+        error = cli_json("pad", "validate", mine, status=1)
+        assert f"mine.json:{line}: " in error["message"] and said in error["message"]
+
+
 def test_a_users_profile_replaces_ours_and_a_broken_one_costs_only_itself(lattices, home):
     ours, theirs = home / "pad-profiles", home.parent / ".config/pad-lattice/profiles/novation"
     shutil.copytree(DATA / "device-profiles", theirs)
@@ -125,13 +141,15 @@ def test_a_users_profile_replaces_ours_and_a_broken_one_costs_only_itself(lattic
     text = (theirs / "mini-mk3.json").read_text().replace('"overflow": 9', '"overflow": 900')
     (ours / "wrong.json").write_text(text)
 
+    (ours / "half.json").write_text((theirs / "pro-mk1.json").read_text().replace('"Novation', r'"\ud83d'))
+
     listed = lattices.pad.profiles()
     assert {each.id.split("/")[2]: each.path for each in listed.profiles} == {
         "mini-mk3": str(theirs / "mini-mk3.json"),
         "pro-mk1": str(theirs / "pro-mk1.json"),
         "x": None,
     }
-    assert len(listed.warnings) == 4
+    assert len(listed.warnings) == 5
     with fails_with("ambiguous_profile", "again.json"):
         lattices.pad.connect("pro-mk3")
     line = text[: text.index("900")].count("\n") + 1

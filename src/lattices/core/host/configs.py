@@ -29,6 +29,8 @@ log = logging.getLogger(__name__)
 _STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
 _COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*+[]}])")
+_ESCAPE = re.compile(r"\\(?:ud[89ab]..\\ud[c-f]..|(?P<half>ud[89a-f]..)|.)", re.IGNORECASE)
+_UNKNOWN = re.compile(r"Object contains unknown field `(.*)`", re.DOTALL)
 _GAP = re.compile(r"[\s,:]*")
 _type_info = cache(inspect.type_info)
 
@@ -71,12 +73,17 @@ def parse(path: Path, content: bytes, kind: type[T], *, exact: bool = False) -> 
         raise broken(path, error.lineno, f"{error.msg.removesuffix(' at')} (column {error.colno})") from None
     except (RecursionError, ValueError):
         raise broken(path, 1, "a value is nested too deeply or is too large") from None
+    # Python's parser lets one through, and then no reply or event that holds it can be encoded.
+    if lone := next((each for each in _ESCAPE.finditer(text) if each["half"]), None):
+        raise broken(path, text.count("\n", 0, lone.start()) + 1, f"{lone[0]} is only half of a character")
     try:
         return msgspec.convert(value, kind, strict=exact)
     except msgspec.ValidationError as error:
         steps = list(_steps_to(str(error), value, kind))
-        problem = str(error).partition(" - at ")[0] + (f" at `{'.'.join(steps)}`" if steps else "")
-        raise broken(path, line_of(text, steps), problem) from None
+        problem = str(error).partition(" - at ")[0]
+        unknown = _UNKNOWN.fullmatch(problem) if exact else None
+        line = line_of(text, [*steps, unknown[1]] if unknown else steps)
+        raise broken(path, line, problem + (f" at `{'.'.join(steps)}`" if steps else "")) from None
 
 
 def broken(path: Path, line: int, problem: str) -> LatticesError:

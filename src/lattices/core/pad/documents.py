@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, ClassVar, TypeVar
+from typing import Annotated, ClassVar, Literal, TypeVar
 
 import msgspec
 
@@ -32,6 +32,8 @@ class Document(Part):
 
 class _Heading(msgspec.Struct):
     kind: object = None
+    stages: object = None
+    cues: object = None
 
 
 D = TypeVar("D", bound=Document)
@@ -47,9 +49,12 @@ def content_of(path: Path) -> bytes:
     return content
 
 
-def kind_of(path: Path) -> object:
-    """A manifest says which it is. A profile has no such key."""
-    return configs.parse(path, content_of(path), _Heading, exact=True).kind
+def kind_of(path: Path) -> Literal["profile", "demo", "performance"]:
+    """What a file is meant to be, even if its `kind` is what is wrong with it."""
+    heading = configs.parse(path, content_of(path), _Heading, exact=True)
+    if heading.stages or heading.kind == "demo":
+        return "demo"
+    return "performance" if heading.cues or heading.kind == "performance" else "profile"
 
 
 def read(path: Path, kind: type[D]) -> D:

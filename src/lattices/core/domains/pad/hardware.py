@@ -139,16 +139,16 @@ async def validate(call: Call, file: PathText) -> ValidFile:
 
 def _validated(path: Path) -> ValidFile:
     kind = documents.kind_of(path)
-    if kind == "performance":
-        show = documents.read(path, PerformanceManifest)
-        try:
-            show.soundtrack(path)
-        except LatticesError as error:
-            return ValidFile(True, "performance", show.id, f"It will be silent. {error.message}")
-        return ValidFile(True, "performance", show.id)
-    if kind is None:
-        return ValidFile(True, "profile", documents.read(path, Profile).id)
-    return ValidFile(True, "demo", documents.read(path, DemoManifest).id)
+    if kind == "profile":
+        return ValidFile(True, kind, documents.read(path, Profile).id)
+    if kind == "demo":
+        return ValidFile(True, kind, documents.read(path, DemoManifest).id)
+    show = documents.read(path, PerformanceManifest)
+    try:
+        show.soundtrack(path)
+    except LatticesError as error:
+        return ValidFile(True, kind, show.id, f"It will be silent. {error.message}")
+    return ValidFile(True, kind, show.id)
 
 
 @verb("pad.connect", changes=True, who="person", positional=("profile",), listing="rare")
