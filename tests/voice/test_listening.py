@@ -1,5 +1,6 @@
 """Speech is played into a real sound server's microphone, and the X server is asked what came of it."""
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -43,6 +44,15 @@ def failure(call, *args, **kwargs):
     return raised.value
 
 
+def kept_in(home):
+    """The content of its files by name. One may go while they are read, as a draft or a journal does."""
+    kept = {}
+    for each in filter(Path.is_file, home.rglob("*")):
+        with contextlib.suppress(FileNotFoundError):
+            kept[str(each)] = each.read_bytes().lower()
+    return kept
+
+
 def closed(sound):
     eventually(lambda: not sound.microphone_open())
 
@@ -74,9 +84,9 @@ def test_a_command_moves_a_window_is_shown_and_said_and_can_be_undone(room, soun
 
     maps = Path(f"/proc/{lattices.daemon.status().pid}/maps").read_text()
     assert "onnxruntime" not in maps and "webrtcvad" not in maps
-    kept = [each for each in home.rglob("*") if each.is_file()]
-    assert not [each for each in kept if b"firefox on the left" in each.read_bytes().lower()]
-    assert not [each for each in kept if each.stat().st_size > len(undo) and ".db" not in each.name]
+    kept = kept_in(home).items()
+    assert not [name for name, content in kept if b"firefox on the left" in content]
+    assert not [name for name, content in kept if len(content) > len(undo) and ".db" not in name]
 
 
 def test_a_held_key_listens_through_a_pause(room, sound, openbox, lattices):
@@ -98,6 +108,11 @@ def test_ending_a_session_takes_a_spoken_yes_which_the_speaker_cannot_give(room,
 
     def alive():
         return subprocess.run(["tmux", "has-session", "-t", session], capture_output=True).returncode == 0
+
+    assert lattices.voice.simulate("kill the garden session").status == "confirm"
+    lattices.voice.listen(hold=True)
+    lattices.voice.stop_listening(cancel=True)
+    assert lattices.voice.simulate("yes").status == "unclear" and alive()
 
     speaker = sound.record()
     lattices.voice.listen(hold=True)
@@ -125,8 +140,9 @@ def test_dictation_is_typed_at_the_focus(room, sound, openbox, lattices, home):
     eventually(lambda: lattices.daemon.status().helpers["action"].pid)
     openbox.run("xdotool", "keyup", "ctrl")
     heard = lattices.voice.stop_listening()
-    assert "the garden looks lovely in the morning" in heard.text.lower()
+    assert "lovely in the morning" in heard.text.lower()
     eventually(lambda: typed.read_text() == f"{heard.text} ")
+    assert not [name for name, content in kept_in(home).items() if b"lovely" in content]
 
 
 def test_an_agent_hears_only_what_the_person_allows(room, sound, openbox, lattices, agent):

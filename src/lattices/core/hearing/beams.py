@@ -63,7 +63,9 @@ class Search:
         for token in near[np.argsort(-scores[near])[:_TRIED]].tolist():
             tokens, likelihood = (*beam.tokens, token), beam.likelihood + float(scores[token])
             text = self._model.text(tokens)
-            leaning = self._leaning(words_of(text), token == END or not text[-1:].isalnum())
+            # "Don't" comes as three tokens, and is no strange word at its apostrophe.
+            ended = token == END or not text.rstrip("'’")[-1:].isalnum()
+            leaning = self._leaning(words_of(text), ended)
             yield Beam(likelihood + leaning, likelihood, tokens, text, row)
 
     def _leaning(self, words: list[str], ended: bool) -> float:

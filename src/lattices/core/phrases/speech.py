@@ -6,9 +6,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
+from msgspec.structs import replace
+
 from lattices.core.api import Model
 from lattices.core.phrases.parser import parse
-from lattices.core.phrases.tokens import tokens_of, words_of
+from lattices.core.phrases.tokens import words_of
 from lattices.core.phrases.vocabulary import KINDS, MENDABLE, NUMBERS, VOCABULARY
 from lattices.core.phrases.world import Intent, UnsureError, World
 
@@ -26,6 +28,12 @@ _SENSELESS = 4.0
 _FORCED = 5.0
 #: Below this log-probability, the recogniser was guessing.
 _MUMBLED = -6.0
+#: Above this one, it heard every word. A yes and a command that names no window need that.
+_CLEAR = -3.0
+#: A refusal that is within this many nats of a reading may be what was said.
+_NEAR = 3.0
+_REFUSALS = {"dont", "not", "never", "nope"}
+_POINTERS = {"this", "current", "active", "focused", "window"}
 #: What follows one of these is the speaker's own: a search, or a new name.
 OPENERS = {"search", "mentions", "called", "named", "as"}
 #: What sounds the same as the first word of a command.
@@ -72,7 +80,8 @@ def choose(readings: Sequence[Reading], world: World) -> Choice:
     meanings = [_meaning(each.text, world) for each in readings]
     weights, first = defaultdict[str, float](float), dict[str, int]()
     for at, (reading, meaning) in enumerate(zip(readings, meanings, strict=True)):
-        sensible = meaning.steps or meaning.choices or _is_doubted(reading.text, world)
+        # A negation is no command, and must not lose to a reading that is one.
+        sensible = meaning.steps or meaning.choices or _REFUSALS.intersection(words_of(reading.text))
         key = repr(meaning.steps or meaning.choices) if sensible else ""
         weights[key] += math.exp(reading.score - readings[0].score - (0 if sensible else _SENSELESS))
         first.setdefault(key, at)
@@ -81,10 +90,28 @@ def choose(readings: Sequence[Reading], world: World) -> Choice:
     if weights[key] < _POSSIBLE * total:
         return meanings[0]
     chosen, reading = meanings[first[key]], readings[first[key]]
-    shaky = max(reading.score, reading.likelihood) < _MUMBLED
-    shaky |= reading.likelihood < max(each.likelihood for each in readings) - _FORCED
+    favourite = max(readings, key=lambda each: each.likelihood)
+    forced = reading.likelihood < favourite.likelihood - _FORCED
+    shaky = forced or max(reading.score, reading.likelihood) < _MUMBLED or _may_refuse(reading, readings, _REFUSALS)
+    # Leaning away from a name that is not expected leaves a command that names nothing, and so means the front window.
+    if chosen.steps and not _meaning(reading.text, replace(world, front=None)).steps:
+        if forced:
+            return meanings[readings.index(favourite)]
+        shaky |= reading.likelihood < _CLEAR and _POINTERS.isdisjoint(words_of(reading.text))
     chosen.confidence = round(weights[key] / total / (2 if shaky else 1), 3) if key else 0
     return chosen
+
+
+def is_clear_yes(readings: Sequence[Reading]) -> bool:
+    """Whether a best reading that says yes was neither a cough nor a "don't do it" with its start lost."""
+    return readings[0].likelihood >= _CLEAR and not _may_refuse(readings[0], readings, {*_REFUSALS, "no", "cancel"})
+
+
+def _may_refuse(reading: Reading, readings: Sequence[Reading], refusals: set[str]) -> bool:
+    """Whether a near rival has a refusal that this reading lacks."""
+    lacking = refusals.difference(words_of(reading.text))
+    rivals = (each for each in readings if each.likelihood > reading.likelihood - _NEAR)
+    return any(lacking.intersection(words_of(each.text)) for each in rivals)
 
 
 def _meaning(text: str, world: World) -> Choice:
@@ -98,11 +125,6 @@ def _meaning(text: str, world: World) -> Choice:
         except UnsureError as unsure:
             doubts.append(Choice(text, 0, [], unsure.question, unsure.choices))
     return doubts[0]
-
-
-def _is_doubted(text: str, world: World) -> bool:
-    """A negation is no command, and must not lose to a reading that is one."""
-    return any(each.text in ("dont", "do not", "not", "never", "nope") for each in tokens_of(text, world))
 
 
 @cache

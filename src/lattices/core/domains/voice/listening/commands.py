@@ -11,13 +11,11 @@ from lattices.core.domains.intents.planning import Planner, present
 from lattices.core.domains.intents.running import IntentsRan
 from lattices.core.domains.voice.listening import wording
 from lattices.core.phrases import Intent, World
-from lattices.core.phrases.speech import NO, SURE, YES, Choice, Reading, choose
+from lattices.core.phrases.speech import NO, SURE, YES, Choice, Reading, choose, is_clear_yes
 from lattices.core.phrases.tokens import words_of
 
 #: A yes that comes later than this is about something else.
 QUESTION_SECONDS = 30
-#: The log-probability below which a yes may have been a cough.
-_CLEAR_YES = -3.0
 Status = Literal["listening", "done", "planned", "confirm", "unclear", "cancelled", "silence", "failed"]
 
 
@@ -67,7 +65,7 @@ class Commands(Service):
         asked = self._questions.pop(_asker(planner), None)
         text, words = readings[0].text, " ".join(words_of(readings[0].text))
         if asked and time.monotonic() < asked.until and YES.fullmatch(words):
-            if readings[0].likelihood < _CLEAR_YES:
+            if not is_clear_yes(readings):
                 return Heard("unclear", "That was no clear yes. Nothing was done.", text)
             return await self._run(planner, asked.choice, asked.world)
         if NO.fullmatch(words):
@@ -81,6 +79,10 @@ class Commands(Service):
             self._questions = {who: each for who, each in self._questions.items() if each.until > now}
             self._questions[_asker(planner)] = _Question(choice, world, now + QUESTION_SECONDS)
         return await self._run(planner, choice, world) if heard.status == "planned" else heard
+
+    def withdraw(self, planner: Planner) -> None:
+        """No later yes answers what this caller was asked."""
+        self._questions.pop(_asker(planner), None)
 
     async def consider(self, planner: Planner, readings: Sequence[Reading], world: World) -> Heard:
         """What would be done, which changes nothing."""

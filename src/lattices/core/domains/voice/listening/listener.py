@@ -12,7 +12,7 @@ from lattices.core.api.services import Services
 from lattices.core.domains.intents.planning import Planner
 from lattices.core.domains.voice.helper import Voice
 from lattices.core.domains.voice.listening import ears
-from lattices.core.domains.voice.listening.commands import Heard
+from lattices.core.domains.voice.listening.commands import Commands, Heard
 from lattices.core.domains.voice.listening.turns import Mode, State, Turn
 from lattices.core.domains.voice.speaking.leases import SpeakerLeases
 from lattices.core.domains.voice.speaking.queue import SpeechQueue
@@ -101,6 +101,7 @@ class Listener(Service):
             return heard
         except asyncio.CancelledError:
             turn.cancel()
+            self._services.get(Commands).withdraw(turn.planner)
             if reply:
                 reply.cancel()
             raise
@@ -113,6 +114,7 @@ class Listener(Service):
         # Another's words are neither run when they are half said, nor given away.
         if cancel or not own:
             self._interrupt()
+            self._services.get(Commands).withdraw(turn.planner)
             if turn.state == "idle":
                 return Heard("cancelled", "The microphone is closed.")
             turn.cancel()
