@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.metadata
+import os
 import re
 import sys
 
@@ -10,6 +11,9 @@ from lattices.core.api.services import Services
 from lattices.core.host import programs
 from lattices.core.host.login import Login
 from lattices.core.host.supervisor import HELPERS, Helper
+
+#: How an installer gets out, which often only an interactive shell or a container says, and not the login.
+_OF_THE_NETWORK = re.compile(r"SSL_CERT_(FILE|DIR)|PIP_CERT|REQUESTS_CA_BUNDLE|(?i:(https?|all|no)_proxy)")
 
 
 class HelperStatus(Model):
@@ -71,7 +75,8 @@ async def install(call: Call, login: Login, name: str) -> HelperStatus:
             [uv, "pip", "install", "--python", sys.executable] if uv else [sys.executable, "-m", "pip", "install"]
         )
         call.progress(f"Installing {', '.join(wanted)}")
-        done = await programs.run([*installer, *wanted], env, timeout=1800)
+        network = {name: value for name, value in os.environ.items() if _OF_THE_NETWORK.fullmatch(name)}
+        done = await programs.run([*installer, *wanted], network | env, timeout=1800)
         importlib.invalidate_caches()
         if done.code:
             message = f"The {name} helper was not installed: {done.errors.strip()[-500:]}"
