@@ -20,6 +20,7 @@ from lattices.core.domains.voice.speaking.words import spoken
         ("So:\n```python\na = 1\nb = 2\n```", "So: 2 lines of python code."),
         ("```sh\n$ git push --force\n```", "git push dash force."),
         ("| Name | Time |\n|---|---|\n| lint | 3 s |", "Name, Time. lint, 3 s."),
+        ("| lint | ✔️ |\n|---|---|\n| tests | ❌ |", "lint, OK. tests, not OK."),
         ("Commit 3fa9c01de77 -> main", "Commit 3 F A 9 to main."),
         ("\x1b[31m[error]: refused\x1b[0m<br>again", "error: refused again."),
         ("    3.5 km/h and/or 3/4 of $1,200,000", "3.5 km/h and/or 3/4 of $1,200,000."),

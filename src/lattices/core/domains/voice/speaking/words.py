@@ -37,6 +37,8 @@ _SIGNS = {
     "i.e.": "that is",
     "vs.": "versus",
 }
+#: The only emoji that are said, since a list of checks means nothing without them.
+_VERDICTS = dict.fromkeys("✅✓✔☑", " OK ") | dict.fromkeys("❌❎✗✘✖", " not OK ")
 #: File names that say nothing without their folder's.
 _GENERIC = ("index", "init", "__init__", "mod")
 _LONGEST_WORD = 200
@@ -108,7 +110,7 @@ def _in_words(block: str) -> str:
 def _audible(character: str) -> str:
     """Emoji would be read by their long names."""
     silent = unicodedata.category(character) in ("Cc", "So", "Co", "Cs") and character != "°"
-    return " " if silent or character in "\ufe0f\ufeff" else character
+    return _VERDICTS.get(character, " ") if silent or character in "\ufe0f\ufeff" else character
 
 
 def _word(word: str) -> str:
