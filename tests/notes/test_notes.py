@@ -15,8 +15,11 @@ from rig.clients import cli, cli_json, crash, fails_with
 from rig.waiting import eventually
 
 from lattices import LatticesError
+from lattices.core.domains.notes.appends import Appends
+from lattices.core.domains.notes.folder import Folder
 from lattices.core.domains.notes.merging import merged
 from lattices.core.domains.notes.texts import NoteText
+from lattices.core.domains.notes.unseen import Unseen
 
 
 def in_place(path, text):
@@ -97,6 +100,7 @@ def test_a_file_keeps_the_form_that_its_editor_gave_it(lattices, home):
         notes.write("saved", "one\ntwo", base=note.body, tags=["c"])
         expected = mark + front.replace("\n  - a\n  - b", ' ["c"]') + "one\ntwo\nтри\n"
         assert path.read_bytes() == expected.replace("\n", newline).encode(encoding)
+        notes.delete("saved")  # or the next form would be a stale save of this one
 
     for text in ("---\nA rule, not front matter\n---\nmore", "---\n[: broken\n---\nmore", ""):
         path.write_text(text)
@@ -146,6 +150,58 @@ def test_an_editors_save_and_an_agents_appends_both_survive(lattices, agent, sav
     agent.canvas.notes.append(note.id, "late")
     save(path, "Something else altogether\n")
     assert body() == "Something else altogether"
+
+
+def test_a_stale_save_loses_nothing_after_a_read_a_write_or_a_restart(lattices, agent, home):
+    notes = lattices.canvas.notes
+    between = {
+        "read": lambda note: Path(note.path).read_text(),
+        "write": lambda note: notes.write(note.id, "one\ntwo\nthree\n- [ ] task 2", tags=["new"]),
+        "restart": lambda note: (crash(lattices), lattices.daemon.status()),
+    }
+    for name, happen in between.items():
+        path = Path((note := notes.create(name, "one\ntwo\nthree")).path)
+        buffer = path.read_text()
+        agent.canvas.notes.append(note.id, "- [ ] task 2")
+        happen(note)
+        by_rename(path, buffer + "- [ ] task 1\n")
+        eventually(lambda path=path: path.read_text().endswith("three\n- [ ] task 1\n- [ ] task 2\n"))
+
+    agent.canvas.notes.append("read", "of the old note")
+    (home / "notes/read.md").unlink()
+    assert notes.create("read", "one two three, anew").body == "one two three, anew"
+
+
+@pytest.mark.parametrize(
+    ("saved", "minutes", "put_back", "deleted"),
+    [
+        ("one\ntwo\nmine", 1, ["- [ ] tag the build", "call Ada\ncall Bob"], []),
+        ("one\ntwo\nmine\n- [ ] tag the build", 1, ["call Ada\ncall Bob"], []),
+        ("one\ntwo\n- [x] tag the build", 1, ["call Ada\ncall Bob"], []),
+        ("one\ntwo\nmine\ncall Bob today", 1, [], []),
+        ("one\ntwo\n- [ ] tag the build\n", 1, [], ["call Ada\ncall Bob"]),
+        ("one\ntwo\nmine\n- [ ] tag the build", 11, [], ["call Ada\ncall Bob"]),
+        ("all new", 1, [], ["- [ ] tag the build", "call Ada\ncall Bob"]),
+    ],
+)
+def test_appends_that_were_read_are_judged_by_the_save(saved, minutes, put_back, deleted):
+    appends = Appends.to(NoteText(body="one\ntwo"))
+    appends.add("one\ntwo", ["- [ ] tag the build", "call Ada\ncall Bob"], b"", 0)
+    appends.unread = 0
+    assert appends.dropped(NoteText(body=saved), 60 * minutes) == (put_back, deleted)
+
+
+def test_a_write_keeps_a_save_that_comes_while_it_is_made(tmp_path):
+    path, saves = tmp_path / "plan.md", ["one\nthe person's\n"]
+    path.write_text("one\n")
+
+    def change(text):
+        if saves:
+            by_rename(path, saves.pop())
+        return NoteText(body=merged("one", "the agent's\none", text.body))
+
+    Folder(tmp_path, Unseen(tmp_path / "appends")).rewrite("plan", change)
+    assert path.read_text() == "the agent's\none\nthe person's\n"
 
 
 def test_a_kill_leaves_whole_writes_only(lattices, agent, home):

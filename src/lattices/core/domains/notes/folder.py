@@ -10,7 +10,7 @@ import signal
 import stat
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -80,10 +80,21 @@ def _await_writers(file: BinaryIO) -> None:
         time.sleep(_PAUSE)
 
 
+@contextlib.contextmanager
+def _drafted(folder: Path, content: bytes) -> Iterator[Path]:
+    """A whole file that is no note yet."""
+    draft = folder / f".lattices-{secrets.token_hex(6)}"
+    write_atomically(draft, content)
+    try:
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 class Folder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, unseen: Unseen) -> None:
         self.path = path
-        self.unseen = Unseen()
+        self.unseen = unseen
         self._turn = threading.Lock()
         self._finish_append()
 
@@ -107,27 +118,24 @@ class Folder:
     def create(self, title: str, text: NoteText) -> Loaded:
         name, content = slug(title) or "note", text.content()
         _check_size(name, len(content))
-        draft = self.path / f".lattices-{secrets.token_hex(6)}"
-        write_atomically(draft, content)
         numbered = (f"{name}-{number if number < 100 else secrets.token_hex(3)}" for number in itertools.count(2))
-        try:
+        with _drafted(self.path, content) as draft, self._turn:
             for note in itertools.chain([name], numbered):
                 with contextlib.suppress(FileExistsError):
                     os.link(draft, self.file(note))
                     break
-        finally:
-            draft.unlink()
-        return self.read(note)
+            self.unseen.forget(note)  # of a note that had this name
+            return self._load(note)
 
     def rewrite(self, note: str, change: Callable[[NoteText], NoteText]) -> Loaded:
         with self._turn:
-            old = self._current(note)
-            if (content := change(old.text).content()) == old.content:
-                return old
-            _check_size(note, len(content))
-            write_atomically(self.file(note), content)
-            self.unseen.forget(note)
-            return self._load(note)
+            while True:
+                old = self._current(note)
+                if (content := (text := change(old.text)).content()) == old.content:
+                    return old
+                if self._replace(old, content):
+                    self.unseen.rewritten(note, self.file(note), content, text)
+                    return self._load(note)
 
     def append(self, note: str, text: str) -> Loaded:
         with self._turn:
@@ -136,20 +144,24 @@ class Folder:
             return added
 
     def discard(self, note: str) -> Path:
-        trash = self.path / ".trash"
-        trash.mkdir(0o700, exist_ok=True)
         with self._turn:
             if not self.file(note).is_file():
                 raise not_found(note)
             self.unseen.forget(note)
-            return self.file(note).rename(trash / f"{note[:50]}.{time.time_ns()}{SUFFIX}")
+            return self.file(note).rename(self._in_trash(note))
+
+    def _in_trash(self, note: str) -> Path:
+        (trash := self.path / ".trash").mkdir(0o700, exist_ok=True)
+        return trash / f"{note[:50]}.{time.time_ns()}{SUFFIX}"
 
     def _current(self, note: str) -> Loaded:
         """The note, after putting back what an editor's save dropped."""
         loaded = self._load(note)
-        dropped = self.unseen.dropped(note, loaded.content, loaded.text)
-        while dropped:
-            if added := self._add(loaded, dropped):
+        dropped = self.unseen.dropped(note, loaded.content, loaded.text, loaded.status.st_ctime)
+        if dropped.on_purpose:  # as far as can be told
+            write_atomically(self._in_trash(note), NoteText(body="\n".join(dropped.on_purpose)).content())
+        while dropped.by_accident:
+            if added := self._add(loaded, dropped.by_accident):
                 return added
             loaded = self._load(note)
         return loaded
@@ -167,6 +179,17 @@ class Folder:
         except FileNotFoundError:
             raise not_found(note) from None
         return Loaded(note, NoteText.parse(content), content, status)
+
+    def _replace(self, old: Loaded, content: bytes) -> bool:
+        """False when the file has changed since it was read, as it may while the disk is waited for."""
+        _check_size(old.id, len(content))
+        path = self.file(old.id).resolve()
+        with _drafted(path.parent, content) as draft, contextlib.suppress(FileNotFoundError):
+            draft.chmod(old.status.st_mode)
+            if stamp(path.stat()) == stamp(old.status):
+                draft.replace(path)
+                return True
+        return False
 
     def _add(self, old: Loaded, texts: list[str]) -> Loaded | None:
         """Append in place, which cannot undo anybody's save. None when the file has changed since it was read."""

@@ -9,10 +9,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
-from lattices.core.api import Event, Events, LatticesError, Service
+from lattices.core.api import Event, Events, LatticesError
+from lattices.core.api.services import Resident
 from lattices.core.domains.notes import index
+from lattices.core.domains.notes.appends import DOUBT
 from lattices.core.domains.notes.folder import SUFFIX, Folder, id_of
-from lattices.core.domains.notes.unseen import waiting
+from lattices.core.domains.notes.unseen import Unseen, waiting
 from lattices.core.link import home
 
 if TYPE_CHECKING:
@@ -33,9 +35,10 @@ class NoteChanged(Event):
     id: str
 
 
-class Library(Service):
+class Library(Resident):
     def __init__(self, events: Events, words: index.Index) -> None:
         self.path = Path(home.path("notes"))
+        self._appends = Path(home.path("run", "appends"))
         self._events, self._index = events, words
         self._open: tuple[Folder, Inotify] | None = None
         self._watch: tuple[int, Watch] | None = None
@@ -44,6 +47,13 @@ class Library(Service):
         self._left: dict[str, float] = {}
         self._mending: dict[str, asyncio.Task[None]] = {}
 
+    async def start(self) -> None:
+        """Go on guarding what the last daemon has just appended."""
+        with contextlib.suppress(OSError):
+            if time.time() - self._appends.stat().st_mtime < DOUBT:
+                for note in self.folder.unseen.notes():
+                    self._mend_soon(note)
+
     @property
     def folder(self) -> Folder:
         """With every save up to now heard of."""
@@ -51,7 +61,7 @@ class Library(Service):
 
         inode = os.stat(home.folder("notes")).st_ino
         if not self._open:
-            self._open = Folder(self.path), Inotify()
+            self._open = Folder(self.path, Unseen(self._appends)), Inotify()
             asyncio.get_running_loop().add_reader(self._open[1].fd, self._hear, *self._open)
         self._hear(*self._open)
         if not self._watch or self._watch[0] != inode:
@@ -116,7 +126,10 @@ class Library(Service):
         for note in changed:
             self._events.emit(NoteChanged(note))
             if note in folder.unseen:
-                self._mending[note] = asyncio.create_task(self._mend(note, self._mending.get(note)))
+                self._mend_soon(note)
+
+    def _mend_soon(self, note: str) -> None:
+        self._mending[note] = asyncio.create_task(self._mend(note, self._mending.get(note)))
 
     async def _mend(self, note: str, earlier: asyncio.Task[None] | None) -> None:
         """Reading a note puts back what a save dropped. One read after the last save is enough."""

@@ -1,21 +1,22 @@
-"""Appends that no editor has read yet.
-
-An editor saves its whole buffer, and so drops whatever was appended after it read the file. That looks just like a
-deletion, except that nobody deletes lines without having read them. So the kernel is asked who reads the file.
-"""
+"""Appends that an editor may not have seen. They outlast the daemon, and the kernel tells when their note is read."""
 
 import contextlib
+import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
+import msgspec
+
+from lattices.core.domains.notes.appends import Appends, Dropped
 from lattices.core.domains.notes.texts import NoteText
+from lattices.core.host.files import write_atomically
 
 if TYPE_CHECKING:
     from asyncinotify import Event, Inotify, Watch
 
-_MOST_NOTES, _MOST_APPENDS = 64, 1000
-_COMPARED = 2000
+_MOST_NOTES = 64
 
 
 def waiting(inotify: "Inotify") -> "Iterator[Event]":
@@ -24,44 +25,32 @@ def waiting(inotify: "Inotify") -> "Iterator[Event]":
     return iter(inotify.sync_get, None)
 
 
-def _count(body: str, text: str) -> int:
-    """How often a text stands on lines of its own."""
-    whole, part = ("\n" + each.replace("\n", "\n\n") + "\n" for each in (body, text))
-    return whole.count(part)
-
-
 @dataclass
-class _Appends:
-    #: How the note began before the first of them.
-    before: NoteText
-    #: Each text, and how often the note held it once it was added.
-    texts: list[tuple[str, int]] = field(default_factory=list)
-    #: The hash and length of the file's content as it was left.
-    left: tuple[int, int] = (0, 0)
+class _Watched:
+    appends: Appends
     watch: "Watch | None" = None
     opened: bool = False
     overwritten: bool = False
 
-    def led_to(self, saved: NoteText) -> bool:
-        """Whether a file is an edit of the note, rather than something else put in its place."""
-        if self.before.front:
-            return bool(saved.front)
-        old, new = (set(each.body[:_COMPARED].split()) for each in (self.before, saved))
-        return 2 * len(old & new) >= len(old)
-
 
 class Unseen:
-    def __init__(self) -> None:
+    def __init__(self, folder: Path) -> None:
         from asyncinotify import Inotify
 
+        self._folder = folder
         self._inotify = Inotify()
-        self._notes: dict[str, _Appends] = {}
+        self._notes: dict[str, _Watched] = {}
+        for file in sorted(folder.glob("[!.]*"), key=lambda each: each.stat().st_mtime):
+            with contextlib.suppress(OSError, msgspec.DecodeError):
+                appends = msgspec.msgpack.decode(file.read_bytes(), type=Appends)
+                appends.unread = 0  # nobody has been watching
+                self._notes[file.name] = _Watched(appends)
 
     def __contains__(self, note: str) -> bool:
         return note in self._notes
 
-    def close(self) -> None:
-        self._inotify.close()
+    def notes(self) -> list[str]:
+        return list(self._notes)
 
     @contextlib.contextmanager
     def own_access(self, note: str) -> Iterator[None]:
@@ -74,54 +63,78 @@ class Unseen:
 
     def remember(self, note: str, before: NoteText, texts: list[str], file: BinaryIO, content: bytes) -> None:
         """After an append to a file that is still open, and should now have this content."""
-        from asyncinotify import Mask
-
-        appends = self._notes.pop(note, None) or _Appends(NoteText(before.front, before.body[:_COMPARED]))
-        self._notes[note], body = appends, before.body
-        for text in texts:
-            body += "\n" + text
-            appends.texts.append((text, _count(body, text)))
-        del appends.texts[:-_MOST_APPENDS]
-        self._unwatch(appends)
-        # By now the name may be another file's.
-        appends.watch = self._inotify.add_watch(f"/proc/self/fd/{file.fileno()}", Mask.OPEN | Mask.ACCESS | Mask.MODIFY)
+        known = self._notes.pop(note, None)
+        watched = self._notes[note] = known or _Watched(Appends.to(before))
+        watched.appends.add(before.body, texts, content, time.time())
+        self._watch(watched, f"/proc/self/fd/{file.fileno()}")  # by now the name may be another file's
         file.seek(0)
-        appends.left, appends.opened = (hash(content), len(content)), False
-        appends.overwritten = not file.read().startswith(content)
+        watched.overwritten = not file.read().startswith(content)
+        self._store(note)
         if len(self._notes) > _MOST_NOTES:
             self.forget(next(iter(self._notes)))
 
-    def dropped(self, note: str, content: bytes, saved: NoteText) -> list[str]:
+    def rewritten(self, note: str, path: Path, content: bytes, text: NoteText) -> None:
+        """The appends that a verb's change has kept are still missing from a stale buffer."""
+        if watched := self._notes.get(note):
+            watched.appends.carry_over(content, text)
+            with contextlib.suppress(FileNotFoundError):
+                self._watch(watched, path)
+            self._store(note)
+
+    def dropped(self, note: str, content: bytes, saved: NoteText, when: float) -> Dropped:
         """The appends that a save from an editor left out. They are handed over once."""
-        if not (appends := self._notes.get(note)) or not content:  # an empty file is a save that has only begun
-            return []
-        if hash(content[: appends.left[1]]) == appends.left[0]:
-            if len(content) > appends.left[1]:  # somebody else has appended
-                appends.left, appends.overwritten = (hash(content), len(content)), False
-            return []
-        self.forget(note)
-        missing = [text for text, count in appends.texts if _count(saved.body, text) < count]
-        return missing if appends.led_to(saved) else []
+        if not (watched := self._notes.get(note)) or not content:  # an empty file is a save that has only begun
+            return Dropped()
+        appends = watched.appends
+        if not appends.stand_in(content):
+            self.forget(note)
+            return appends.dropped(saved, when)
+        if len(content) > appends.left[1]:  # somebody else has appended
+            appends.forget_read()
+            appends.carry_over(content, saved)
+            watched.overwritten = False
+            self._store(note)
+        return Dropped()
 
     def forget(self, note: str) -> None:
-        if appends := self._notes.pop(note, None):
-            self._unwatch(appends)
+        if watched := self._notes.pop(note, None):
+            self._unwatch(watched)
+            (self._folder / note).unlink(missing_ok=True)
 
-    def _unwatch(self, appends: _Appends) -> None:
-        if appends.watch:
+    def _store(self, note: str) -> None:
+        appends = self._notes[note].appends
+        if not appends.added:
+            self.forget(note)
+            return
+        with contextlib.suppress(OSError):  # the note itself is written, and its caller must not try again
+            self._folder.mkdir(0o700, exist_ok=True)
+            write_atomically(self._folder / note, msgspec.msgpack.encode(appends), durable=False)
+
+    def _watch(self, watched: _Watched, path: Path | str) -> None:
+        from asyncinotify import Mask
+
+        self._unwatch(watched)
+        watched.opened = watched.overwritten = False
+        watched.watch = self._inotify.add_watch(path, Mask.OPEN | Mask.ACCESS | Mask.MODIFY)
+
+    def _unwatch(self, watched: _Watched) -> None:
+        if watched.watch:
             with contextlib.suppress(OSError):  # the file has gone, and its watch with it
-                self._inotify.rm_watch(appends.watch)
+                self._inotify.rm_watch(watched.watch)
+        watched.watch = None
 
     def _hear(self, ours: str | None) -> None:
         from asyncinotify import Mask
 
         for event in waiting(self._inotify):
-            for note, appends in [each for each in self._notes.items() if each[1].watch is event.watch]:
+            for note, watched in self._notes.items():
+                if not event.watch or watched.watch is not event.watch:
+                    continue
                 if Mask.MODIFY in event.mask:
-                    appends.overwritten = True
-                elif note == ours or appends.overwritten:
-                    appends.opened = False
+                    watched.overwritten = True
+                elif note == ours or watched.overwritten:
+                    watched.opened = False
                 elif Mask.OPEN in event.mask:
-                    appends.opened = True
-                elif Mask.ACCESS in event.mask and appends.opened:
-                    self.forget(note)
+                    watched.opened = True
+                elif Mask.ACCESS in event.mask and watched.opened:
+                    watched.appends.unread = 0
