@@ -12,6 +12,18 @@ from rig.clients import cli
 from rig.network import environment_of
 from rig.waiting import eventually
 
+#: Where scripts/setup puts sshd on a machine that has none.
+UNPACKED = Path(__file__).parents[2] / ".cache" / "sshd"
+
+
+def sshd_command():
+    """A newer sshd runs parts of itself, which it looks for where its package would have put them."""
+    program = shutil.which("sshd", path=f"{UNPACKED}/usr/sbin:{UNPACKED}/usr/bin:/usr/sbin:/usr/bin")
+    assert program, "There is no sshd. Run `scripts/setup tour`."
+    parts = UNPACKED.glob("usr/lib*/openssh/sshd-*")
+    options = {"sshd-session": "SshdSessionPath", "sshd-auth": "SshdAuthPath"}
+    return [program, *(f"-o{options[each.name]}={each}" for each in parts if each.name in options)]
+
 
 def new_key(path):
     """Returns the public half."""
@@ -66,4 +78,4 @@ class Ssh:
         with self.known_hosts.open("a") as known, self.config.open("a") as config:
             known.write(f"{known_as} {new_key(folder / 'key')}")
             config.write(f"Host {machine.name}\n  {option}\n")
-        return [shutil.which("sshd", path="/usr/sbin:/usr/bin"), "-E", folder / "log", "-f", folder / "config"]
+        return [*sshd_command(), "-E", folder / "log", "-f", folder / "config"]
