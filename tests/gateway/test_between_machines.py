@@ -81,10 +81,10 @@ def test_a_wrong_key_a_stranger_and_a_stopped_gateway_are_each_told_apart(box, h
 
     box.cli("gateway", "stop")
     eventually(lambda: refusal() == "host_unreachable")
-    box.cli("gateway", "start")
     pins = json.loads((home / "gateways.json").read_text())
     pins["hosts"]["box"]["token"] = "made-up"
     (home / "gateways.json").write_text(json.dumps(pins))
+    box.cli("gateway", "start")  # only now, or a connection made ahead of need could hold the real token
     assert refusal() == "unpaired"
     box.cli("gateway", "stop")
     (box.home / "tls" / "gateway.pem").unlink()

@@ -4,6 +4,7 @@ import json
 
 from rig.clients import cli, fails_with
 from rig.gateway import code_of
+from rig.waiting import eventually
 
 from lattices.core import domains
 from lattices.core.api.aliases import aliases
@@ -96,3 +97,26 @@ def test_a_greeting_names_an_agent_and_changes_nothing_else(pair, lattices):
     assert client.result("daemon.status")["pid"] == pid
     assert client.refusal("windows.list") == "no_desktop"
     assert code_of(client.call("daemon.stop")) == "person_only"
+
+
+def test_an_agent_stays_one_when_its_greeting_comes_past_the_rate_limit(pair, lattices):
+    lattices.settings.set("gateway.callsPerSecond", 1)
+    client = pair()
+    client.send("daemon.status")
+    client.send_text(json.dumps({"method": "daemon.hello", "params": {"agent": "claude"}}))
+    client.reply()
+    assert eventually(lambda: client.call("daemon.status").get("result"))["agent"] == "claude@laptop"
+
+
+def test_a_client_names_no_file_to_write_and_changes_none_of_the_persons_settings(openbox, pair, lattices, home):
+    onlooker, trusted = pair("see"), pair("all", name="trusted")
+    (photo := home.parent / "photo.png").write_text("precious")
+    assert onlooker.refusal("capture.screenshot", display=0, path=str(photo)) == "not_granted"
+    assert onlooker.refusal("capture.record", display=0, path="new/film.mp4") == "not_granted"
+    assert (photo.read_text(), (home.parent / "new").exists()) == ("precious", False)
+    assert onlooker.result("capture.screenshot", display=0)["path"].startswith(str(home))
+
+    lattices.settings.set("gateway.linkTimeout", 20)
+    assert trusted.refusal("settings.set", name="gateway.linkTimeout", value=600) == "not_granted"
+    assert trusted.refusal("settings.reset", name="gateway.linkTimeout") == "not_granted"
+    assert lattices.settings.get("gateway.linkTimeout").value == 20

@@ -41,6 +41,8 @@ class Call:
     #: Tells a waiting caller what a long call is doing.
     progress: Callable[[str], None]
     method: str = ""
+    #: Whether a verb that this one has called made a change.
+    partly_done: bool = False
 
     @classmethod
     def by_nobody(cls) -> "Call":
@@ -54,6 +56,14 @@ class Call:
     def require_person(self, to_do: str) -> None:
         if self.agent:
             raise LatticesError("person_only", f"Only the person may {to_do}.", "Ask them to do it.")
+
+    def refuse_guest(self, to_do: str, hint: str = "Do it on the host itself.") -> None:
+        if self.peer.guest:
+            raise LatticesError("not_granted", f"No paired client may {to_do}.", hint)
+
+    def path_to_write(self, text: str) -> Path:
+        self.refuse_guest("name a file to write on the host", "Leave out `path`.")
+        return self.path(text)
 
     def path(self, text: str) -> Path:
         """A path as the caller means it: `~` expanded, relative to their folder, symbolic links kept."""

@@ -96,8 +96,7 @@ class Binding(Bound, kw_only=True):
 
 def signed(call: Call, written: dict[str, Any]) -> dict[str, Any]:
     """A binding as it is to be stored: an agent's is its own, whatever author it names and in whichever letter case."""
-    if call.peer.guest:
-        raise LatticesError("not_granted", "A binding would outlast this client's grant.", "Bind it on the host.")
+    call.refuse_guest("store a binding, which would outlast its grant")
     if not call.agent:
         return written
     return {key: each for key, each in written.items() if key.casefold() != "author"} | {"author": call.agent}

@@ -67,6 +67,7 @@ async def set_value(call: Call, settings: Settings, name: str, value: Any) -> Se
     setting = _named(name)
     if not setting.agents_may_set:
         call.require_person(f"change the setting {name}")
+        call.refuse_guest(f"change the setting {name}")
     await settings.set(setting, value)
     return SettingValue.of(setting, settings, call)
 

@@ -144,10 +144,13 @@ async def _inward(client: web.WebSocketResponse, daemon: asyncio.StreamWriter, w
             if message.type not in (WSMsgType.TEXT, WSMsgType.BINARY):
                 return
             data = message.data.encode() if message.type is WSMsgType.TEXT else message.data
-            if rate.wait(welcome.client, now := time.monotonic()):
-                await _slow_down(client, data, welcome.calls_per_second)
-                continue
-            rate.count(welcome.client, now)
+            if early := rate.wait(welcome.client, time.monotonic()):
+                if (number := _number_of(data)) is not None:
+                    await _refuse(client, number, _too_hasty(welcome.calls_per_second))
+                    continue
+                # Its sender would never learn of a refusal, and without its greeting an agent passes for the person.
+                await asyncio.sleep(early)
+            rate.count(welcome.client, time.monotonic())
             # JSON may be spread over lines, but one message must not become two.
             daemon.write(data.replace(b"\n", b" ") + b"\n")
             await daemon.drain()
@@ -159,11 +162,16 @@ async def _outward(daemon: asyncio.StreamReader, client: web.WebSocketResponse) 
             await client.send_frame((await daemon.readuntil())[:-1], WSMsgType.TEXT)
 
 
-async def _slow_down(client: web.WebSocketResponse, data: bytes, most: int) -> None:
-    with contextlib.suppress(ValueError, RecursionError):
-        if (number := msgspec.json.decode(data, type=_Numbered).id) is not None:
-            message = f"A client may make {most} calls a second, so this one was not run."
-            await _refuse(client, number, LatticesError("rate_limited", message, "Wait a second, or use a batch."))
+def _number_of(data: bytes) -> object:
+    try:
+        return msgspec.json.decode(data, type=_Numbered).id
+    except (ValueError, RecursionError):
+        return None
+
+
+def _too_hasty(most: int) -> LatticesError:
+    message = f"A client may make {most} calls a second, so this one was not run."
+    return LatticesError("rate_limited", message, "Wait a second, or use a batch.")
 
 
 async def _refuse(client: web.WebSocketResponse, number: object, error: LatticesError) -> None:

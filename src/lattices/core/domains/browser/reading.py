@@ -158,8 +158,8 @@ async def pdf(page: Page, path: PathText | None = None, landscape: bool = False)
 
 
 def _output(page: Page, given: str | None, suffix: str) -> str:
-    path = page.call.path(given) if given else page.folder() / f"page-{datetime.now():%Y%m%d-%H%M%S-%f}{suffix}"
-    return str(output_path(path, suffix))
+    name = f"page-{datetime.now():%Y%m%d-%H%M%S-%f}{suffix}"
+    return str(output_path(page.call.path_to_write(given) if given else page.folder() / name, suffix))
 
 
 @verb("browser.console", backend="action")

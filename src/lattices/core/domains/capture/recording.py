@@ -116,7 +116,7 @@ async def record(
     """
     desk, name = subject.privacy.desk, f"rec-{secrets.token_hex(3)}"
     ffmpeg = programs.require("ffmpeg", await desk.environment())
-    given = new_video(desk.call.path(path)) if path else None
+    given = new_video(desk.call.path_to_write(path)) if path else None
     run = runs.get(run_id) if run_id else runs.run_of(desk.call)
     file = given or run.folder / f"{name}.mp4"
     about = (subject.frame, 0, subject.wid, desk.seat.name or None, desk.call.agent)

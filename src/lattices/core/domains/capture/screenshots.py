@@ -119,7 +119,8 @@ async def screenshot(
     desk = subject.privacy.desk
     current = runs.current(desk.call)
     run = runs.get(run_id) if run_id else current.run if current and current.asked_for else None
-    file = output_path(desk.call.path(path), ".png") if path else run.new_file("screenshot", ".png") if run else None
+    given = output_path(desk.call.path_to_write(path), ".png") if path else None
+    file = given or (run.new_file("screenshot", ".png") if run else None)
     hidden = (
         ([], []) if subject.wid else (subject.privacy.masks(subject.frame), subject.privacy.denial.wids(desk.scene))
     )

@@ -143,5 +143,5 @@ async def report(call: Call, runs: Runs, action: Action, id: str | None = None, 
     """
     run = await runs.meant(call, id)
     return await action.run(
-        write_report, run, str(output_path(call.path(path), ".html") if path else run.folder / REPORT)
+        write_report, run, str(output_path(call.path_to_write(path), ".html") if path else run.folder / REPORT)
     )
