@@ -1,20 +1,25 @@
 """Hosts that cannot be used, and links that break."""
 
+import contextlib
 import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from rig.clients import cli, cli_json, fails_with
+from rig.clients import Socket, cli, cli_json, fails_with
 from rig.hooks import requests
 from rig.sandbox import LATTICES
 from rig.ssh import new_key
 from rig.waiting import eventually
 
 import lattices as sdk
-from lattices.core.api.verbs import VERBS
+from lattices.core.api import Call, Model
+from lattices.core.api.router import Router
+from lattices.core.api.services import Services
+from lattices.core.api.verbs import VERBS, Verb
 from lattices.core.domains import load
 from lattices.core.domains.hosts.returning import SAVES
+from lattices.core.link.errors import RETIRING, not_run
 
 
 def refusal(host):
@@ -76,9 +81,12 @@ def test_a_cut_link_ends_what_it_held_and_repeats_nothing(there, box, lattices):
         assert list(claims.glob("*.json"))
         events = there.listen("settings.changed", timeout=150)
         asking = pool.submit(agent.agents.ask, "run-1", "Deploy?")
-        eventually(lambda: requests(lattices))
+        [request] = eventually(lambda: requests(lattices))
 
         box.cut()
+        with pytest.raises(sdk.LatticesError):
+            lattices.agents.approve(request.id)
+        assert "approved" not in [each.outcome for each in lattices.agents.history().decisions]
         with fails_with("link_lost", "may or may not have run"):
             asking.result()
         eventually(lambda: not lattices.agents.list().agents)
@@ -98,6 +106,39 @@ def test_a_cut_link_ends_what_it_held_and_repeats_nothing(there, box, lattices):
             lambda: box.call("settings.set", name="terminal", value=str(time.time())) and heard.done(), timeout=60
         )
         assert heard.result().name == "terminal"
+
+
+@pytest.mark.anyio
+async def test_only_a_call_that_has_changed_nothing_is_marked_as_safe_to_send_again():
+    async def done() -> Model:
+        return Model()
+
+    async def stopping() -> Model:
+        raise not_run()
+
+    async def batch(call: Call, steps: list[str]) -> Model:
+        for each in steps:
+            await router.run(each, {}, call)
+        return Model()
+
+    router = Router(Services())
+    verbs = Verb("look", done), Verb("type", done, changes=True), Verb("helper", stopping), Verb("batch", batch)
+    router.verbs = {each.name: each for each in verbs}
+    for first, code in (("look", RETIRING), ("type", "interrupted")):
+        with fails_with(code):
+            await router.run("batch", {"steps": [first, "helper"]}, Call.by_nobody())
+
+
+def test_what_a_host_announces_does_not_pass_for_this_machines_events(box, lattices):
+    announcing = f"""exec {LATTICES[:-8]}python -c 'from lattices.surfaces import relay
+take, event = relay.Relay.take, relay.encode(dict(method="windows.changed", params=dict()))
+relay.Relay.take = lambda self, n, message: (n and self._output.write(relay.frame(n, event)), take(self, n, message))
+relay.serve()'"""
+    lattices.hosts.add("box", command=script(box.user / "announcing", announcing))
+    with contextlib.closing(Socket()) as here, contextlib.closing(Socket()) as there:
+        assert here.call("hosts.call", method="daemon.status")["result"]["results"][0]["result"]
+        there.call("daemon.hello", host="box")
+        assert there.call("daemon.status")["method"] == "windows.changed"
 
 
 def test_a_file_that_cannot_be_written_here_is_reported_as_made_there(there, box, home):

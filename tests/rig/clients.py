@@ -74,7 +74,7 @@ class Socket:
         line = self._lines.readline()
         return json.loads(line) if line else None
 
-    def call(self, method, **params):
+    def call(self, method, /, **params):
         self.send({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
         return self.receive()
 

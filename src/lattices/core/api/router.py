@@ -10,7 +10,7 @@ from lattices.core.api.calls import Call
 from lattices.core.api.services import Service, Services
 from lattices.core.api.spelling import nearest
 from lattices.core.api.verbs import VERBS, Verb
-from lattices.core.link.errors import LatticesError
+from lattices.core.link.errors import RETIRING, LatticesError
 
 log = logging.getLogger(__name__)
 
@@ -54,10 +54,14 @@ class Router(Service):
         if guest := call.peer.guest:
             guest.audit(found.name, True, found.changes)
         try:
-            return await found.run(valid, call, self.services)
+            result = await found.run(valid, call, self.services)
         except LatticesError as error:
             # Only the code is logged: parameters and messages can hold what the user typed.
             log.info("%s failed for %s: %s", found.name, call.agent or "the person", error.code)
+            if error.code == RETIRING and call.partly_done:  # on that code, every client sends the whole call again
+                raise LatticesError(
+                    "interrupted", error.message, "Its earlier steps stand. Go on from there."
+                ) from None
             raise
         except OSError as error:
             log.exception("%s failed", found.name)
@@ -68,3 +72,5 @@ class Router(Service):
             log.exception("%s failed", found.name)
             message = f"{found.name} failed with {type(error).__name__}, which is a bug in Lattices."
             raise LatticesError("internal_error", message, "`lattices diagnostics list` has the trace.") from error
+        caller.partly_done |= found.changes or call.partly_done
+        return result

@@ -63,6 +63,9 @@ class Decisions(Database):
 
         await self.transact(insert)
 
+    async def retract(self, decision: Decision) -> None:
+        await self.query("DELETE FROM decisions WHERE decision = ?", msgspec.json.encode(decision).decode())
+
     async def newest(self, limit: int, agent: str | None) -> list[Decision]:
         rows = await self.query(
             "SELECT decision FROM decisions WHERE ?1 IS NULL OR ?1 IN (agent, json_extract(decision, '$.label'))"

@@ -87,8 +87,7 @@ class Switchboard(Resident):
     async def close(self) -> None:
         for request in list(self.plane.waiting.keys() & self._queued.keys()):
             self.withdraw(request)
-        self._store()
-        await asyncio.gather(*self._chores)
+        await self._flush()
 
     def agents(self) -> list[AgentInfo]:
         """In the order of their slots, with overflow last."""
@@ -133,7 +132,12 @@ class Switchboard(Resident):
             decision = self._conclude(
                 request, "approved" if answer.action == "approve" else "rejected", now, by, answer
             )
-        await self._deliver(subscription, answer)
+        try:
+            await self._deliver(subscription, answer)
+        except LatticesError:
+            await self._flush()
+            await self._decisions.retract(decision)
+            raise
         return decision
 
     async def act(self, agent: str, action: Action) -> None:
@@ -187,8 +191,7 @@ class Switchboard(Resident):
             self._conclude(request, outcome, time.time())
 
     async def history(self, limit: int, agent: str | None = None) -> list[Decision]:
-        self._store()
-        await asyncio.gather(*self._chores)
+        await self._flush()
         return await self._decisions.newest(limit, agent)
 
     def chore(self, work: Coroutine[Any, Any, object]) -> None:
@@ -253,6 +256,10 @@ class Switchboard(Resident):
         if self.plane.slots.remembered != self._stored_accents:
             self._stored_accents = dict(self.plane.slots.remembered)
             self.chore(self._decisions.remember(list(self._stored_accents.items())))
+
+    async def _flush(self) -> None:
+        self._store()
+        await asyncio.gather(*self._chores)
 
     def _set_timer(self, now: float) -> None:
         if self._timer:

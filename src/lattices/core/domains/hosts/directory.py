@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from lattices.core.api import LatticesError, Model, Peer, Service
+from lattices.core.api.events import EVENTS
 from lattices.core.api.services import Services
 from lattices.core.host import configs
 from lattices.core.host.configs import ConfigFile
@@ -14,6 +15,7 @@ from lattices.core.host.files import write_atomically
 from lattices.core.host.login import Login
 from lattices.core.host.settings import Setting, Settings
 from lattices.core.link import home
+from lattices.core.link.frames import FOLLOWER
 from lattices.core.remote.circuits import Circuit
 from lattices.core.remote.hosts import Host, HostKind
 from lattices.core.remote.ssh import SshHost
@@ -105,7 +107,8 @@ class Directory(Service):
             made.close()
             return circuit
         self._circuits[peer, name] = made
-        made.listener = peer.notify
+        if peer.host == name or peer.surface == FOLLOWER:  # any other would take them for this machine's
+            made.listener = lambda event, data: peer.notify(event, data) if event in EVENTS else None
         peer.on_close.append(made.close)
         if peer.gone:
             made.close()

@@ -16,6 +16,7 @@ from lattices.core.domains.hosts.directory import Directory
 from lattices.core.domains.hosts.returning import SAVES, Returns, destination
 from lattices.core.domains.hosts.serving import Served, files_of
 from lattices.core.link.errors import RETIRING
+from lattices.core.link.frames import SILENCE
 from lattices.core.link.hello import LOCAL
 from lattices.core.link.line import ATTEMPTS
 from lattices.core.remote.circuits import Circuit
@@ -152,7 +153,8 @@ class Forwarder(Service):
             except LatticesError as error:
                 if error.code != RETIRING:
                     raise
-            await circuit.ended.wait()
+            with contextlib.suppress(TimeoutError):  # if only a helper there was stopping, the circuit goes on
+                await asyncio.wait_for(circuit.ended.wait(), SILENCE)
         # Our own callers take that code to be about this daemon.
         raise LatticesError("host_unreachable", f"The daemon on {host} is stopping.", "Nothing was run. Call again.")
 
