@@ -1,5 +1,5 @@
 """A panel's tray on D-Bus. An empty line opens the menu, and another clicks the entry with that path, such as
-`Notes/Plan`. Either prints every path with whether it is ticked."""
+`Notes/Plan`, or `icon` the icon itself. Each prints every path with whether it is ticked."""
 
 import asyncio
 import json
@@ -48,6 +48,9 @@ async def main():
         wanted = line.strip()
         if items and not wanted:
             await ask("AboutToShow", "i", 0)
+        if items and wanted == "icon":
+            item = items[-1], "/StatusNotifierItem", "org.kde.StatusNotifierItem"
+            await bus.call(Message(*item, "Activate", signature="ii", body=[0, 0]))
         layout = items and await ask("GetLayout", "iias", 0, -1, [])
         found = list(entries(layout[1])) if layout else []
         for path, number, _ in found:

@@ -4,15 +4,22 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
 import pytest
+from PIL import Image
 from rig.blink import blink_pid, kill_blink
 from rig.clients import cli, fails_with
 from rig.waiting import eventually
 
 import lattices as sdk
+
+
+def has_red(person):
+    picture = person.picture(person.sees("Lattices Settings"))
+    return (0xBF, 0x2A, 0x2A) in {colour for _, colour in picture.getcolors(1 << 24)}
 
 
 @pytest.fixture
@@ -71,15 +78,12 @@ def test_settings_are_changed_from_the_keyboard(person, lattices, home):
     frame = person.sees("Lattices Settings")
     eventually(lambda: person.pixel(frame.x + frame.w // 2, frame.y + frame.h - 60) == "#ffffff")
 
-    def has_red():
-        return (0xBF, 0x2A, 0x2A) in {colour for _, colour in person.picture(frame).getcolors(1 << 24)}
-
-    assert not has_red()
+    assert not has_red(person)
     person.press("Return", "0", "Return")
-    eventually(has_red)
+    eventually(lambda: has_red(person))
     assert "runs.keep" not in stored()
     person.press("ctrl+a", "7", "Return")
-    eventually(lambda: stored().get("runs.keep") == 7 and not has_red())
+    eventually(lambda: stored().get("runs.keep") == 7 and not has_red(person))
 
     person.press("ctrl+f", "ctrl+a")
     person.type("agents.notify\r ")
@@ -89,6 +93,39 @@ def test_settings_are_changed_from_the_keyboard(person, lattices, home):
     person.press("Escape")
     person.sees_no("Lattices Settings")
     eventually(lambda: stored().get("mouse.noGesturesIn") == ["gimp", "my app"])
+
+
+def test_an_agent_neither_sees_the_menu_nor_works_the_settings(openbox, person, panel, lattices, agent):
+    window = openbox.open_window("app", frame=(0, 0, 1200, 900), colour=0x336699)
+    lattices.settings.set("computer.attention", "allow")
+    lattices.settings.set("ui.theme", "light")
+    lattices.ui.start()
+    eventually(lambda: "Settings…" in panel())
+    openbox.run("xdotool", "mousemove", 300, 200)
+    panel("icon")
+    region = dict(zip("xywh", person.sees("Lattices menu"), strict=True))
+
+    def colours(client):
+        return {colour for _, colour in Image.open(client.capture.screenshot(region=region).path).getcolors(1 << 16)}
+
+    eventually(lambda: len(colours(lattices)) > 10)
+    assert colours(agent) == {(0x33, 0x66, 0x99)}
+    eventually(lambda: person.click(1500, 1000) or not person.frame("Lattices menu"))
+
+    lattices.ui.settings("runs.keep")
+    eventually(lambda: person.keyboard_is_in() == "Lattices Settings")
+    before = lattices.settings.get("runs.keep").value
+    with ThreadPoolExecutor() as pool:
+        # The keys arrive amid an act of the agent's, as they do when it sends Alt+Tab and types on.
+        acting = pool.submit(agent.computer.play, [{"do": "wait", "ms": 10_000}] * 6, wid=window.id)
+        try:
+            eventually(lambda: lattices.computer.status().leases)
+            person.press("Return", "ctrl+a", "7", "Return")
+            eventually(lambda: has_red(person))
+            assert lattices.settings.get("runs.keep").value == before
+        finally:
+            lattices.computer.revoke()
+        assert acting.exception().code == "lease_revoked"
 
 
 def test_the_start_at_login_works_and_is_taken_back(person, home, monkeypatch):

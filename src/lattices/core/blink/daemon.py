@@ -30,6 +30,13 @@ class Daemon(Service):
         """The same, with the result as a model."""
         return msgspec.json.decode(await (await self._connect(start=True)).call(method, params or {}), type=kind)
 
+    async def act(self, method: str, params: object = None, after: str | None = None) -> Any:
+        """Call a verb that was chosen with keys or a pointer. It is refused while those may be an agent's.
+
+        after: The title of a window that must have closed first.
+        """
+        return (await self.call("palette.act", {"method": method, "params": params or {}, "after": after}))["result"]
+
     async def tell(self, method: str, params: object = None) -> None:
         """For what the person did not ask for, and which therefore starts no daemon."""
         await (await self._connect(start=False)).call(method, params or {})

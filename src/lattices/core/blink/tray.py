@@ -2,22 +2,41 @@
 
 from functools import partial
 
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QMenu, QSystemTrayIcon
+from PySide6.QtWidgets import QMenu, QSystemTrayIcon, QWidget
 
 from lattices.core.api import LatticesError, Service
 from lattices.core.blink.daemon import Daemon
 from lattices.core.blink.icons import logo
 from lattices.core.blink.loop import spawn
 from lattices.core.blink.shell import Shell
+from lattices.core.desktop.overlays import Overlay
 from lattices.core.domains.ui.menu import CHANGED_BY, Menu, MenuEntry
+
+
+class _GuardedMenu(QMenu):
+    """Kept from agents' pictures and clicks, where Blink draws it rather than the panel."""
+
+    def __init__(self, shell: Shell, title: str, parent: QWidget | None = None) -> None:
+        self._shell = shell
+        super().__init__(title, parent)
+        self.setWindowTitle("Lattices menu")
+
+    def event(self, event: QEvent) -> bool:
+        kind = event.type()
+        if kind == QEvent.Type.Hide:
+            self._shell.ledger.note(self, None)
+        elif kind == QEvent.Type.Show or (kind in (QEvent.Type.Move, QEvent.Type.Resize) and self.isVisible()):
+            self._shell.ledger.note(self, Overlay(self._shell.from_qt(self.geometry()), guarded=True, solid=True))
+        return super().event(event)
 
 
 class Tray(Service):
     def __init__(self, shell: Shell, daemon: Daemon) -> None:
         self._shell, self._daemon = shell, daemon
         self._shown: Menu | None = None
-        self._menu = QMenu()
+        self._menu = _GuardedMenu(shell, "Lattices")
         self._menu.setAccessibleName("Lattices")
         self._menu.aboutToShow.connect(lambda: spawn(self._refresh()))
         self._icon = QSystemTrayIcon(logo())
@@ -45,6 +64,7 @@ class Tray(Service):
             return
         self._shown = menu
         for inner in self._menu.findChildren(QMenu):
+            inner.hide()
             inner.deleteLater()
         self._menu.clear()
         for number, group in enumerate(menu.groups):
@@ -58,7 +78,8 @@ class Tray(Service):
         for entry in entries:
             text = entry.label.replace("&", "&&")
             if entry.entries:
-                self._fill(menu.addMenu(text), entry.entries)
+                menu.addMenu(inner := _GuardedMenu(self._shell, text, menu))
+                self._fill(inner, entry.entries)
                 continue
             action = menu.addAction(text)
             action.setEnabled(bool(entry.method))
@@ -70,7 +91,7 @@ class Tray(Service):
         try:
             if entry.method == "helpers.install":
                 await self._say(f"Installing {entry.params['name'].capitalize()}…", "", "info")
-            warning = (await self._daemon.call(entry.method or "", entry.params)).get("warning")
+            warning = (await self._daemon.act(entry.method or "", entry.params)).get("warning")
             if warning:
                 await self._say(entry.label, warning, "warning")
         except LatticesError as error:

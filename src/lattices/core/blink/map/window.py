@@ -137,10 +137,10 @@ class ScreenMap(Surface):
         spawn(self._act(method, params))
 
     async def _act(self, method: str, params: dict[str, Any]) -> None:
-        asked = {"method": method, "params": params, "after": None if self.isVisible() else self.windowTitle()}
+        after = None if self.isVisible() else self.windowTitle()
         async with self._turn:
             try:
-                result = (await self.shell.daemon.call("palette.act", asked))["result"]
+                result = await self.shell.daemon.act(method, params, after)
             except LatticesError as error:
                 taken = error.code == "already_exists"
                 self._replacing = params["name"] if taken else ""

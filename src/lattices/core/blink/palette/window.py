@@ -191,10 +191,9 @@ class Palette(Surface):
     async def _outcome(self, method: str, params: dict[str, Any], after: str | None) -> tuple[str, bool]:
         """What there is to say, and whether it failed."""
         try:
-            done = await self.shell.daemon.call("palette.act", {"method": method, "params": params, "after": after})
+            result = await self.shell.daemon.act(method, params, after)
         except LatticesError as error:
             return str(error), True
-        result = done["result"]
         if method == "cli.run":
             return result["text"].removeprefix("lattices: ").rstrip(), bool(result["status"])
         errors = [each["error"]["message"] for each in result.get("steps", ()) if "error" in each]

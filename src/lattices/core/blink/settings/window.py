@@ -209,7 +209,7 @@ class SettingsWindow(Service):
 
     async def _call(self, row: Row, entry: MenuEntry) -> None:
         try:
-            problem = (await self._daemon.call(entry.method or "", entry.params)).get("warning")
+            problem = (await self._daemon.act(entry.method or "", entry.params)).get("warning")
         except LatticesError as error:
             problem = error.message
         await self._refresh()

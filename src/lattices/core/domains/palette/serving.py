@@ -1,4 +1,4 @@
-"""The calls that the palette and the map make of the daemon."""
+"""The calls that the palette and the map make of the daemon. The tray and the settings act through it too."""
 
 import zlib
 from typing import Any
