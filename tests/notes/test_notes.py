@@ -106,6 +106,11 @@ def test_a_file_keeps_the_form_that_its_editor_gave_it(lattices, home):
         path.write_text(text)
         assert notes.get("saved").body == text
 
+    path.write_bytes(b"one\r\ntwo\n")
+    notes.append("saved", "three")
+    assert path.read_bytes() == b"one\r\ntwo\nthree\r\n"
+    notes.delete("saved")
+
     path.write_bytes("one\ncafé\n".encode("cp1252"))
     assert "saved.md:2" in notes.get("saved").warning
     with fails_with("invalid_note", "saved.md:2"):

@@ -165,5 +165,6 @@ def test_without_qt_the_error_names_the_fix(openbox, home):
     (home.parent / "sitecustomize.py").write_text("import sys; sys.modules['PySide6'] = None")
     without = {"PYTHONPATH": str(home.parent)}
     assert subprocess.run([sys.executable, "-c", "import PySide6"], env=os.environ | without, check=False).returncode
-    error = cli_json("canvas", "draw", "toast", "Hello", env=without, status=1)
-    assert (error["code"], error["hint"]) == ("helper_not_installed", "Run: lattices helpers install blink")
+    for words in (["canvas", "draw", "toast", "Hello"], ["ui", "autostart"]):
+        error = cli_json(*words, env=without, status=1)
+        assert (error["code"], error["hint"]) == ("helper_not_installed", "Run: lattices helpers install blink")

@@ -135,6 +135,12 @@ def test_the_person_ticks_types_and_drags_while_an_agent_appends(openbox, person
     eventually(lambda: person.keyboard_is_in() == "editor")
 
 
+def test_a_note_that_could_not_be_saved_is_not_opened_for_typing(person, lattices):
+    Path(lattices.canvas.notes.create("Old").path).write_bytes("café\n".encode("cp1252"))
+    lattices.canvas.focus("old", edit=True)
+    assert lattices.canvas.list().pins[0].frame.h < 200  # an editor makes room to type
+
+
 def test_a_note_loads_nothing_and_runs_nothing(person, home, monkeypatch):
     user = home.parent
     (user / "bin").mkdir()

@@ -213,7 +213,7 @@ class PinWindow(Surface):
     def _follow(self, link: QUrl) -> None:
         """Only pages and mail are opened: another scheme's handler, or a file's, could run something."""
         kind, _, target = link.toString(QUrl.ComponentFormattingOption.FullyEncoded).partition(":")
-        if kind == "task":
+        if kind == "task" and not self.content.problem:
             self._draft.edit(toggled(self._draft.text, int(target)))
             self.changed.emit()
         elif QUrl(target).scheme() in ("http", "https", "mailto"):

@@ -45,7 +45,7 @@ class Content(Model):
     body: str
     workspace: str | None = None
     brand: str | None = None
-    #: Why it cannot be read.
+    #: Why it cannot be read, or edited.
     problem: str | None = None
 
 
@@ -160,7 +160,8 @@ class Pinboard(Resident):
             await self.remove([pin])
             return None
         look = self._workspaces.look(workspace := slug(text.field("workspace") or ""))
-        return Content(text.title(pin.id), text.body, look.title or workspace or None, look.brand)
+        problem = f"Read-only: line {text.garbled} is not UTF-8." if text.garbled else None
+        return Content(text.title(pin.id), text.body, look.title or workspace or None, look.brand, problem)
 
     async def _save(self) -> None:
         async with self._saving:

@@ -110,5 +110,6 @@ class NoteText:
 
     def addition(self, content: bytes, text: str) -> bytes:
         """What to put after the file's content so that the text stands on lines of its own."""
-        ended = content == self.mark or content.endswith(self.encoded("\n"))
+        ends = self.encoded("\n"), replace(self, newline="\n").encoded("\n")
+        ended = content == self.mark or content.endswith(ends)
         return self.encoded(("" if ended else "\n") + text + "\n")

@@ -117,7 +117,7 @@ async def open_settings(canvas: Canvas, search: str = "") -> Model:
 
 @verb("ui.autostart", changes=True, who="person", positional=("enabled",))
 async def set_autostart(
-    presence: Presence, login: Login, enabled: bool = True, via: autostart.Via | None = None
+    blink: Blink, presence: Presence, login: Login, enabled: bool = True, via: autostart.Via | None = None
 ) -> UiStatus:
     """Run ui.start at each login, or stop doing so.
 
@@ -131,6 +131,7 @@ async def set_autostart(
     if not enabled:
         autostart.remove(env)
         return await status(presence, login)
+    blink.require()
     autostart.install(env, via := via or await autostart.suitable(env))
     now = await status(presence, login)
     if via == "xdg" and env.get("XDG_CURRENT_DESKTOP", "").lower() in ("", "sway", "i3", "hyprland"):
