@@ -61,6 +61,7 @@ def end_agents():
                     with contextlib.suppress(psutil.NoSuchProcess):
                         each.kill()
     eventually(lambda: tmux("list-sessions", "-F", "#{session_name}") == ["own"])
+    eventually(lambda: not list(Path(os.environ["LATTICES_HOME"]).glob("run/desktops/*.lock")))
 
 
 def run(bench):
@@ -70,9 +71,9 @@ def run(bench):
         subprocess.run(["tmux", "new-session", "-d", "-s", "own"], env=os.environ | crew.env, check=True)
         sdk.agents.list()
         for harness, title, count, within, samples in (
-            ("claude", "Claude Code", 1, 1.5, 5),
+            ("claude", "Claude Code", 1, 1.5, 9),
             ("codex", "Codex", 1, 1.5, 5),
-            ("claude", "five of Claude Code", 5, 2, 2),
+            ("claude", "five of Claude Code", 5, 2, 3),
         ):
             bench.compare(
                 f"`agents start` of {title}, in new worktrees of {_FILES:,} files, until the model is asked",

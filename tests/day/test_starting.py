@@ -1,5 +1,6 @@
 """Starting the real Codex and Claude Code, and waiting for them."""
 
+import contextlib
 import json
 import shutil
 import subprocess
@@ -8,10 +9,13 @@ from pathlib import Path
 import pytest
 from rig.clients import cli, cli_json, crash, fails_with
 from rig.crew import stand_in
+from rig.harnesses import PROGRAMS
 from rig.models import FAIL, Use
 from rig.repository import git
 from rig.tmux import project, screen, sessions, tmux
 from rig.waiting import eventually
+
+from lattices import LatticesError
 
 HOSTILE = "!touch ran $(touch ran) `touch ran`; 'a' \"b\" #{pane_id} 日本語\n--dangerously-skip-permissions"
 
@@ -65,6 +69,19 @@ def test_codex_tools_act_on_its_desktop_though_it_strips_their_environment(openb
     assert "windows" in crew.conversation("Look") and "The person's" not in crew.conversation("Look")
     with fails_with("person_only"), type(lattices)(agent=started.agent.metadata["agent"]) as itself:
         itself.desktop.close(started.desktop)
+
+
+def test_codex_is_waited_for_while_the_person_trusts_its_hooks(crew, shop, lattices):
+    (crew.programs / "codex").write_text(f'#!/bin/sh\nexec {PROGRAMS}/codex "$@"')
+    held = lattices.agents.start("logout", project=str(shop), harness="codex")
+    assert held.agent is None
+
+    def choose():
+        tmux("send-keys", "-t", held.pane, "Down" if "› 2. Trust all" not in screen(held.pane) else "Enter")
+        with contextlib.suppress(LatticesError):
+            return lattices.agents.wait(held.label, timeout=2).agent
+
+    assert eventually(choose, timeout=50).message == "done"
 
 
 def test_an_agent_gains_nothing_by_starting_one(crew, shop, lattices, agent):

@@ -116,6 +116,10 @@ class Orders(Service):
         launcher = self._harnesses.launcher(post.id)
         return launcher.lease.session if launcher else None
 
+    def has_begun(self, post: Post) -> bool:
+        """A harness says that it is idle just before it takes its first prompt."""
+        return bool(self.session_of(post)) and post.id not in self._roster.due
+
     async def until(self, holds: Callable[[], object]) -> None:
         """Wait for something that is true of the agents."""
         changed = asyncio.Event()
@@ -132,6 +136,8 @@ class Orders(Service):
         post.server = server_of(process.variable("TMUX"))
         desktop = await self._reserve_desktop(order, process.pid) if post.about else {}
         await self._roster.seat(post)
+        if order.words and not post.conversation:
+            self._roster.due.add(post.id)
         if post.conversation:
             task = asyncio.create_task(self._welcome_back(msgspec.structs.replace(post), process))
             self._greeting.add(task)

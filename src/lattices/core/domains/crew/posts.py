@@ -87,6 +87,8 @@ class Roster(Resident):
         self._board = board
         self._harnesses = harnesses
         self.live: dict[str, Post] = {}
+        #: The posts whose agent was given a first prompt, and has not yet taken it.
+        self.due: set[str] = set()
         self._turn = asyncio.Lock()
         board.watchers.append(self._follow)
         harnesses.on_release.append(self._released)
@@ -99,6 +101,8 @@ class Roster(Resident):
         for info in change.changed:
             agent = self._harnesses.sessions.get(Identity(info.backend, info.session_id))
             launcher = self._harnesses.launcher(agent.lease) if agent else None
+            if launcher and info.state != "waiting_for_reply":
+                self.due.discard(launcher.lease.id)
             if agent and launcher and info.leased and info.pane:
                 known = self.live.get(launcher.lease.id)
                 news = info.session_id, agent.transcript, info.message
@@ -144,5 +148,6 @@ class Roster(Resident):
             if launcher.dismissed or not (post.is_lost or self._harnesses.launcher(post.id)):
                 self._board.chore(self._posts.forget(post.id))
 
+        self.due.discard(launcher.lease.id)
         if post := self.live.pop(launcher.lease.id, None):
             asyncio.get_running_loop().call_later(0 if launcher.dismissed else GRACE, judge, post)

@@ -100,9 +100,7 @@ class Foreman(Derived):
         about = {"project": str(folder), "session": session.name, "desktop": desktop_name(label, lease)}
         about |= {"agent": f"{harness}:{label}:{lease[:4]}"} | ({"branch": branch} if branch else {})
         about |= {"port": str(session.worktree.port), "source": str(source)} if session.worktree else {}
-        # A project that runs this harness in a pane would otherwise get two of them.
-        plain = (key for key, each in session.project.panes.items() if each.cmd in (harness, f"lattices {harness}"))
-        here, key = str(folder), next(plain, "")
+        here, key = str(folder), _pane_for(harness, session.project)
         return Post(
             id=lease,
             harness=harness,
@@ -137,13 +135,9 @@ class Foreman(Derived):
         return f"It has not begun: something waits in its terminal. Go there with: tmux attach -t '{pane}'"
 
     async def _begun(self, order: Order, pid: int, tmux: Tmux, pane: str) -> bool:
-        def has_begun() -> bool:
-            session = self.orders.session_of(order.post)
-            return bool(session and (session.reported != "waiting_for_reply" or not order.words))
-
         if order.post.harness == "codex" and not order.words:
             return True  # it reports nothing before its first prompt
-        begun = asyncio.create_task(self.orders.until(has_begun))
+        begun = asyncio.create_task(self.orders.until(lambda: self.orders.has_begun(order.post)))
         ended = asyncio.create_task(programs.ended(pid, None))
         try:
             while not (await asyncio.wait([begun, ended], timeout=_BETWEEN_LOOKS, return_when="FIRST_COMPLETED"))[0]:
@@ -169,6 +163,12 @@ class Foreman(Derived):
         chosen = self.settings.get(HARNESS)
         only_codex = programs.which("codex", env) and not programs.which("claude", env)
         return "codex" if chosen == "codex" or (chosen == "auto" and only_codex) else "claude"
+
+
+def _pane_for(harness: Harness, project: Project) -> str:
+    """The pane that it takes in a new session: one that would run a second of its kind, or an undeclared shell."""
+    commands = (harness, f"lattices {harness}") if project.file.panes else (None,)
+    return next((key for key, each in project.panes.items() if each.cmd in commands), "")
 
 
 @verb("agents.start", changes=True, positional=("prompt",))
@@ -266,5 +266,5 @@ async def wait(
 
 async def _joined(board: Switchboard, orders: Orders, name: str) -> Session:
     """An agent that has been started is waited for even before it reports."""
-    await orders.until(lambda: all(each.label != name or orders.session_of(each) for each in orders.started()))
+    await orders.until(lambda: all(each.label != name or orders.has_begun(each) for each in orders.started()))
     return board.find(name)
