@@ -61,3 +61,8 @@ def test_the_tour_runs_from_an_install(tmp_path, source):
     assert all(surface in printed for surface in (" ms  CLI", " ms  SDK", " ms  MCP", "Undid"))
     assert len(Image.open(tmp_path / "out/workspace.png").getcolors(1 << 24)) > 100
     assert "lattices" in run(python.with_name("lats"), "--version")
+
+    (tmp_path / ".kimi-code").mkdir()
+    run(python.with_name("lats"), "setup", "--yes", env={"HOME": str(tmp_path), "PATH": str(python.parent)})
+    skill = "skills/lattices/SKILL.md"
+    assert (tmp_path / ".kimi-code" / skill).read_text().startswith((ROOT / skill).read_text())

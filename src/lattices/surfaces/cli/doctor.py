@@ -174,10 +174,22 @@ def _settings() -> Finding:
 
 def _agents() -> Finding:
     if found := shutil.which("lattices"):
-        return Finding("agents", True, f"they can start {found}; `lattices mcp --print-config claude` shows how")
+        return Finding("agents", True, f"they can start {found}")
     folder = os.path.dirname(os.path.abspath(sys.argv[0]))
     fix = f"echo 'export PATH=\"{folder}:$PATH\"' >> ~/.profile"
     return Finding("agents", False, "`lattices` is not on PATH, so an agent's config cannot name it", fix)
+
+
+def _setup() -> Finding:
+    from lattices.surfaces.setup import places
+    from lattices.surfaces.setup.ledger import Ledger
+
+    ledger, wanted = Ledger(), places.wanted()
+    if due := [part for part in wanted if ledger.state(part) == "due"]:
+        return Finding(
+            "setup", False, f"{len(due)} of {len(wanted)} parts are missing or out of date", "lattices setup"
+        )
+    return Finding("setup", True, "your agents have the tools and the skill" if wanted else "no agent is installed")
 
 
 def _pad() -> Finding:
@@ -209,6 +221,7 @@ _CHECKS: list[Callable[[], Finding]] = [
     _helpers,
     _settings,
     _agents,
+    _setup,
 ]
 
 

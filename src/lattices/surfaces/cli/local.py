@@ -13,11 +13,12 @@ from lattices.core.link import dial
 from lattices.core.link.errors import LatticesError
 from lattices.core.link.hello import chosen_host
 from lattices.core.link.line import decode, encode
-from lattices.surfaces.cli import ABOUT_FLAGS, doctor, forward, start
+from lattices.surfaces.cli import ABOUT_FLAGS, bar, doctor, forward, start
 from lattices.surfaces.cli.calls import call, call_and_stay
 from lattices.surfaces.cli.tree import Group, VerbCommand, parse, tree
 from lattices.surfaces.launchers import LAUNCHERS
 from lattices.surfaces.mcp import command as mcp
+from lattices.surfaces.setup.commands import setup, uninstall
 
 _COMPLETE = "_LATTICES_COMPLETE"
 
@@ -69,7 +70,7 @@ def _at_a_screen(words: list[str]) -> bool:
 
 def whole_tree() -> click.Group:
     root = tree()
-    for command in (completion, doctor.doctor, mcp.mcp, start.start, start.dev):
+    for command in (completion, bar.bar, doctor.doctor, mcp.mcp, setup, uninstall, start.start, start.dev):
         root.add_command(command)
     for name, about in LAUNCHERS.items():
         label = click.Option(["--label"], metavar="NAME", help="What you see it as. Every later word is the agent's.")

@@ -20,11 +20,18 @@ LAUNCHERS = {
 }
 _EXEC_STATES = {"thread.started": "running", "turn.started": "running", "turn.completed": "success"}
 _LONGEST_LABEL = 200
+#: The folder, in the home, of the scripts by which plain `claude` and `codex` come here.
+SHIMS = "agent-shims"
+
+
+def path_without_shims() -> str:
+    return os.pathsep.join(each for each in os.get_exec_path() if os.path.basename(each.rstrip("/")) != SHIMS)
 
 
 def launch(backend: str, words: list[str]) -> NoReturn:
     label, words = _label_in(words)
     harness = backend.removesuffix("-exec")
+    os.environ["PATH"] = path_without_shims()
     program = shutil.which(harness)
     order, about, desktop = None, {}, {}
     if len(words) == 1 and words[0].startswith(orders.FLAG):

@@ -239,6 +239,12 @@ class Agents(AsyncDomain):
         """
         return await self._call("agents.reply", {"agent": agent, "text": text}, types.OneAgent)
 
+    async def next(self) -> types.AgentFocused:
+        """Go to the next agent that waits for you: those that ask first, then unread results, the oldest of each
+        first.
+        """
+        return await self._call("agents.next", {}, types.AgentFocused)
+
     async def resume(self) -> types.Resumed:
         """After a reboot, bring back every agent that was running in tmux, each with its own conversation.
 

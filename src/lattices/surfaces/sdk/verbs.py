@@ -239,6 +239,12 @@ class Agents(Domain):
         """
         return self._call("agents.reply", {"agent": agent, "text": text}, types.OneAgent)
 
+    def next(self) -> types.AgentFocused:
+        """Go to the next agent that waits for you: those that ask first, then unread results, the oldest of each
+        first.
+        """
+        return self._call("agents.next", {}, types.AgentFocused)
+
     def resume(self) -> types.Resumed:
         """After a reboot, bring back every agent that was running in tmux, each with its own conversation.
 

@@ -82,6 +82,7 @@ DEFAULTS = [
     _default("mod+space", "palette.toggle"),
     _default("mod+m", "palette.map"),
     _default("mod+x", STOP),
+    _default("mod+a", "agents.next"),
     _default("mod+v", "voice.listen", release="voice.stopListening", hold=True),
     _default("mod+shift+v", "voice.listen", release="voice.stopListening", hold=True, mode="dictate"),
     _default("mod+z", "history.undo"),

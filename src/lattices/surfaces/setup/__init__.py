@@ -1,0 +1,1 @@
+"""`lattices setup` and `lattices uninstall`: our parts of other programs' files, put in and taken out."""
