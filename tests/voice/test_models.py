@@ -32,6 +32,10 @@ def test_a_download_shows_progress_resumes_and_is_never_trusted_when_damaged(sou
     draft = weights.with_name(f"{weights.name}.part")
     with fails_with("model_not_found"):
         lattices.voice.select("en_US-nobody-low")
+    lattices.settings.set("voice.models", "/dev/null/models")
+    with fails_with("download_failed", "cannot be kept in /dev/null/models"):
+        lattices.voice.select(VOICE)
+    lattices.settings.reset("voice.models")
     hub.cut = 20_000_000
     with fails_with("download_failed"):
         lattices.voice.select(VOICE)

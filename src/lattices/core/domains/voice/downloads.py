@@ -35,11 +35,20 @@ def sha256(path: Path) -> str:
 
 
 async def download(repo: str, name: str, path: Path, env: Mapping[str, str], advance: Advance) -> None:
-    import aiohttp
-
     if env.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
         message = f"{path.name} is not here, and HF_HUB_OFFLINE is set."
         raise LatticesError("download_failed", message, f"Unset it and run `lattices daemon stop --all`, {_BY_HAND}")
+    try:
+        await _download(repo, name, path, env, advance)
+    except OSError as error:
+        message = f"{path.name} cannot be kept in {path.parent}: {error.strerror}."
+        hint = "Make room there, or name another folder in the setting voice.models."
+        raise LatticesError("download_failed", message, hint) from None
+
+
+async def _download(repo: str, name: str, path: Path, env: Mapping[str, str], advance: Advance) -> None:
+    import aiohttp
+
     url = f"{env.get('HF_ENDPOINT', _HUB).rstrip('/')}/{repo}/resolve/main/{name}"
     timeout = aiohttp.ClientTimeout(
         sock_connect=_PATIENCE, sock_read=int(env.get("HF_HUB_DOWNLOAD_TIMEOUT", _PATIENCE))
