@@ -10,6 +10,8 @@ from rig.crew import power_off
 from rig.tmux import screen, tmux
 from rig.waiting import eventually
 
+from lattices import LatticesError
+
 
 def idle(lattices, count):
     def all_there():
@@ -29,8 +31,12 @@ def remembers(home, count):
 
 
 def tell(lattices, label, text):
-    lattices.agents.reply(label, text)
-    lattices.agents.wait(label, "success")
+    try:
+        lattices.agents.reply(label, text)
+    except LatticesError as error:  # on a busy machine, a first turn can take longer to begin than a reply waits
+        if error.code != "not_confirmed":
+            raise
+    lattices.agents.wait(label, "success", timeout=60)
 
 
 @pytest.mark.timeout(180)

@@ -21,8 +21,11 @@ HOSTILE = "!touch ran $(touch ran) `touch ran`; 'a' \"b\" #{pane_id} 日本語\n
 
 
 def titles_on(desktop):
-    shown = subprocess.run(["xwininfo", "-root", "-tree"], env=desktop, capture_output=True, text=True, check=True)
-    return shown.stdout
+    def look():  # it fails when a window goes while it walks the tree
+        shown = subprocess.run(["xwininfo", "-root", "-tree"], env=desktop, capture_output=True, text=True, check=False)
+        return not shown.returncode and shown.stdout
+
+    return eventually(look)
 
 
 @pytest.mark.parametrize("harness", ["claude", "codex"])
