@@ -76,6 +76,25 @@ class AgentAsked(Event, kw_only=True, rename="camel"):
     request: AgentRequest
 
 
+class AgentCard(Struct, kw_only=True, rename="camel"):
+    """`files` differ from the commit `base`, whether committed or not; `note` says why they could not be read.
+    `urls` are what its session listens on, and `proof` its latest screenshots and recordings, newest first.
+    `desktop` is its hidden desktop, once that has opened.
+    """
+
+    agent: AgentInfo
+    folder: str | None
+    branch: str | None
+    base: str | None = None
+    files: list[ChangedFile]
+    more_files: int = 0
+    urls: list[str]
+    proof: list[Artifact]
+    desktop: str | None
+    taken_over: bool
+    note: str | None = None
+
+
 class AgentFocused(Struct, kw_only=True, rename="camel"):
     """Where the agent is shown. `wid` is null where there is no window, as over SSH."""
 
@@ -145,6 +164,14 @@ class AgentRequest(Struct, kw_only=True, rename="camel"):
     label: str
     asked_at: float
     actions: list[Literal["approve", "reject", "retry", "stop"]]
+
+
+class AgentScreen(Struct, kw_only=True, rename="camel"):
+    """`jpeg` is left out while the picture is still the one with that `stamp`."""
+
+    stamp: int
+    jpeg: str | None = None
+    taken_over: bool = False
 
 
 class AgentStarted(Struct, kw_only=True, rename="camel"):
@@ -368,6 +395,15 @@ class Catalogue(Struct, kw_only=True, rename="camel"):
     aliases: dict[str, str]
     events: dict[str, dict[str, Any]]
     types: dict[str, dict[str, Any]]
+
+
+class ChangedFile(Struct, kw_only=True, rename="camel"):
+    """The counts are null for a binary file or one over 1 MiB. `diff` is left out where it is too long."""
+
+    path: str
+    added: int | None
+    removed: int | None
+    diff: str | None = None
 
 
 class Choice(Struct, kw_only=True, rename="camel"):
@@ -759,6 +795,10 @@ class GatewayStatus(Struct, kw_only=True, rename="camel"):
     connected: int
     pid: int | None = None
     listening: Listening | None = None
+
+
+class Glanced(Struct, kw_only=True, rename="camel"):
+    agent: str
 
 
 class GrantPresets(Struct, kw_only=True, rename="camel"):
@@ -1378,6 +1418,11 @@ class OpenTabs(Struct, kw_only=True, rename="camel"):
     tabs: list[OpenTab]
 
 
+class Operated(Struct, kw_only=True, rename="camel"):
+    desktop: str
+    taken_over: bool
+
+
 class PadChanged(Event, kw_only=True, rename="camel"):
     """The page began or ceased to be served, or a device was invited, paired, revoked, or came or went."""
 
@@ -1419,6 +1464,7 @@ class PadStatus(Struct, kw_only=True, rename="camel"):
     pages: int
     url: str | None = None
     lan_url: str | None = None
+    proxy_url: str | None = None
     fingerprint: str | None = None
     invited: bool | None = None
     problem: str | None = None
@@ -1523,13 +1569,15 @@ class PairedDevice(Struct, kw_only=True, rename="camel"):
 
 
 class Pairing(Struct, kw_only=True, rename="camel"):
-    """An invitation for one phone. `qr` holds `link` as rows of 1 (dark) and 0, with their margin."""
+    """An invitation for one phone. `qr` holds `link` as rows of 1 (dark) and 0, with their margin. `fingerprint`
+    is null behind a proxy, which has a certificate of its own.
+    """
 
     url: str
     link: str
     pin: str
     expires_at: float
-    fingerprint: str
+    fingerprint: str | None
     qr: list[str]
 
 
@@ -1748,6 +1796,15 @@ class ProjectList(Struct, kw_only=True, rename="camel"):
 class ProjectPanes(Struct, kw_only=True, rename="camel"):
     path: str
     panes: list[PaneSpec]
+
+
+class ProofPiece(Struct, kw_only=True, rename="camel"):
+    """Up to 1 MiB of a file of `size` bytes. `next` is the offset of the rest."""
+
+    data: str
+    mime_type: str
+    size: int
+    next: int | None
 
 
 class Pulsed(Event, kw_only=True, rename="camel"):

@@ -1,8 +1,9 @@
 import { useState } from "preact/hooks";
 import type { AgentInfo } from "./api";
-import { call } from "./link";
+import { call, reviewing } from "./link";
 import { Badge, Button, Panel, Words } from "./parts";
 import { goTo } from "./queue";
+import { Starting } from "./starting";
 import { pad } from "./steady";
 import { Ago, Scroller, Visible } from "./text";
 import { agents, views } from "./views";
@@ -48,6 +49,9 @@ function Controls({ agent }: { agent: AgentInfo }) {
   }
   return (
     <div class="controls">
+      <Button shortcut="v" onClick={() => (reviewing.value = { agent: agent.id })}>
+        Review
+      </Button>
       {agent.actions.includes("stop") && (
         <Button kind="reject" shortcut="s" disabled={off} onClick={() => call("agents.stop", target)}>
           Stop
@@ -107,11 +111,16 @@ function Agent({ agent }: { agent: AgentInfo }) {
 
 export function Agents() {
   const count = agents.value.length;
+  const [starting, setStarting] = useState(false);
   return (
     <Panel
       name="agents"
       title="Agents"
-      aside={count > 0 && <span class="aside">{count}</span>}
+      aside={
+        <Button kind="quiet aside" icon="plus" shortcut="n" onClick={() => setStarting(true)}>
+          New agent
+        </Button>
+      }
       error={views.agents.value.error}
     >
       <ul>
@@ -120,6 +129,7 @@ export function Agents() {
         ))}
       </ul>
       {!count && <p class="hint">Each agent gets a number and a colour here, and a key on the pad.</p>}
+      {starting && <Starting onClose={() => setStarting(false)} />}
     </Panel>
   );
 }

@@ -25,7 +25,8 @@ function Invitation({ pairing }: { pairing: Pairing }) {
         </p>
         <p class="pin">{pairing.pin.replace(/.../, "$& ")}</p>
         <p class="muted">
-          It works once, for five minutes. The phone will warn of a self-signed certificate with this fingerprint:
+          It works once, for five minutes.
+          {pairing.fingerprint && " The phone will warn of a self-signed certificate with this fingerprint:"}
         </p>
         <p class="fingerprint">{pairing.fingerprint}</p>
       </div>
@@ -34,19 +35,20 @@ function Invitation({ pairing }: { pairing: Pairing }) {
 }
 
 function Inviting() {
-  const { lanUrl, invited } = views.status.value;
+  const { lanUrl, proxyUrl, invited } = views.status.value;
   const [pairing, setPairing] = useState<Pairing | null>();
   useEffect(() => {
     const timer = pairing && setTimeout(() => setPairing(null), pairing.expiresAt * 1000 - Date.now());
     return () => clearTimeout(timer ?? undefined);
   }, [pairing]);
   if (pairing && invited) return <Invitation pairing={pairing} />;
-  const invite = async () => setPairing((await call("pad.serve", { lan: true }))?.pairing);
+  const invite = async () =>
+    setPairing(proxyUrl ? await call("pad.pair", {}) : (await call("pad.serve", { lan: true }))?.pairing);
   return (
     <div class="row wrap">
       <p class="grow muted">
-        {lanUrl
-          ? `Paired phones reach this page at ${lanUrl}`
+        {proxyUrl || lanUrl
+          ? `Paired phones reach this page at ${proxyUrl ?? lanUrl}`
           : "Pairing serves this page to your local network, over TLS."}
       </p>
       {lanUrl && <Button onClick={() => call("pad.serve", { lan: false })}>Turn off</Button>}

@@ -28,7 +28,8 @@ function Pin() {
 }
 
 export function Gate() {
-  const remote = location.protocol === "https:";
+  const remote = location.protocol === "https:" || !["127.0.0.1", "localhost"].includes(location.hostname);
+  const named = !/^[\d.]+$/.test(location.hostname);
   return (
     <main class="gate">
       <img src="icon.svg" alt="" width={56} height={56} />
@@ -40,7 +41,7 @@ export function Gate() {
       </p>
       <pre class="code">
         lattices {isDeck ? "deck pair" : "web"}
-        {remote && " --lan"}
+        {remote && (named && !isDeck ? ` --proxy ${location.origin}` : " --lan")}
       </pre>
       {remote && <Pin />}
       <p class="red" role="alert">

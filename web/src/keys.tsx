@@ -15,6 +15,8 @@ const HELP: Record<string, [keys: string, meaning: string][]> = {
   ],
   Agents: [
     ["1–8", "Select"],
+    ["v", "Review its work"],
+    ["n", "Start a new one"],
     ["s", "Stop"],
     ["t", "Retry"],
     ["m", "Reply"],
@@ -47,7 +49,8 @@ function press(key: string): void {
 
 /** A field can vanish under the person's fingers, and the rest of their sentence must not act as shortcuts. */
 function isTyping({ key, target }: KeyboardEvent): boolean {
-  const inField = target instanceof HTMLInputElement && target.type === "text";
+  const inField =
+    target instanceof HTMLTextAreaElement || (target instanceof HTMLInputElement && target.type === "text");
   const typing = inField || performance.now() < typingUntil;
   if (inField && key === "Escape") target.blur();
   typingUntil = typing && key !== "Escape" && key !== "Enter" ? performance.now() + TYPING_PAUSE_MS : 0;

@@ -20,27 +20,38 @@ export const link = signal<"connecting" | "live" | "lost" | "unpaired">("connect
 export const hello = signal<Hello | null>(null);
 /** Why the last code was refused. */
 export const refusal = signal<Problem | null>(null);
+/** The agent whose card is open, or the request that its card was left for. */
+export const reviewing = signal<{ agent?: string; request?: string }>({});
 
 let feed: AbortController | undefined;
 let retry: number | undefined;
 let failures = 0;
 
-function post(path: string, body: object, signal = AbortSignal.timeout(CALL_MS)): Promise<Response> {
+function post(path: string, body: object, signal: AbortSignal): Promise<Response> {
   const headers = { Authorization: `Bearer ${localStorage.getItem(TOKEN) ?? ""}`, "Content-Type": "application/json" };
   return fetch(BASE + path, { method: "POST", headers, body: JSON.stringify(body), signal });
 }
 
-async function ask<Reply>(path: string, body: object): Promise<Partial<Reply> & { error?: Problem }> {
+async function exchange<Reply>(
+  path: string,
+  body: object,
+  ms = CALL_MS,
+): Promise<Partial<Reply> & { error?: Problem }> {
   try {
-    return await (await post(path, body)).json();
+    return await (await post(path, body, AbortSignal.timeout(ms))).json();
   } catch {
     return { error: UNREACHABLE } as Partial<Reply> & { error: Problem };
   }
 }
 
+/** Run a verb, and leave a failure to the caller. */
+export function ask<Method extends keyof Calls>(method: Method, params: Calls[Method]["params"], ms?: number) {
+  return exchange<{ result: Calls[Method]["result"] }>("/call", { method, params }, ms);
+}
+
 /** Run a verb. If it fails, the person is told why and the result is undefined. */
 export async function call<Method extends keyof Calls>(method: Method, params: Calls[Method]["params"]) {
-  const { result, error } = await ask<{ result: Calls[Method]["result"] }>("/call", { method, params });
+  const { result, error } = await ask(method, params);
   if (error?.code === "request_not_found") tell("That request had already ended. Nothing was answered.");
   else if (error) tell(`${error.message} ${error.hint}`);
   if (error === UNREACHABLE) connect();
@@ -48,7 +59,7 @@ export async function call<Method extends keyof Calls>(method: Method, params: C
 }
 
 export async function pair(code: string): Promise<void> {
-  const { token, error } = await ask<{ token: string }>("/pair", { code, name: deviceName() });
+  const { token, error } = await exchange<{ token: string }>("/pair", { code, name: deviceName() });
   refusal.value = error ?? null;
   if (!token) return;
   localStorage.setItem(TOKEN, token);
@@ -56,7 +67,7 @@ export async function pair(code: string): Promise<void> {
 }
 
 export async function unpair(): Promise<void> {
-  await ask("/leave", {});
+  await exchange("/leave", {});
   connect();
 }
 
@@ -128,7 +139,9 @@ function receive(message: Change | { hello: Hello }, seen: Set<string>): void {
 }
 
 function followLink(): void {
-  const code = new URLSearchParams(location.hash.slice(1)).get("code");
+  const given = new URLSearchParams(location.hash.slice(1));
+  const [code, agent] = [given.get("code"), given.get("agent")];
+  if (agent) reviewing.value = { agent };
   history.replaceState(null, "", location.pathname);
   connect(code);
 }

@@ -1,19 +1,20 @@
 import { effect } from "@preact/signals";
 import { render } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { Agents } from "./agents";
 import { Desktops, Holder } from "./desktops";
 import { Devices } from "./devices";
 import { Gate } from "./gate";
 import { History } from "./history";
 import { Keys, onKey } from "./keys";
-import { link, start } from "./link";
+import { link, reviewing, start } from "./link";
 import { Pad } from "./pad";
 import { Button, Icon } from "./parts";
-import { Queue } from "./queue";
+import { goTo, Queue } from "./queue";
+import { Review } from "./review";
 import { Runs } from "./runs";
 import { Toast } from "./toast";
-import { agents, queue } from "./views";
+import { agents, agentsById, queue } from "./views";
 
 const TABS = { queue: "Queue", agents: "Agents", pad: "Pad", desk: "Desk" };
 type Tab = keyof typeof TABS;
@@ -75,6 +76,11 @@ function Tabs({ tab, onChoose }: { tab: Tab; onChoose: (tab: Tab) => void }) {
 
 function Page() {
   const [tab, setTab] = useState<Tab>("queue");
+  const { agent, request } = reviewing.value;
+  useEffect(() => {
+    if (agent || request) setTab(agent ? "agents" : "queue");
+    if (request) requestAnimationFrame(() => goTo(request));
+  }, [agent, request]);
   if (link.value === "unpaired") return <Gate />;
   return (
     <div class="page" data-tab={tab} data-link={link.value}>
@@ -97,7 +103,8 @@ function Page() {
         </div>
       </main>
       <Tabs tab={tab} onChoose={setTab} />
-      <Toast />
+      <Review />
+      {!agentsById.value.has(agent ?? "") && <Toast />}
     </div>
   );
 }

@@ -17,6 +17,8 @@ const PATHS = {
   agents: "M7.5 5H17M7.5 10H17M7.5 15H17M3.5 5h.1M3.5 10h.1M3.5 15h.1",
   pad: "M3.5 3.5h5v5h-5zM11.5 3.5h5v5h-5zM3.5 11.5h5v5h-5zM11.5 11.5h5v5h-5z",
   desk: "M2.5 4h15v10h-15zM7 17h6",
+  branch: "M6 3v14M14 4v3a4 4 0 0 1-4 4H6",
+  plus: "M10 4v12M4 10h12",
   dash: "M6 10h8",
 };
 export type IconName = keyof typeof PATHS;

@@ -27,7 +27,7 @@ def give_up_after(connection: socket.socket, seconds: int) -> None:
 
 
 class Listener:
-    """One address and port. Without TLS it serves only this user's own processes, and root's."""
+    """One address and port. Without TLS it serves only this user's own processes, and root's, unless `for_all`."""
 
     def __init__(self, host: str, port: int, tls: ssl.SSLContext | None) -> None:
         try:
@@ -38,6 +38,9 @@ class Listener:
             raise LatticesError("cannot_listen", f"Cannot listen on {host}:{port}: {problem}.", hint) from error
         self._socket.setblocking(False)
         self._tls = tls
+        self.for_all = False
+        #: The connections of this computer's other users.
+        self.strangers: set[Address] = set()
         self.address: Address = self._socket.getsockname()
         self._connections: dict[Address, socket.socket] = {}
         self._trusted: set[Address] = set()
@@ -63,6 +66,7 @@ class Listener:
             return
         self._connections = {peer: each for peer, each in self._connections.items() if each.fileno() >= 0}
         self._trusted &= self._connections.keys()
+        self.strangers &= self._connections.keys()
         self._connections[peer] = connection
         if len(self._connections) > MOST_CONNECTIONS:
             self._cut(next(each for each in self._connections if each not in self._trusted))
@@ -73,7 +77,9 @@ class Listener:
     async def _admit(self, connection: socket.socket, peer: Address, protocol: Callable[[], asyncio.Protocol]) -> None:
         try:
             if not self._tls and await asyncio.to_thread(user_at, peer, self.address) not in (os.getuid(), 0, None):
-                raise PermissionError
+                if not self.for_all:
+                    raise PermissionError
+                self.strangers.add(peer)
             connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             for name in _PROBES.keys() & dir(socket):

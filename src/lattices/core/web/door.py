@@ -23,6 +23,7 @@ from lattices.core.remote.invitations import Invitations
 from lattices.core.remote.listener import Listener
 from lattices.core.remote.rates import Rate
 from lattices.core.web import protocol
+from lattices.core.web.arrivals import Arrival, arrival
 from lattices.core.web.decks import Decks
 from lattices.core.web.feed import Feed, Watcher, message
 from lattices.core.web.files import HEADERS, build, files
@@ -41,6 +42,11 @@ _STATUS = {
     "too_many_pages": 429,
     "internal_error": 500,
 }
+_ALLOWED = {
+    protocol.LOCAL: protocol.CALLS | protocol.ADMIN_CALLS,
+    protocol.REMOTE: protocol.CALLS,
+    DECK: protocol.DECK_CALLS,
+}
 
 
 class Pairing(msgspec.Struct):
@@ -54,19 +60,20 @@ class Order(msgspec.Struct):
 
 
 class Door:
-    """Without TLS it is the administrator's, on loopback. With TLS it is for paired phones."""
+    """Without TLS it is the administrator's, on loopback, and a reverse proxy's. With TLS it is for paired phones."""
 
     def __init__(self, host: str, port: int, tls: Identity | None, router: Router, feed: Feed) -> None:
         self._listener = Listener(host, port, tls.context if tls else None)
         self.fingerprint = tls.fingerprint if tls else None
         self.host, self.port = self._listener.address
-        self.kind = protocol.REMOTE if tls else protocol.LOCAL
         self.invitations = Invitations()
-        self._scheme = "https" if tls else "http"
-        self.url = f"{self._scheme}://{self.host}:{self.port}/"
-        names, unsaid = ([host], ":443") if tls else ([host, "localhost"], ":80")
-        self._hosts = {f"{name}:{self.port}".removesuffix(unsaid) for name in names}
-        self._allowed = protocol.CALLS if tls else protocol.CALLS | protocol.ADMIN_CALLS
+        #: For phones behind the proxy, whom the administrator's link must not let in.
+        self.proxy_invitations = Invitations()
+        self.proxy: str | None = None
+        self._secure = bool(tls)
+        scheme, names, unsaid = ("https", [host], ":443") if tls else ("http", [host, "localhost"], ":80")
+        self.url = f"{scheme}://{self.host}:{self.port}/"
+        self._origins = {f"{scheme}://{name}:{self.port}".removesuffix(unsaid) for name in names}
         self._router = router
         self._devices = router.services.get(Devices)
         self._events = router.services.get(Events)
@@ -80,6 +87,21 @@ class Door:
     def close(self) -> None:
         self._listener.close()
 
+    def stand_behind(self, proxy: str | None) -> None:
+        """A proxy may run as another user, such as www-data."""
+        if proxy != self.proxy:
+            self.proxy_invitations.cancel()
+            for watcher in [each for each in self._feed.watchers if each.proxied]:
+                watcher.drop()
+        self.proxy, self._listener.for_all = proxy, bool(proxy)
+
+    def _arrival(self, request: web.BaseRequest) -> Arrival:
+        stranger = _transport(request).get_extra_info("peername") in self._listener.strangers
+        return arrival(request, self._origins, self.proxy, stranger=stranger)
+
+    def _kind(self, request: web.BaseRequest) -> str:
+        return protocol.REMOTE if self._secure or self._arrival(request).proxied else protocol.LOCAL
+
     async def _respond(self, request: web.BaseRequest) -> web.StreamResponse:
         try:
             return await self._route(request)
@@ -87,11 +109,8 @@ class Door:
             return _refusal(error)
 
     async def _route(self, request: web.BaseRequest) -> web.StreamResponse:
-        host = request.headers.get("Host")
-        ours, reading = f"{self._scheme}://{host}", request.method in ("GET", "HEAD")
-        if host not in self._hosts or request.headers.get("Origin", ours if reading else None) != ours:
-            raise LatticesError("wrong_origin", "This is not the page's own address.", "Open the link you were given.")
-        if reading and (file := files().get(request.path)):
+        self._arrival(request)  # which refuses another origin
+        if request.method in ("GET", "HEAD") and (file := files().get(request.path)):
             return web.Response(body=file.content, headers=HEADERS | {"Content-Type": file.type})
         path = request.path.removeprefix(protocol.DECK_PATH)
         if request.method == "POST" and path == "/pair":
@@ -101,24 +120,24 @@ class Door:
         raise LatticesError("not_found", "There is nothing here.", "The page is at /.")
 
     async def _pair(self, request: web.BaseRequest) -> web.Response:
-        pairing, address = await _body(request, Pairing), request.remote or ""
-        now = time.time()
-        was_open = self.invitations.current(now)
+        pairing, address = await _body(request, Pairing), self._arrival(request).address
+        now, invitations = time.time(), self.proxy_invitations if self._arrival(request).proxied else self.invitations
+        was_open = invitations.current(now)
         try:
-            self.invitations.redeem(pairing.code, address, now)
+            invitations.redeem(pairing.code, address, now)
         finally:
-            if was_open and not self.invitations.current(now):
+            if was_open and not invitations.current(now):
                 self._events.emit(protocol.PadChanged())
-        return _json({"token": await self._devices.add(pairing.name, self.kind, address)})
+        return _json({"token": await self._devices.add(pairing.name, self._kind(request), address)})
 
     async def _pair_deck(self, request: web.BaseRequest) -> web.Response:
-        pairing, address = await _body(request, Pairing), request.remote or ""
+        pairing, address = await _body(request, Pairing), self._arrival(request).address
         grant = self._guests.redeem(DECK, pairing.code, address).grant
         return _json({"token": await self._guests.pair(pairing.name, DECK, address, grant)})
 
     async def _device(self, request: web.BaseRequest) -> Device:
         token = request.headers.get("Authorization", "").removeprefix("Bearer ")
-        kind = DECK if request.path.startswith(protocol.DECK_PATH) else self.kind
+        kind = DECK if request.path.startswith(protocol.DECK_PATH) else self._kind(request)
         if not (device := await self._devices.holding(token, kind)):
             raise LatticesError("unpaired", "This browser is not paired.", "Pair it again.")
         self._listener.trust(_transport(request).get_extra_info("peername"))
@@ -129,7 +148,7 @@ class Door:
         if self._calls.wait(device.id, now):
             raise LatticesError("rate_limited", "Too many calls at once.", "Wait a second.")
         self._calls.count(device.id, now)
-        if order.method not in (protocol.DECK_CALLS if device.kind == DECK else self._allowed):
+        if order.method not in _ALLOWED[device.kind]:
             raise LatticesError("not_allowed", "This page may not do that.", "Do it on the computer itself.")
         # A phone that loses its signal must not leave a reply half typed.
         return await asyncio.shield(self._run(order, request))
@@ -145,10 +164,10 @@ class Door:
     @contextlib.contextmanager
     def _visit(self, device: Device, request: web.BaseRequest) -> Iterator[tuple[Peer, Feed]]:
         if device.kind == DECK:
-            with self._decks.visit(device, request.remote or "") as visit:
+            with self._decks.visit(device, self._arrival(request).address) as visit:
                 yield visit.peer, visit.feed
         else:
-            peer = Peer(lambda *_: None, surface="web" if self.kind == protocol.LOCAL else f"web ({device.name})")
+            peer = Peer(lambda *_: None, surface="web" if device.kind == protocol.LOCAL else f"web ({device.name})")
             with contextlib.closing(peer):
                 yield peer, self._feed
 
@@ -164,13 +183,15 @@ class Door:
         if len(feed.watchers) >= protocol.MOST_PAGES:
             raise LatticesError("too_many_pages", f"{protocol.MOST_PAGES} pages are open.", "Close one.")
         admin = device.kind == protocol.LOCAL
-        watcher = Watcher(device, admin, _transport(request))
-        response = web.StreamResponse(headers=HEADERS | {"Content-Type": "text/event-stream"})
+        watcher = Watcher(device, admin, _transport(request), proxied=self._arrival(request).proxied)
+        response = web.StreamResponse(
+            headers=HEADERS | {"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"}
+        )
         feed.join(watcher)
         try:
             await response.prepare(request)
             await response.write(message({"hello": protocol.Hello(protocol.VERSION, build(), admin, device.id)}))
-            await self._devices.saw(device, request.remote or "")
+            await self._devices.saw(device, self._arrival(request).address)
             self._events.emit(protocol.PadChanged())
             while True:
                 await response.write(await watcher.take())

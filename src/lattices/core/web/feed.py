@@ -23,8 +23,9 @@ def message(data: object) -> bytes:
 class Watcher:
     """One open page."""
 
-    def __init__(self, device: Device, admin: bool, transport: asyncio.Transport) -> None:
+    def __init__(self, device: Device, admin: bool, transport: asyncio.Transport, *, proxied: bool = False) -> None:
         self.device = device
+        self.proxied = proxied
         self._admin = admin
         self._transport = transport
         self._unsent = bytearray()

@@ -51,10 +51,13 @@ VIEWS = (
 CALLS = frozenset(
     {
         *(f"agents.{each}" for each in ("approve", "reject", "stop", "retry", "press", "select", "focus", "reply")),
+        *(f"agents.{each}" for each in ("card", "glance", "seen", "proof", "screen", "operate", "start")),
         "computer.revoke",
         "desktop.close",
+        "hosts.list",
         "pad.clip",
         "pad.press",
+        "projects.list",
         "runs.get",
         "windows.focus",
     }

@@ -37,6 +37,8 @@ class Plan(msgspec.Struct, rename="camel"):
     port: Port = 8765
     lan_address: str | None = None
     lan_port: Port = 8766
+    #: The origin at which a reverse proxy offers the loopback port.
+    proxy: str | None = None
 
 
 class Site(Resident):
@@ -59,6 +61,8 @@ class Site(Resident):
 
     @property
     def phone_url(self) -> str | None:
+        if self.local and self.local.proxy:
+            return f"{self.local.proxy}/"
         return self.lan.url if self.lan else None
 
     async def follow(self, plan: Plan) -> None:
@@ -79,12 +83,14 @@ class Site(Resident):
             for door in opened:
                 door.close()
             raise
+        if local:
+            local.stand_behind(plan.proxy)
         self._keep(local, lan)
 
     async def stop_serving(self) -> None:
         """Stop listening, in this daemon and the next."""
         async with self.turn:
-            await self.follow(msgspec.structs.replace(self.plan, serving=False, lan_address=None))
+            await self.follow(msgspec.structs.replace(self.plan, serving=False, lan_address=None, proxy=None))
 
     async def start(self) -> None:
         """Listen again where the last daemon did. The LAN address may have gone, and loopback still works then."""
@@ -92,6 +98,7 @@ class Site(Resident):
             try:
                 if (plan := self.plan).serving:
                     self.local = await self._door(None, LOOPBACK, plan.port, [], secure=False)
+                    self.local.stand_behind(plan.proxy)
                     await self.follow(plan)
             except LatticesError as error:
                 self.problem = str(error)

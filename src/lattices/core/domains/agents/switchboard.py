@@ -10,6 +10,8 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from typing import Any, ClassVar
 from weakref import WeakKeyDictionary
 
+import msgspec
+
 from lattices.core.agents.frame import PadFrame, draw
 from lattices.core.agents.models import ANSWERS, Action, AgentInfo, AgentRequest, Answer, Card, Identity
 from lattices.core.agents.plane import UNDESCRIBED, ControlPlane
@@ -23,6 +25,8 @@ log = logging.getLogger(__name__)
 
 #: Takes an action to its agent. One that takes a while is awaited, and may fail.
 Consumer = Callable[[Answer], Awaitable[None] | None]
+#: Runs a verb about an agent of another machine there.
+Relay = Callable[[str, dict[str, object]], Awaitable[msgspec.Raw]]
 
 
 class AgentsChanged(Event):
@@ -61,8 +65,7 @@ class Switchboard(Resident):
         self.plane = ControlPlane(lambda: "r" + secrets.token_hex(5))
         #: Called once for each turn of the event loop in which something changed.
         self.watchers: list[Callable[[AgentsChanged], None]] = []
-        #: How to send a prompt to each agent that runs on another machine.
-        self.repliers: dict[Identity, Callable[[str], Awaitable[object]]] = {}
+        self.relays: dict[Identity, Relay] = {}
         self._events = events
         self._decisions = decisions
         self._consumers: WeakKeyDictionary[Subscription, Consumer] = WeakKeyDictionary()

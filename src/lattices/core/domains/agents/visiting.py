@@ -110,8 +110,8 @@ async def reply(board: Switchboard, harnesses: Harnesses, agent: str, text: Word
     $ lattices agents reply api "Yes, and add a test"
     """
     session, text = board.find(agent), as_prompt(text)
-    if session.identity in board.repliers:
-        await board.repliers[session.identity](text)
+    if session.identity in board.relays:
+        await board.relays[session.identity]("agents.reply", {"text": text})
     elif session.identity in harnesses.sessions:
         await harnesses.sessions[session.identity].reply(text)
     else:

@@ -130,6 +130,9 @@ async def screenshot(
     if run and file:
         run.adopt(file)
         runs.room.grew()
+    elif desk.call.agent:  # for its card
+        with contextlib.suppress(OSError):
+            runs.run_of(desk.call).adopt(Path(taken.path))
     return taken
 
 

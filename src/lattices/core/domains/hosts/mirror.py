@@ -2,7 +2,6 @@
 
 import itertools
 import re
-from collections.abc import Awaitable, Callable
 from functools import partial
 
 import msgspec
@@ -11,16 +10,15 @@ from lattices.core.agents.models import ANSWERS, AgentInfo, AgentRequest, Answer
 from lattices.core.agents.plane import MOST_METADATA, Lease
 from lattices.core.agents.sessions import Subscription
 from lattices.core.api import LatticesError
-from lattices.core.domains.agents.switchboard import Switchboard
+from lattices.core.domains.agents.switchboard import Relay, Switchboard
 
-Send = Callable[[str, dict[str, object]], Awaitable[object]]
 _REQUEST_ID = re.compile(r"r[0-9a-f]{10}")
 
 
 class Mirror:
     """One agent of a host."""
 
-    def __init__(self, board: Switchboard, host: str, send: Send, info: AgentInfo) -> None:
+    def __init__(self, board: Switchboard, host: str, send: Relay, info: AgentInfo) -> None:
         self._board = board
         self._host = host
         self._send = send
@@ -33,7 +31,7 @@ class Mirror:
         with board.changing() as now:
             board.plane.bind(self._lease, self._identity, now)
             board.plane.lease(self._lease)
-        board.repliers[self._identity] = lambda text: send("agents.reply", {"agent": info.id, "text": text})
+        board.relays[self._identity] = lambda verb, params: send(verb, params | {"agent": info.id})
 
     def show(self, info: AgentInfo) -> None:
         before, self._info = self._info, info
@@ -52,7 +50,7 @@ class Mirror:
         self._show_requests(info)
 
     def end(self) -> None:
-        self._board.repliers.pop(self._identity, None)
+        self._board.relays.pop(self._identity, None)
         with self._board.changing():
             self._board.plane.release(self._lease)
 

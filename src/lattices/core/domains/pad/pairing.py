@@ -15,23 +15,26 @@ _SECONDS = 300
 
 
 class Pairing(Model):
-    """An invitation for one phone. `qr` holds `link` as rows of 1 (dark) and 0, with their margin."""
+    """An invitation for one phone. `qr` holds `link` as rows of 1 (dark) and 0, with their margin.
+
+    `fingerprint` is null behind a proxy, which has a certificate of its own.
+    """
 
     url: str
     link: str
     pin: str
     expires_at: float
-    fingerprint: str
+    fingerprint: str | None
     qr: list[str]
 
     def __str__(self) -> str:
+        warning = "The phone will warn that the certificate is self-signed. Its SHA-256 is"
         return "\n".join(
             [
                 qr.drawn(self.qr),
                 f"Scan this with your phone, or open {self.url} and type the PIN {self.pin[:3]} {self.pin[3:]}.",
                 f"It works once, for {_SECONDS // 60} minutes.",
-                "The phone will warn that the certificate is self-signed. Its SHA-256 is",
-                self.fingerprint,
+                *([warning, self.fingerprint] if self.fingerprint else []),
             ]
         )
 
@@ -63,13 +66,22 @@ async def pair(site: Site, events: Events) -> Pairing:
 
     $ lattices pad pair
     """
-    if not (door := site.lan):
-        raise LatticesError("lan_off", "The page is not served to the network.", "Run `lattices web --lan`.")
-    invitation = door.invitations.invite(time.time(), _SECONDS)
-    assert invitation.pin and door.fingerprint
-    link = f"{door.url}#code={invitation.code}"
+    return invite(site, events, by_proxy=True)
+
+
+def invite(site: Site, events: Events, *, by_proxy: bool) -> Pairing:
+    if by_proxy and site.local and site.local.proxy:
+        url, invitations, fingerprint = f"{site.local.proxy}/", site.local.proxy_invitations, None
+    elif site.lan:
+        url, invitations, fingerprint = site.lan.url, site.lan.invitations, site.lan.fingerprint
+    else:
+        hint = "Run `lattices web --lan`, or `lattices web --proxy URL`."
+        raise LatticesError("lan_off", "The page is not served to the network.", hint)
+    invitation = invitations.invite(time.time(), _SECONDS)
+    assert invitation.pin
+    link = f"{url}#code={invitation.code}"
     events.emit(PadChanged())
-    return Pairing(door.url, link, invitation.pin, invitation.expires_at, door.fingerprint, qr.rows_of(link))
+    return Pairing(url, link, invitation.pin, invitation.expires_at, fingerprint, qr.rows_of(link))
 
 
 @verb("pad.paired", who="person", listing="rare")
@@ -97,6 +109,7 @@ async def revoke(site: Site, devices: Devices, guests: Guests, device: str | Non
     chosen = [await devices.named(device)] if device else await devices.all()
     for door in filter(None, (site.local, site.lan) if all else ()):
         door.invitations.cancel()
+        door.proxy_invitations.cancel()
     if all:
         guests.cancel_invitations()
     await devices.revoke(chosen)

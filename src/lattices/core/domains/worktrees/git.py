@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -20,9 +21,12 @@ class Checkout(NamedTuple):
     branch: str | None
 
 
-async def git(folder: Path, env: programs.Environment, *words: str) -> str:
+async def git(
+    folder: Path, env: programs.Environment, *words: str, options: Sequence[str] = (), index: Path | None = None
+) -> str:
     own = {name: value for name, value in env.items() if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")}
-    argv = [programs.require("git", env), "--no-optional-locks", "-C", str(folder), *words]
+    own |= {"GIT_INDEX_FILE": str(index)} if index else {}
+    argv = [programs.require("git", env), "--no-optional-locks", *options, "-C", str(folder), *words]
     done = await programs.run(argv, own | {"GIT_TERMINAL_PROMPT": "0", "LC_MESSAGES": "C"}, timeout=_PATIENCE)
     if "not a git repository" in done.errors:
         raise LatticesError("not_a_repository", f"{folder} is in no git repository.", "Run `git init` and commit.")

@@ -1,0 +1,1 @@
+"""Reviewing what an agent has done: its card, with the proof and its live desktop."""
