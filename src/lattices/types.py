@@ -78,7 +78,7 @@ class AgentAsked(Event, kw_only=True, rename="camel"):
 
 class AgentCard(Struct, kw_only=True, rename="camel"):
     """`files` differ from the commit `base`, whether committed or not; `note` says why they could not be read.
-    `urls` are what its session listens on, and `proof` its latest screenshots and recordings, newest first.
+    `servers` are what its session listens on, and `proof` its latest screenshots and recordings, newest first.
     `desktop` is its hidden desktop, once that has opened.
     """
 
@@ -88,7 +88,7 @@ class AgentCard(Struct, kw_only=True, rename="camel"):
     base: str | None = None
     files: list[ChangedFile]
     more_files: int = 0
-    urls: list[str]
+    servers: list[DevServer]
     proof: list[Artifact]
     desktop: str | None
     taken_over: bool
@@ -662,6 +662,14 @@ class DesktopOpened(Struct, kw_only=True, rename="camel"):
     reserved: bool = False
     already_open: bool
     receipt: Receipt | None = None
+
+
+class DevServer(Struct, kw_only=True, rename="camel"):
+    """It is `shared` if it listens on every address, so that a phone can reach it too."""
+
+    url: str
+    port: int
+    shared: bool
 
 
 class Device(Struct, kw_only=True, rename="camel"):

@@ -42,6 +42,9 @@ def test_a_hosts_agents_are_answered_here(box, laptop, lattices, agent):
     assert decision_of(hook) == {"behavior": "deny", "message": "Keep it"}
     with fails_with("unsupported", "tmux"):
         lattices.agents.reply("shop@box", "Go on")
+    assert lattices.agents.card("shop@box").agent.label == "shop@box"
+    with fails_with("desktop_not_found", "shop has no"):  # the host's own name for it
+        lattices.agents.screen("shop@box")
 
     # An added host is followed from the daemon's start, and what is answered there goes dark here.
     lattices.hosts.add("box")

@@ -98,13 +98,16 @@ def test_a_notification_opens_the_card_with_its_proof_and_its_desktop_can_be_tak
         assert typed.read_text() == "Pass w0rd!\n"
         expect(screen).not_to_have_attribute("src", blank)
         button(card, "Hand back").click()
+        button(card, "Take over").click()
+        expect(button(card, "Hand back")).to_be_visible()
+        button(card, "Close").click()
         eventually(lambda: not lattices.computer.status().taken_over)
         agent.capture.screenshot(desktop=desktop.name, display=0)
     lattices.desktop.close(desktop.name)
     terminal.wait()
 
 
-def test_a_phone_starts_an_agent_sees_its_dev_server_and_replies(lattices, shop, invite, browse):
+def test_a_phone_starts_an_agent_sees_its_dev_server_and_replies(lattices, shop, link, invite, browse):
     page = browse(invite().link, "phone")
     with contextlib.closing(Crew(shop)) as crew:
         serving = f"setsid -f {sys.executable} -m http.server -b 127.0.0.1 $PORT >/dev/null 2>&1"
@@ -130,7 +133,9 @@ def test_a_phone_starts_an_agent_sees_its_dev_server_and_replies(lattices, shop,
         page.get_by_role("navigation").get_by_text("Agents").click()
         button(page, "Review").click()
         card = page.get_by_role("dialog", name="serve")
-        expect(card.get_by_role("link")).to_contain_text(f":{agent.metadata['port']}")
+        expect(card).to_contain_text(f"Port {agent.metadata['port']}, on the computer only")
+        here = browse(f"{link}&agent={agent.id}")
+        expect(here.get_by_role("link")).to_have_attribute("href", f"http://localhost:{agent.metadata['port']}/")
         card.get_by_label("Your reply").fill("Now add a footer")
         button(card, "Send").click()
         eventually(lambda: crew.conversation("Now add a footer"))

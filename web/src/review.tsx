@@ -1,32 +1,32 @@
 // An agent's card: what it did, the proof, and the way to answer it.
 import { useEffect, useRef, useState } from "preact/hooks";
 import { StateWord } from "./agents";
-import type { AgentCard, AgentInfo, ChangedFile } from "./api";
-import { ask, call, link, reviewing } from "./link";
+import type { AgentCard, AgentInfo, ChangedFile, DevServer } from "./api";
+import { ask, call, hello, link, reviewing } from "./link";
 import { Badge, Button, Icon } from "./parts";
 import { Proof } from "./proof";
 import { Screen } from "./screen";
-import { Ago, counted, Lines, Visible } from "./text";
+import { Ago, counted, Lines, plain, Visible } from "./text";
 import { Toast } from "./toast";
 import { agentsById, type Problem } from "./views";
 
 const REFRESH_MS = 5000;
 const PRESENT_MS = 60_000;
 const OPEN_LINES = 150;
+const TOUCHES = ["pointerdown", "keydown", "wheel"];
 
 let touchedAt = Date.now();
-for (const event of ["pointerdown", "keydown", "wheel"]) addEventListener(event, () => (touchedAt = Date.now()), true);
+for (const event of TOUCHES) addEventListener(event, () => (touchedAt = Date.now()), true);
 /** A card left open on an empty desk must not keep the phone quiet. */
 const isLooking = () => !document.hidden && Date.now() - touchedAt < PRESENT_MS;
 
 /** Read when the agent's state changes, and again and again while the person is there. */
-function useCard({ id, state, unread }: AgentInfo) {
+function useCard({ id, state }: AgentInfo) {
   const [read, setRead] = useState<{ result?: AgentCard; error?: Problem }>({});
   useEffect(() => {
     let [open, reading] = [true, false];
     const refresh = async () => {
       if (isLooking()) ask("agents.glance", { agent: id });
-      if (isLooking() && unread) ask("agents.seen", { agent: id });
       if (reading) return;
       reading = true;
       const reply = await ask("agents.card", { agent: id, diff: true });
@@ -41,6 +41,18 @@ function useCard({ id, state, unread }: AgentInfo) {
     };
   }, [id, state]);
   return read;
+}
+
+/** A result that comes while the card is open is seen only at the next touch: they may have walked away. */
+function useSeen({ id, unread }: AgentInfo): void {
+  const justOpened = useRef(true);
+  useEffect(() => {
+    const [touches, see] = [new AbortController(), () => ask("agents.seen", { agent: id })];
+    if (unread && justOpened.current && !document.hidden) see();
+    else if (unread) for (const each of TOUCHES) addEventListener(each, see, { once: true, signal: touches.signal });
+    justOpened.current = false;
+    return () => touches.abort();
+  }, [unread]);
 }
 
 const kindOf = (line: string) => ({ "+": "added", "-": "removed", "@": "hunk", "\\": "hunk" })[line[0] ?? ""] ?? "same";
@@ -99,12 +111,15 @@ function Changes({ card: { files, moreFiles = 0, base, note } }: { card: AgentCa
 }
 
 /** A phone reaches a dev server by the name that it reaches this page by. Another machine's cannot be guessed. */
-function Address({ url, host }: { url: string; host?: string }) {
-  const address = new URL(`http://${location.hostname.replace("127.0.0.1", "localhost")}:${new URL(url).port}/`);
-  if (host) return <span class="chip code">{`port ${address.port} on ${host}`}</span>;
+function Address({ server: { port, shared }, host }: { server: DevServer; host?: string }) {
+  const here = hello.value?.admin;
+  if (host || !(here || shared)) {
+    return <span class="chip muted">{plain(`Port ${port}, ${host ? `on ${host}` : "on the computer only"}`)}</span>;
+  }
+  const address = `${here ? "localhost" : location.hostname}:${port}`;
   return (
-    <a class="chip code" href={address.href} target="_blank" rel="noreferrer">
-      {address.host} ↗
+    <a class="chip code" href={`http://${address}/`} target="_blank" rel="noreferrer">
+      {address} ↗
     </a>
   );
 }
@@ -155,6 +170,7 @@ function Reply({ agent }: { agent: AgentInfo }) {
 function Sheet({ agent }: { agent: AgentInfo }) {
   const dialog = useRef<HTMLDialogElement>(null);
   const { result: card, error } = useCard(agent);
+  useSeen(agent);
   useEffect(() => dialog.current?.showModal(), []);
   return (
     <dialog ref={dialog} class="review" aria-label={agent.label} onClose={() => (reviewing.value = {})}>
@@ -180,8 +196,8 @@ function Sheet({ agent }: { agent: AgentInfo }) {
               <Visible text={card.branch} />
             </span>
           )}
-          {card?.urls.map((url) => (
-            <Address key={url} url={url} host={agent.metadata?.host} />
+          {card?.servers.map((server) => (
+            <Address key={server.port} server={server} host={agent.metadata?.host} />
           ))}
         </p>
         {agent.message && (

@@ -42,12 +42,14 @@ function usePictures(agent: string, image: { current: HTMLImageElement | null })
 export function Screen({ agent }: { agent: string }) {
   const image = useRef<HTMLImageElement>(null);
   const field = useRef<HTMLInputElement>(null);
-  const last = useRef({ turn: Promise.resolve<unknown>(null), x: 0.5, y: 0.5 }).current;
+  const last = useRef({ turn: Promise.resolve<unknown>(null), x: 0.5, y: 0.5, took: false }).current;
   const [zoomed, setZoomed] = useState(false);
   const { takenOver, problem } = usePictures(agent, image);
   // One at a time, so that keys cannot overtake the click that chose their field.
   const act = (what: Act) =>
     (last.turn = last.turn.then(() => call("agents.operate", { agent, x: last.x, y: last.y, ...what })));
+  const hand = (toMe: boolean) => act({ act: (last.took = toMe) ? "takeOver" : "handBack" });
+  useEffect(() => () => void (last.took && hand(false)), []);
   const click = ({ offsetX, offsetY }: MouseEvent) => {
     if (!takenOver || !image.current) return;
     const within = (part: number) => Math.min(1, Math.max(0, part));
@@ -61,11 +63,11 @@ export function Screen({ agent }: { agent: string }) {
   return (
     <section aria-label="Desktop" class={takenOver ? "screen yours" : "screen"}>
       <h3 class="row">
-        <span class="grow">{takenOver ? "Yours: it waits" : "Its desktop, live"}</span>
+        <span class="grow">{takenOver ? "Yours; the agent waits" : "Its desktop, live"}</span>
         <Button kind="quiet" onClick={() => setZoomed(!zoomed)}>
           {zoomed ? "Fit" : "Zoom"}
         </Button>
-        <Button kind={takenOver ? "primary" : ""} onClick={() => act({ act: takenOver ? "handBack" : "takeOver" })}>
+        <Button kind={takenOver ? "primary" : ""} onClick={() => hand(!takenOver)}>
           {takenOver ? "Hand back" : "Take over"}
         </Button>
       </h3>

@@ -1,10 +1,11 @@
 // The form that starts an agent.
 import { useEffect, useState } from "preact/hooks";
-import type { ProjectInfo } from "./api";
+import type { AgentInfo } from "./api";
 import { ask } from "./link";
 import { Button, Dialog } from "./parts";
 import { plain, Visible } from "./text";
 import { tell } from "./toast";
+import { agents } from "./views";
 
 /** A worktree's set-up command may install a great deal. */
 const STARTING_MS = 15 * 60_000;
@@ -16,16 +17,20 @@ const field = (name: keyof typeof draft) => ({
   value: draft[name],
   onInput: (event: { currentTarget: { value: string } }) => (draft[name] = event.currentTarget.value),
 });
+const sourceOf = ({ metadata = {} }: AgentInfo) => (metadata.host ? "" : (metadata.source ?? metadata.project ?? ""));
+const MOST_OFFERED = 6;
 const VERBATIM = { autocapitalize: "off", autocomplete: "off", spellcheck: false } as const;
 
 export function Starting({ onClose }: { onClose: () => void }) {
-  const [projects, setProjects] = useState<ProjectInfo[]>([]);
+  const [projects, setProjects] = useState<string[]>([]);
   const [hosts, setHosts] = useState<string[]>([]);
   const [{ busy, problem }, setState] = useState<{ busy?: boolean; problem?: string }>({});
   useEffect(() => {
     ask("projects.list", {}).then(({ result }) => {
-      draft.project ||= result?.projects[0]?.path ?? "";
-      setProjects(result?.projects ?? []);
+      const known = [...agents.value.map(sourceOf), ...(result?.projects ?? []).map((each) => each.path)];
+      const folders = [...new Set(known.filter((each) => each && !each.includes(".worktrees/")))];
+      draft.project ||= folders[0] ?? "";
+      setProjects(folders);
     });
     ask("hosts.list", {}).then(({ result }) =>
       setHosts(result?.hosts.filter((each) => each.reachable && each.name !== "local").map((each) => each.name) ?? []),
@@ -61,10 +66,19 @@ export function Starting({ onClose }: { onClose: () => void }) {
           />
           <datalist id="projects">
             {projects.map((each) => (
-              <option value={each.path}>{plain(each.name)}</option>
+              <option value={each} />
             ))}
           </datalist>
         </label>
+        {projects.length > 1 && (
+          <p class="chips wide">
+            {projects.slice(0, MOST_OFFERED).map((each) => (
+              <button type="button" class="chip" onClick={() => ((draft.project = each), setState({ busy }))}>
+                {plain(each.split("/").at(-1) ?? "")}
+              </button>
+            ))}
+          </p>
+        )}
         <label>
           Branch
           <input placeholder="For a worktree" {...VERBATIM} {...field("worktree")} />

@@ -14,17 +14,25 @@ from lattices.core.domains.review.proof import proof_of
 from lattices.core.domains.review.subject import Reviewed
 from lattices.core.domains.runs.folders import Artifact
 from lattices.core.domains.sessions.listing import sessions_of
-from lattices.core.domains.terminals.ports import listening, ports_of
+from lattices.core.domains.terminals.ports import listening, on_every_address, ports_of
 from lattices.core.domains.worktrees.git import branch_at
 from lattices.core.host.login import Login
 
 _PATIENCE = 10
 
 
+class DevServer(Model):
+    """It is `shared` if it listens on every address, so that a phone can reach it too."""
+
+    url: str
+    port: int
+    shared: bool
+
+
 class AgentCard(Model, kw_only=True):
     """`files` differ from the commit `base`, whether committed or not; `note` says why they could not be read.
 
-    `urls` are what its session listens on, and `proof` its latest screenshots and recordings, newest first.
+    `servers` are what its session listens on, and `proof` its latest screenshots and recordings, newest first.
     `desktop` is its hidden desktop, once that has opened.
     """
 
@@ -34,14 +42,14 @@ class AgentCard(Model, kw_only=True):
     base: str | None = None
     files: list[ChangedFile]
     more_files: int = 0
-    urls: list[str]
+    servers: list[DevServer]
     proof: list[Artifact]
     desktop: str | None
     taken_over: bool
     note: str | None = None
 
     def __str__(self) -> str:
-        facts = [("Branch", self.branch), *(("Serves", each) for each in self.urls), ("Desktop", self.desktop)]
+        facts = [("Branch", self.branch), *(("Serves", each.url) for each in self.servers), ("Desktop", self.desktop)]
         facts += [(each.kind.title(), each.path) for each in self.proof]
         files = [_told(each) for each in self.files] + [f"and {self.more_files} more"] * bool(self.more_files)
         listed = "\n".join(f"{name:<11}{one_line(value)}" for name, value in facts if value)
@@ -64,7 +72,7 @@ async def _changes(folder: Path | None, login: Login, diffs: bool) -> Changes | 
         return None if error.code == "not_a_repository" else str(error)
 
 
-async def _urls(reviewed: Reviewed) -> list[str]:
+async def _servers(reviewed: Reviewed) -> list[DevServer]:
     """Its own port first. A server that was left in the background is no longer among its session's processes."""
     sockets, own = await asyncio.to_thread(listening), reviewed.info.metadata.get("port")
     ports = [port for port in sockets.values() if str(port) == own]
@@ -77,7 +85,8 @@ async def _urls(reviewed: Reviewed) -> list[str]:
                 ports += [
                     port for each in await sessions_of(survey) if each.name == pane.session for port in each.ports
                 ]
-    return [f"http://localhost:{port}/" for port in dict.fromkeys(ports)]
+    shared = await asyncio.to_thread(on_every_address) if ports else set()
+    return [DevServer(f"http://localhost:{port}/", port, port in shared) for port in dict.fromkeys(ports)]
 
 
 @verb("agents.card", positional=("agent",), listing="rare")
@@ -96,8 +105,8 @@ async def card(call: Call, reviewed: Reviewed, login: Login, floors: Floors, dif
         return theirs
     where = info.metadata.get("project") or info.metadata.get("cwd")
     folder = Path(where) if where and where.startswith("/") and "\0" not in where else None
-    changes, urls, proof = await asyncio.gather(
-        _changes(folder, login, diff), _urls(reviewed), asyncio.to_thread(proof_of, reviewed.names)
+    changes, servers, proof = await asyncio.gather(
+        _changes(folder, login, diff), _servers(reviewed), asyncio.to_thread(proof_of, reviewed.names)
     )
     read = changes if isinstance(changes, Changes) else Changes("", [])
     return AgentCard(
@@ -107,7 +116,7 @@ async def card(call: Call, reviewed: Reviewed, login: Login, floors: Floors, dif
         base=read.base or None,
         files=read.files,
         more_files=read.more,
-        urls=urls,
+        servers=servers,
         proof=proof,
         desktop=desktop,
         taken_over=bool(desktop and floors.of(desktop).taken_over),

@@ -2,19 +2,26 @@
 
 import contextlib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 _LISTEN = "0A"
 
 
-def listening() -> dict[str, int]:
-    """By the name that the socket has among a process's files."""
-    found: dict[str, int] = {}
+def _listeners() -> Iterator[tuple[str, str, int]]:
+    """Each one's inode, address as the kernel writes it, and port."""
     for table in ("/proc/net/tcp", "/proc/net/tcp6"):
         with contextlib.suppress(FileNotFoundError), open(table) as rows:
             listeners = (row.split() for row in rows if f" {_LISTEN} " in row)
-            found |= {f"socket:[{each[9]}]": int(each[1][-4:], 16) for each in listeners if each[3] == _LISTEN}
-    return found
+            yield from ((each[9], each[1][:-5], int(each[1][-4:], 16)) for each in listeners if each[3] == _LISTEN)
+
+
+def listening() -> dict[str, int]:
+    """By the name that the socket has among a process's files."""
+    return {f"socket:[{inode}]": port for inode, _, port in _listeners()}
+
+
+def on_every_address() -> set[int]:
+    return {port for _, address, port in _listeners() if not address.strip("0")}
 
 
 def ports_of(pids: Iterable[int], sockets: Mapping[str, int]) -> list[int]:
