@@ -50,7 +50,7 @@ def test_stop_and_retry_are_offered_only_while_the_agent_listens(browse, link, l
     lattices.agents.report("api", state)
     page = browse(link)
     expect(page.locator(".agent")).to_have_count(1)
-    expect(page.locator(".controls button")).to_have_count(0)
+    expect(page.locator(".controls button span")).to_have_text(["Review"])
     listener = Socket()
     listener.send({"id": 1, "method": "agents.listen", "params": {"sessionId": "api", "actions": [action]}})
     button(page, action.title()).click()

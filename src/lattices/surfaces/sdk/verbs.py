@@ -314,6 +314,65 @@ class Agents(Domain):
         """
         return self._call("agents.wait", {"agent": agent, "state": state, "timeout": timeout}, types.OneAgent)
 
+    def proof(self, agent: str, id: str, *, offset: int = 0) -> types.ProofPiece:
+        """Read a screenshot or recording of an agent's card, to show it where its path means nothing.
+
+        Args:
+            agent: Its id, label, or number on the pad.
+            id: From the card's `proof`.
+            offset: The `next` of the piece before.
+        """
+        return self._call("agents.proof", {"agent": agent, "id": id, "offset": offset}, types.ProofPiece)
+
+    def card(self, agent: str, *, diff: bool = False) -> types.AgentCard:
+        """Review an agent's work: its branch, last message, changed files, dev URL, and latest screenshots.
+
+        Args:
+            agent: Its id, label, or number on the pad.
+            diff: Give each file's diff too.
+        """
+        return self._call("agents.card", {"agent": agent, "diff": diff}, types.AgentCard)
+
+    def glance(self, agent: str) -> types.Glanced:
+        """Say that you are looking at an agent, which holds its notifications for eight seconds. An open card
+        does.
+
+        Args:
+            agent: Its id, label, or number on the pad.
+        """
+        return self._call("agents.glance", {"agent": agent}, types.Glanced)
+
+    def screen(self, agent: str, *, max_side: int = 1280, since: int | None = None) -> types.AgentScreen:
+        """Get the current picture of an agent's hidden desktop, to show it live. Nothing is saved.
+
+        Args:
+            agent: Its id, label, or number on the pad.
+            max_side: Scale down to fit this many pixels.
+            since: The `stamp` of the picture that you have.
+        """
+        return self._call("agents.screen", {"agent": agent, "maxSide": max_side, "since": since}, types.AgentScreen)
+
+    def operate(
+        self,
+        agent: str,
+        act: Literal["click", "handBack", "press", "scrollDown", "scrollUp", "takeOver", "type"],
+        text: str | None = None,
+        *,
+        x: float = 0.5,
+        y: float = 0.5,
+    ) -> types.Operated:
+        """Take over an agent's hidden desktop without a viewer, use it, and hand it back. No run records what you
+        type.
+
+        Args:
+            agent: Its id, label, or number on the pad.
+            act: All but the first need the desktop to be taken over.
+            text: What to type, or the keys to press.
+            x: Where to click or scroll, from 0 at the left to 1 at the right.
+            y: And from 0 at the top.
+        """
+        return self._call("agents.operate", {"agent": agent, "act": act, "text": text, "x": x, "y": y}, types.Operated)
+
 
 class Api(Domain):
     def schema(self, method: str | None = None, *, brief: bool = False) -> types.Catalogue:
@@ -3495,6 +3554,7 @@ class Pad(Domain):
         address: str | None = None,
         port: int | None = None,
         lan_port: int | None = None,
+        proxy: str | None = None,
         open: bool = False,
     ) -> types.Served:
         """Serve the web page, to answer agents from a browser or a phone, and get the link that opens it.
@@ -3506,10 +3566,13 @@ class Pad(Domain):
             address: This computer's private address to use for that, such as a VPN's. Implies lan.
             port: On loopback; at first 8765. 0 picks a free one.
             lan_port: On the network; at first 8766. 0 picks a free one.
+            proxy: The address at which a reverse proxy offers the loopback port, or off. Invites a phone there.
             open: Open the link in your browser.
         """
         return self._call(
-            "pad.serve", {"lan": lan, "address": address, "port": port, "lanPort": lan_port, "open": open}, types.Served
+            "pad.serve",
+            {"lan": lan, "address": address, "port": port, "lanPort": lan_port, "proxy": proxy, "open": open},
+            types.Served,
         )
 
     def close(self) -> types.PadStatus:
