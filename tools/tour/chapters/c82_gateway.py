@@ -5,6 +5,8 @@ import lattices
 
 async def run(tour):
     sdk = tour.quietly
+    if not sdk.windows.list().windows:
+        sdk.apps.open("mousepad")
 
     tour.heading("The gateway: pair once, and then only what was granted")
     tour.cli("gateway", "start", "--address", "127.0.0.1", "--port", 0, show=False)
