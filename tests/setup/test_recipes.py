@@ -10,7 +10,7 @@ import pytest
 from rig.clients import LATTICES, cli, fails_with
 from rig.fingers import fingers_on
 from rig.harnesses import HOOK
-from rig.hooks import ask
+from rig.hooks import ask, tell
 from rig.pictures import patch_of
 from rig.sway import Sway
 from rig.tmux import screen, tmux
@@ -126,3 +126,12 @@ def test_waybar_lights_up_while_an_agent_waits(home, lattices):
         lattices.agents.approve(request.id)
         hook.communicate()
         eventually(lambda: not lit())
+
+
+def test_a_bar_starts_no_daemon_finds_a_later_one_and_ends_with_its_reader(home):
+    with subprocess.Popen([LATTICES, "bar"], stdout=subprocess.PIPE, text=True) as bar:
+        assert bar.stdout.readline() == "\n" and not home.exists()
+        cli("daemon", "status")
+        tell("UserPromptSubmit")
+        assert "1 running\n" in bar.stdout
+    assert bar.returncode == 0

@@ -3,6 +3,9 @@
 import contextlib
 import html
 import json
+import os
+import select
+import threading
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -63,10 +66,19 @@ def _line(status: dict[str, Any], style: str) -> str:
     return text
 
 
+def _end_with_the_reader() -> None:
+    """A bar that has gone would otherwise be noticed only at the next change, which may never come."""
+    output = select.poll()
+    output.register(1, select.POLLHUP | select.POLLERR)
+    output.poll()
+    os._exit(0)
+
+
 @click.command()
 @click.argument("style", type=click.Choice(["text", "tmux", "waybar"]), default="text")
 def bar(style: str) -> None:
     """Print a line about the agents for a status bar, and another whenever it changes."""
+    threading.Thread(target=_end_with_the_reader, daemon=True).start()
     shown = None
     for status in _statuses():
         if (line := _line(status, style)) != shown:
