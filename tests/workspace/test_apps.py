@@ -73,3 +73,10 @@ def test_what_does_not_open_says_why(openbox, agent, install):
         agent.apps.open("shy", ["a"])
     with fails_with("unsupported"):
         agent.apps.open("spliced", ["a; touch hacked"])
+
+
+def test_an_entry_that_is_edited_is_read_anew(home, lattices):
+    (folder := home.parent / ".local/share/applications").mkdir(parents=True, exist_ok=True)
+    for name in ("Old", "Renamed"):
+        (folder / "edited.desktop").write_text(f"[Desktop Entry]\nName={name}\nExec=true\n")
+        assert [each.name for each in lattices.apps.list().apps if each.app == "edited"] == [name]

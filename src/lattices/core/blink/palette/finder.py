@@ -38,6 +38,7 @@ class Finder(Page):
         self._asking: asyncio.Task[None] | None = None
         self._entering: asyncio.Task[None] | None = None
         self._stocking: asyncio.Task[None] | None = None
+        self._stock_due = False
         self._moved = False
         self.box = QLineEdit(placeholderText="Search, or say what to do", maxLength=LONGEST_QUERY)
         self.box.setProperty("kind", "bare")
@@ -73,10 +74,13 @@ class Finder(Page):
             await asyncio.sleep(after)
             if earlier:  # it may have asked before the latest change
                 await asyncio.wait([earlier])
+            self._stock_due = False
             if await self._sources.restock():
                 self.refresh()
 
-        self._stocking = spawn(restock(self._stocking))
+        if not self._stock_due:  # one that has yet to ask serves this opening too
+            self._stock_due = True
+            self._stocking = spawn(restock(self._stocking))
 
     def refresh(self) -> None:
         self._found = self._sources.find(self.box.text())

@@ -1,6 +1,7 @@
 """Installed apps, from their desktop entries (the freedesktop.org Desktop Entry Specification)."""
 
 import configparser
+import functools
 import re
 import shlex
 from collections.abc import Iterator
@@ -111,6 +112,15 @@ def _folders(env: Environment) -> Iterator[Path]:
 
 
 def _read(path: Path) -> dict[str, str]:
+    try:
+        status = path.stat()
+    except OSError:
+        return {}
+    return _parsed(path, (status.st_ino, status.st_size, status.st_ctime_ns))
+
+
+@functools.lru_cache(8192)
+def _parsed(path: Path, stamp: tuple[int, ...]) -> dict[str, str]:
     """An entry's main group with its keys in lower case. One broken entry must not hide the other apps."""
     parser = configparser.RawConfigParser(strict=False, delimiters="=", allow_no_value=True)
     try:
