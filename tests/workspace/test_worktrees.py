@@ -101,6 +101,60 @@ def test_removal_refuses_until_nothing_would_be_lost(shop, lattices, agent):
     assert lattices.worktrees.remove("task", shop, force=True).verified and branches(shop) == {"main"}
 
 
+def test_removal_follows_no_link_to_the_originals(lattices):
+    shop = repository(worktree={"copy": ["built/*.key"], "setup": "rm -r built; ln -s $LATTICES_PROJECT/built built"})
+    (shop / "built").mkdir()
+    (shop / "built/only.key").write_text("secret")
+    lattices.worktrees.create("task", shop)
+    assert lattices.worktrees.remove("task", shop).verified
+    assert (shop / "built/only.key").read_text() == "secret"
+
+
+def test_a_copy_that_was_edited_to_mend_the_set_up_is_work(lattices):
+    shop = repository(worktree={"copy": [".env"], "setup": "grep MENDED .env"})
+    (shop / ".env").write_text("KEY=1\n")
+    with fails_with("setup_failed"):
+        lattices.worktrees.create("task", shop)
+    Path(f"{shop}.worktrees/task/.env").write_text("MENDED=1\n")
+    lattices.worktrees.create("task", shop)
+    with fails_with("worktree_dirty", ".env"):
+        lattices.worktrees.remove("task", shop)
+
+
+def test_removal_sees_what_git_status_does_not_and_refuses_before_it_ends_anything(shop, lattices):
+    launched = launch(lattices, shop, "task")
+    folder = Path(launched.path)
+
+    def refused(code, about):
+        with fails_with(code, about):
+            lattices.worktrees.remove("task", shop)
+        assert sessions() == [launched.session] and (folder / ".env").exists()
+
+    for flag in ("skip-worktree", "assume-unchanged"):
+        git(folder, "update-index", f"--{flag}", "index.html")
+        (folder / "index.html").write_text("work")
+        refused("worktree_dirty", "index.html")
+        git(folder, "update-index", f"--no-{flag}", "index.html")
+        git(folder, "checkout", "index.html")
+
+    git(folder, "worktree", "add", "-b", "inner", inner := folder / "deep/built/inner")
+    (inner / "draft").touch()
+    refused("worktree_dirty", "deep/built/inner")
+    (inner / "draft").unlink()
+    git(folder, "clone", shop, clone := folder / "deep/built/clone")
+    commit(clone, {"patch": "work"})
+    refused("worktree_dirty", "deep/built/clone")
+    git(clone, "push", "origin", "HEAD:patched")
+
+    git(shop, "worktree", "lock", folder)
+    refused("worktree_locked", "locked")
+    git(shop, "worktree", "unlock", folder)
+    git(folder, "-c", "protocol.file.allow=always", "submodule", "add", shop, "library")
+    git(folder, "commit", "-m", "Add a library")
+    git(shop, "merge", "task")
+    refused("worktree_has_submodules", "submodules")
+
+
 def test_a_failed_set_up_a_taken_port_and_a_deleted_folder_lose_nothing(lattices):
     shop = repository(worktree={"setup": "echo run >> built; cat $LATTICES_PROJECT/key"})
     with fails_with("setup_failed", "key: No such file"):

@@ -40,6 +40,11 @@ def copy(project: Project, folder: Path) -> list[str]:
     return copied
 
 
+def lies_in(folder: Path, name: str) -> bool:
+    """Whether the file is there, and not behind a link to a folder, which may well be the main checkout's."""
+    return os.path.lexists(path := folder.resolve() / name) and path.parent.resolve() == path.parent
+
+
 def is_spare(original: Path, copied: Path, untouched_until: int) -> bool:
     """Whether deleting a copy loses nothing: it is as its set-up left it, or the same as its original."""
     if copied.lstat().st_ctime_ns <= untouched_until:

@@ -19,6 +19,7 @@ class Checkout(NamedTuple):
     root: Path
     head: str
     branch: str | None
+    locked: bool = False
 
 
 async def git(
@@ -61,7 +62,7 @@ class Repository:
         for block in (await git(project, env, "worktree", "list", "--porcelain")).strip().split("\n\n"):
             fields = dict(line.partition(" ")[::2] for line in block.split("\n"))
             branch = fields.get("branch", "").removeprefix(_BRANCHES) or None
-            checkouts.append(Checkout(Path(fields["worktree"]), fields.get("HEAD", ""), branch))
+            checkouts.append(Checkout(Path(fields["worktree"]), fields.get("HEAD", ""), branch, "locked" in fields))
         real = project.resolve()
         ways = [real.relative_to(each.root) for each in checkouts if real.is_relative_to(each.root)]
         if not ways:  # git names a submodule's main checkout by its folder under .git
@@ -96,6 +97,31 @@ class Repository:
     async def uncommitted(self, checkout: Checkout) -> list[str]:
         asked = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
         return [each[3:] for each in (await git(checkout.root, self.env, *asked)).split("\0") if each]
+
+    async def out_of_sight(self, checkout: Checkout) -> list[str]:
+        """Work that `git status` leaves out: in files that it was told to pass over, and in ignored repositories."""
+        root, found = checkout.root, []
+        for entry in (await git(root, self.env, "ls-files", "-z", "-v", "--stage")).split("\0")[:-1]:
+            about, name = entry.split("\t", 1)
+            tag, mode, blob, _ = about.split()
+            passed_over = tag != "H" and mode.startswith("100") and (root / name).is_file()
+            if passed_over and (await git(root, self.env, "hash-object", "--", name)).strip() != blob:
+                found.append(name)
+        ignored = await git(root, self.env, "ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+        for name in (each for each in ignored.split("\0") if each.endswith("/")):  # git enters all other folders
+            # A linked worktree's commits are kept elsewhere.
+            asked = ("rev-list", "-1", "--branches", "--not", "--remotes", "--")
+            commits = (root / name / ".git").is_dir() and await git(root / name, self.env, *asked)
+            if commits or await self.uncommitted(checkout._replace(root=root / name)):
+                found.append(name)
+        return found
+
+    async def has_submodules(self, checkout: Checkout) -> bool:
+        """Any that were checked out. git removes such a worktree only by force."""
+        modules = (await git(checkout.root, self.env, "rev-parse", "--git-path", "modules")).removesuffix("\n")
+        entries = (await git(checkout.root, self.env, "ls-files", "-z", "--stage")).split("\0")
+        links = (each.partition("\t")[2] for each in entries if each.startswith("160000"))
+        return (checkout.root / modules).is_dir() or any((checkout.root / each / ".git").exists() for each in links)
 
     async def unpushed(self, checkout: Checkout) -> list[str]:
         """Its commits that no remote has, and the main checkout has not merged."""

@@ -28,6 +28,10 @@ class Record(NamedTuple):
     ready_at: int
 
     @property
+    def copies(self) -> list[str]:
+        return self.copied.split("\0")[:-1]
+
+    @property
     def variables(self) -> dict[str, str]:
         name = re.sub(r"[^a-z0-9]+", "-", Path(self.folder).name.lower()).strip("-") or "worktree"
         unique = hashlib.sha256(os.fsencode(self.folder)).hexdigest()[:6]

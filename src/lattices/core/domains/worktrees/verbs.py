@@ -1,6 +1,7 @@
 """Listing, making and removing worktrees."""
 
 import asyncio
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Self
@@ -115,6 +116,9 @@ async def remove(
         call.require_person("throw away a worktree's work")
     repository, workshop = await source.repository(), source.workshop
     checkout = _named(repository, branch)
+    if checkout.locked:
+        hint = f"Run: git worktree unlock {shlex.quote(str(checkout.root))}"
+        raise LatticesError("worktree_locked", f"{checkout.root} is locked.", hint)
     original = await asyncio.to_thread(Project.read, repository.main.root / repository.inside)
 
     async def in_the_way() -> list[Path]:
@@ -126,10 +130,10 @@ async def remove(
         if within := [each for each in running if Path(each[0].project).is_relative_to(checkout.root)]:
             await kill_sessions(call, source.tmux, guarded, within)
             spare = await in_the_way()  # what ran there may have written to the last
-        await workshop.records.forget(folder)
         for each in spare:
             each.unlink()
         await repository.remove(checkout, force=force)
+        await workshop.records.forget(folder)
     gone, now = not checkout.root.exists(), await source.inventory()
     receipt = await log.record(call, source.tmux, "Removed the worktree", session_name(folder), now, gone)
     return WorktreeRemoved(str(checkout.root), gone, receipt)

@@ -69,8 +69,15 @@ class Workshop(Service):
         return folder
 
     async def _set_up(self, call: Call, source: Project, record: Record, env: programs.Environment) -> None:
-        copied = await asyncio.to_thread(copies.copy, source, Path(record.folder))
-        record = record._replace(copied=record.copied + "".join(f"{each}\0" for each in copied))
+        folder = Path(record.folder)
+
+        def copy() -> list[str]:
+            # A copy that changed since a set-up failed may be how the person mended it.
+            earlier = (each for each in record.copies if copies.lies_in(folder, each))
+            unchanged = [each for each in earlier if copies.is_spare(source.folder / each, folder / each, 0)]
+            return unchanged + copies.copy(source, folder)
+
+        record = record._replace(copied="".join(f"{each}\0" for each in await asyncio.to_thread(copy)))
         if command := source.file.worktree.setup:
             await self.records.keep(record)
             call.progress(f"Setting up {record.folder}: {command}")
@@ -80,13 +87,14 @@ class Workshop(Service):
     async def spare_copies(self, source: Project, folder: Path) -> tuple[list[Path], list[Path]]:
         """Of the untracked files that the project names, those that can be deleted and those that hold work."""
         record = await self.records.of(folder)
-        copied = set(record.copied.split("\0")) if record else set()
+        copied = set(record.copies) if record else set()
 
         def judge() -> dict[Path, bool]:
             until = record.ready_at if record else 0
             return {
                 folder / name: copies.is_spare(source.folder / name, folder / name, until * (name in copied))
-                for name in copies.named(source, folder)
+                for name in copied.union(copies.named(source, folder))
+                if copies.lies_in(folder, name)
             }
 
         verdicts = await asyncio.to_thread(judge)
@@ -98,7 +106,8 @@ class Workshop(Service):
         listed = (await git(checkout.root, repository.env, "ls-files", "-z")).split("\0")
         tracked = {checkout.root / each for each in listed}
         spare = [each for each in spare if each not in tracked]
-        changed = {checkout.root / each for each in await repository.uncommitted(checkout)} - {*spare}
+        work = [*await repository.uncommitted(checkout), *await repository.out_of_sight(checkout)]
+        changed = {checkout.root / each for each in work} - {*spare}
         if changed := changed | ({*edited} - tracked):
             names = sorted(str(each.relative_to(checkout.root)) for each in changed)
             message = f"{checkout.root} has work that is not committed: {_some(names)}."
@@ -106,6 +115,9 @@ class Workshop(Service):
         if commits := await repository.unpushed(checkout):
             message = f"{checkout.branch} has commits that are neither pushed nor merged: {_some(commits)}."
             raise LatticesError("worktree_unpushed", message, "Push or merge the branch first.", commits[:100])
+        if await repository.has_submodules(checkout):
+            message = f"{checkout.root} has submodules, whose commits would go with it."
+            raise LatticesError("worktree_has_submodules", message, "Push them, then remove it with --force.")
         return spare
 
 
