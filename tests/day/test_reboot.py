@@ -10,8 +10,6 @@ from rig.crew import power_off
 from rig.tmux import screen, tmux
 from rig.waiting import eventually
 
-from lattices import LatticesError
-
 
 def idle(lattices, count):
     def all_there():
@@ -31,11 +29,7 @@ def remembers(home, count):
 
 
 def tell(lattices, label, text):
-    try:
-        lattices.agents.reply(label, text)
-    except LatticesError as error:  # on a busy machine, a first turn can take longer to begin than a reply waits
-        if error.code != "not_confirmed":
-            raise
+    lattices.agents.reply(label, text)
     lattices.agents.wait(label, "success", timeout=60)
 
 

@@ -21,7 +21,8 @@ from lattices.core.domains.terminals.process_table import Process
 from lattices.core.host.watches import Watches
 
 RETRY_PROMPT = "Try again."
-_TO_OBEY = 5
+#: In seconds. On a busy machine, a resumed harness is slow to report its first prompt.
+_TO_STOP, _TO_BEGIN = 5, 45
 _TRANSCRIPT_TAIL = 1 << 18
 
 
@@ -137,7 +138,7 @@ class Harnessed:
                     await terminal.clear()
                 await terminal.submit(text or RETRY_PROMPT)
             if not (text or "").startswith(("/", "!")):  # the harness's own commands start no turn
-                await _obeyed(prompted, "The text was typed, but the agent has not started on it.")
+                await _obeyed(prompted, _TO_BEGIN, "The text was typed, but the agent has not started on it.")
 
     def _report_for(self, event: HookEvent, state: State) -> None:
         """A subagent that works on after its parent's turn must not reopen that turn: nothing would close it."""
@@ -161,7 +162,7 @@ class Harnessed:
         await self.terminal.input_line()
         ended = self._turn_ended = asyncio.Event()
         await self.terminal.press("Escape")
-        return await _obeyed(ended, "Esc was sent, but the agent has not said that it stopped.")
+        return await _obeyed(ended, _TO_STOP, "Esc was sent, but the agent has not said that it stopped.")
 
     def _ran(self, subject: tuple[object, ...]) -> None:
         """A tool ran. Unless we allowed it, the person said Yes at the keyboard, which leaves its hook waiting."""
@@ -239,9 +240,9 @@ class Harnessed:
                 self.report(state, message)
 
 
-async def _obeyed(word: asyncio.Event, otherwise: str) -> None:
+async def _obeyed(word: asyncio.Event, within: float, otherwise: str) -> None:
     try:
-        await asyncio.wait_for(word.wait(), _TO_OBEY)
+        await asyncio.wait_for(word.wait(), within)
     except TimeoutError:
         raise LatticesError("not_confirmed", otherwise, "Look at its terminal with agents.focus.") from None
 
