@@ -9,8 +9,11 @@ from pathlib import Path
 
 import psutil
 import pytest
-from rig.clients import cli
+from rig.clients import cli, fails_with
 from rig.waiting import eventually
+
+from lattices.surfaces.setup.formats import JsonServers
+from lattices.surfaces.setup.ledger import Ledger, Part
 
 BOM = b"\xef\xbb\xbf"
 SAVED = {
@@ -146,6 +149,26 @@ def test_later_edits_stay(user, record_lost):
     assert (user / ".codex/config.toml").read_text() == 'model = "o3"\n\n# Mine\n[tui]\nx = 1\n'
     assert json.loads((user / ".claude.json").read_text()) == {"tips": 3, "mcpServers": {}, "new": 1}
     assert not list(user.rglob("SKILL.md"))
+
+
+def test_what_a_running_agent_writes_during_an_edit_is_not_overwritten(user, monkeypatch):
+    save(user, {".claude.json": b'{"tips": 3}'})
+    part = Part("The server", user / ".claude.json", "json", {"command": "lattices", "env": {"LATTICES_SETUP": "1"}})
+    split = JsonServers.split
+
+    def interrupted(self, content):
+        part.path.write_bytes(part.path.read_bytes().replace(b"3", b"4"))
+        return split(self, content)
+
+    for edit in (Ledger.put, Ledger.take):
+        before = part.path.read_bytes()
+        with monkeypatch.context() as meanwhile, fails_with("file_changed", ".claude.json"):
+            meanwhile.setattr(JsonServers, "split", interrupted)
+            edit(Ledger(), part)
+        assert part.path.read_bytes() == before.replace(b"3", b"4") != before
+        part.path.write_bytes(before)
+        edit(Ledger(), part)
+    assert part.path.read_bytes() == b'{"tips": 3}'
 
 
 def test_uninstall_takes_what_other_commands_installed_and_keeps_notes(user, lattices):

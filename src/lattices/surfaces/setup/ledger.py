@@ -65,6 +65,12 @@ def _require_writable(path: Path) -> None:
         raise ValueError("it is read-only")
 
 
+def _require_unchanged(path: Path, content: bytes) -> None:
+    """A running agent rewrites its config at any time, and editing a large one takes a while."""
+    if _read(path) != content:
+        raise LatticesError("file_changed", f"{path} is left alone: it was changed meanwhile.", "Run this again.")
+
+
 def _difference(old: bytes, new: bytes) -> tuple[bytes, bytes]:
     """What was added, and what it replaced."""
     start = len(os.path.commonprefix([old, new]))  # noqa: RUF071
@@ -104,11 +110,12 @@ class Ledger:
     def put(self, part: Part) -> None:
         with _naming(part.path):
             real, earlier = part.path.resolve(), self._files.get(str(part.path))
-            theirs, new = self._with(part, _read(part.path))
+            theirs, new = self._with(part, content := _read(part.path))
             created = [str(each) for each in (real, *real.parents) if not each.exists()]
             created = list(dict.fromkeys(created + (earlier.created if earlier else [])))
             self._files[str(part.path)] = _Record(part.about, part.format, *_difference(theirs, new), created)
             self._save()
+            _require_unchanged(part.path, content)
             real.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(real, new, mode=part.mode)
 
@@ -116,7 +123,8 @@ class Ledger:
         with _naming(part.path):
             real, record = part.path.resolve(), self._files.get(str(part.path))
             _require_writable(real)
-            left = self._without(part, _read(real))
+            left = self._without(part, content := _read(real))
+            _require_unchanged(part.path, content)
             is_ours = str(real) in record.created if record else part.format == "file"
             if is_ours and not left.strip():
                 real.unlink()
