@@ -10,6 +10,8 @@ const BASE = isDeck ? "/deck" : "";
 const TOKEN = isDeck ? "lattices.deck.1" : "lattices.token.1";
 const RETRY_MS = [100, 250, 500, 1000, 2000];
 const CALL_MS = 15_000;
+/** These wait for the agent to begin a turn. */
+const SLOW_MS: Partial<Record<keyof Calls, number>> = { "agents.reply": 60_000, "agents.retry": 60_000 };
 const UNREACHABLE: Problem = {
   code: "unreachable",
   message: "The computer did not answer.",
@@ -51,7 +53,7 @@ export function ask<Method extends keyof Calls>(method: Method, params: Calls[Me
 
 /** Run a verb. If it fails, the person is told why and the result is undefined. */
 export async function call<Method extends keyof Calls>(method: Method, params: Calls[Method]["params"]) {
-  const { result, error } = await ask(method, params);
+  const { result, error } = await ask(method, params, SLOW_MS[method]);
   if (error?.code === "request_not_found") tell("That request had already ended. Nothing was answered.");
   else if (error) tell(`${error.message} ${error.hint}`);
   if (error === UNREACHABLE) connect();
