@@ -4,12 +4,13 @@ import json
 import os
 import shutil
 import stat
+import subprocess
 import tomllib
 from pathlib import Path
 
 import psutil
 import pytest
-from rig.clients import cli, fails_with
+from rig.clients import LATTICES, cli, fails_with
 from rig.waiting import eventually
 
 from lattices.surfaces.setup.formats import JsonServers
@@ -88,6 +89,13 @@ def test_files_come_back_to_the_byte(user, manner):
     cli("uninstall", "--yes")
     assert everything(user) == before
     assert not (user / ".lattices/agent-shims").exists()
+
+
+def test_what_kimi_runs_in_its_shell_is_not_the_persons(user):
+    (user / "bin/kimi").write_text(f'#!/bin/sh\n{LATTICES} "$@"\n')
+    cli("setup", "--yes")
+    done = subprocess.run(["bash", "-c", ". ~/.bashrc; kimi agents approve 1"], capture_output=True, text=True)
+    assert "person_only" in done.stderr
 
 
 def test_nothing_changes_without_the_persons_consent(user):

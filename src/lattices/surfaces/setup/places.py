@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lattices.core.link import home
-from lattices.surfaces.launchers import LAUNCHERS, path_without_shims
+from lattices.surfaces.launchers import path_without_shims
 from lattices.surfaces.setup import shims
 from lattices.surfaces.setup.formats import MARK, MARK_VARIABLE
 from lattices.surfaces.setup.ledger import Part
@@ -64,11 +64,11 @@ def harnesses() -> list[Harness]:
 
 def wanted() -> list[Part]:
     found = [each for each in harnesses() if each.present]
-    plain = [shims.shim(each.program) for each in found if each.program in LAUNCHERS and each.installed]
+    plain = [shims.shim(each.program) for each in found if each.program and each.installed]
     return [*(part for each in found for part in each.parts()), *plain, *(shims.path_lines() if plain else ())]
 
 
 def possible() -> list[Part]:
     """Wherever a part of ours may be, though the record of it is lost."""
     registered = (part for each in harnesses() for part in each.parts())
-    return [*registered, shims.shim("claude"), shims.shim("codex"), *shims.path_lines()]
+    return [*registered, *(shims.shim(each.program) for each in harnesses() if each.program), *shims.path_lines()]

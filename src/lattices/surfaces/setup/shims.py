@@ -1,4 +1,4 @@
-"""The scripts that make plain `claude` and `codex` run under Lattices, and the lines that put them on PATH."""
+"""The scripts that make plain `claude`, `codex` and `kimi` known to Lattices, and the lines that put them on PATH."""
 
 import os
 import shlex
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lattices.core.link import home
-from lattices.surfaces.launchers import SHIMS
+from lattices.surfaces.launchers import LAUNCHERS, SHIMS
 from lattices.surfaces.setup.formats import MARK
 from lattices.surfaces.setup.ledger import Part
 
@@ -18,7 +18,7 @@ _MANAGEMENT = {
     "codex": "agents app-server apply archive completion debug delete doctor exec-server features help login logout "
     "mcp mcp-server migrate-nfs-db migrate-rollouts plugin queue remote-control sandbox unarchive update -V",
 }
-_SCRIPT = """\
+_OPENING = """\
 #!/bin/sh
 # Runs {name} under Lattices, or by itself if Lattices is gone. {mark}.
 _rest=$PATH: _kept=
@@ -27,6 +27,13 @@ while [ -n "$_rest" ]; do
     [ "$_folder/{name}" -ef "$0" ] || _kept=$_kept:$_folder
 done
 PATH=${{_kept#:}}
+"""
+#: For an agent with no launcher. Nothing else tells the commands that it runs from the person's.
+_MARKING = """\
+export LATTICES_AGENT="${{LATTICES_AGENT:-{name}:$$}}"
+exec {name} "$@"
+"""
+_LAUNCHING = """\
 case $1 in {management}) exec {name} "$@" ;; esac
 if [ -z "$LATTICES_PLAIN$LATTICES_LEASE" ] && [ -x {script} ] && [ -x {python} ] && [ -d {package} ]; then
     {moved}exec {script} {name} -- "$@"
@@ -43,10 +50,10 @@ def script() -> Path:
 def shim(name: str) -> Part:
     paths = {"script": script(), "python": sys.executable, "package": Path(__file__).parent}
     moved = f'[ -n "$LATTICES_HOME" ] || export LATTICES_HOME={shlex.quote(home.path())}\n    '
-    text = _SCRIPT.format(
+    text = (_OPENING + (_LAUNCHING if name in LAUNCHERS else _MARKING)).format(
         name=name,
         mark=MARK,
-        management="|".join([*_MANAGEMENT[name].split(), "--version", "-h", "--help"]),
+        management="|".join([*_MANAGEMENT.get(name, "").split(), "--version", "-h", "--help"]),
         moved=moved if os.environ.get("LATTICES_HOME") else "",
         **{key: shlex.quote(str(path)) for key, path in paths.items()},
     )
