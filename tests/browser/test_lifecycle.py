@@ -184,11 +184,19 @@ def test_each_connection_brings_its_own_variables(home, site, tmp_path):
 @pytest.mark.parametrize(("kind", "code"), [("renderer", "tab_crashed"), (None, "browser_crashed")])
 def test_a_crash_is_told_once_and_the_next_call_works(either_chromium, site, kind, code):
     with sdk.connect(agent="unlucky") as client:
-        site.page(lambda asked: [each.kill() for each in chrome.of_type(kind)] and site.closing.wait() and "", "/kill")
+        victims = []
+
+        def kill(asked):
+            victims.extend(chrome.of_type(kind))
+            return [each.kill() for each in victims] and site.closing.wait() and ""
+
+        site.page(kill, "/kill")
         client.browser.open(site.page("<button>Still here</button>"))
         old = re.search(r"e\d+", client.browser.snapshot().text)[0]
         with fails_with(code):
             client.browser.evaluate("fetch('/kill')")
+        # Or the page could be loaded anew in a spare renderer that is about to die too.
+        eventually(lambda: not any(each.is_running() for each in victims))
         assert "Still here" in client.browser.snapshot().text
         with fails_with("stale_ref"):
             client.browser.click(old)

@@ -5,17 +5,11 @@ from rig.audio import SoundServer
 from rig.launchpad import Jack
 
 
-@pytest.fixture(scope="module")
-def jack_server():
-    with contextlib.closing(Jack()) as server:
-        yield server
-
-
 @pytest.fixture
-def jack(jack_server, home):
-    """Ask for it before `lattices`."""
-    with jack_server.lent():
-        yield jack_server
+def jack(home):
+    """Ask for it before `lattices`. Each test has its own, since a client that ends badly stalls a server."""
+    with contextlib.closing(Jack()) as server, server.lent():
+        yield server
 
 
 @pytest.fixture
