@@ -89,10 +89,16 @@ def test_settings_are_changed_from_the_keyboard(person, lattices, home):
     person.type("agents.notify\r ")
     eventually(lambda: stored().get("agents.notify") is False)
     person.press("ctrl+f", "ctrl+a")
-    person.type("nogesturesin\rgimp, my app")
+    person.type("nogesturesin\runconfirmed")
+    person.press("ctrl+f", "ctrl+a")
+    person.type("runs.keep\r9\r")
+    eventually(lambda: stored().get("runs.keep") != 7)
+    assert "mouse.noGesturesIn" not in stored()
+    person.press("ctrl+f", "ctrl+a")
+    person.type("nogesturesin\rgimp, my app\r")
+    eventually(lambda: stored().get("mouse.noGesturesIn") == ["gimp", "my app"])
     person.press("Escape")
     person.sees_no("Lattices Settings")
-    eventually(lambda: stored().get("mouse.noGesturesIn") == ["gimp", "my app"])
 
 
 def test_an_agent_neither_sees_the_menu_nor_works_the_settings(openbox, person, panel, lattices, agent):

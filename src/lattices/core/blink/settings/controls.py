@@ -90,9 +90,14 @@ def _field(info: inspect.Type, chosen: Chosen) -> Control:
     choices = ", ".join(map(str, info.values)) if isinstance(info, inspect.LiteralType) else ""
     field.setPlaceholderText("None; separate with commas" if is_list else choices or "Not set")
 
-    def finished() -> None:
+    def left() -> None:
+        """Only Enter saves: what stands in a field when the person leaves it may have been typed by an agent."""
+        while field.isModified() and field.isUndoAvailable():
+            field.undo()
+
+    def entered() -> None:
         if field.isModified():
-            field.setModified(False)
+            field.setText(field.text())  # which ends its undo history, and counts as unmodified
             text = field.text().strip()
             chosen(text if is_text else _as_list(text) if is_list else _as_json(text))
 
@@ -105,7 +110,9 @@ def _field(info: inspect.Type, chosen: Chosen) -> Control:
                 field.setText(text)
                 field.setCursorPosition(0)
 
-    field.editingFinished.connect(finished)
+    field.setToolTip("Enter saves")
+    field.returnPressed.connect(entered)
+    field.editingFinished.connect(left)
     return Control(field, show)
 
 
