@@ -49,7 +49,7 @@ class McpServer:
         self.process = subprocess.Popen(argv, env=os.environ | QUIET | (env or {}), **pipes)
         self._numbers = itertools.count(1)
         hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
-        self.request("initialize", hello)
+        self.greeting = self.request("initialize", hello)
         self._send({"method": "notifications/initialized"})
 
     def request(self, method, params=None):
