@@ -147,10 +147,16 @@ def test_bad_messages_get_errors_and_the_server_goes_on(home):
         b"x" * (9 << 20),
         b'{"id":1,"method":"tools/call","params":{"name":"desktop_list","arguments":{"a":"\\ud800"}}}',
         request(2, "nope"),
+        {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": [1]},
+        request(None, "ping"),
         request(3, "tools/list", _meta={"io.modelcontextprotocol/protocolVersion": "2099-01-01"}),
-        [request(4, "ping"), request(5, "tools/call", name="desktop_list")],
+        [
+            request(4, "ping", _meta={"io.modelcontextprotocol/protocolVersion": "2025-11-25"}),
+            request(5, "tools/call", name="desktop_list"),
+        ],
     )
-    assert [-each["error"]["code"] for each in refused] == [32700, 32700, 32600, 32700, 32600, 32602, 32601, 32022]
+    codes = [32700, 32700, 32600, 32700, 32600, 32602, 32601, 32600, 32022]
+    assert [-each["error"]["code"] for each in refused] == codes
     assert [each["id"] for each in batch if "result" in each] == [4, 5]
 
 

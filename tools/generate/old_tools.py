@@ -13,7 +13,7 @@ def _several_in_one(name: str, alias: Alias) -> dict[str, Any]:
     choices: dict[str, dict[str, list[Any]]] = {}
     for case in alias.cases:
         for key, value in case.when.items():
-            choices.setdefault(key, {"enum": []})["enum"].append(value)
+            choices.setdefault(key, {"type": "string", "enum": []})["enum"].append(value)
     verbs = ", ".join(case.to for case in alias.cases)
     whole = {"type": "object", "properties": choices, "description": "With that verb's parameters."}
     schema = {"type": "object", "properties": {alias.opened[0]: whole}, "required": alias.opened[:1]}
@@ -28,12 +28,11 @@ def _as_it_was(name: str, alias: Alias, method: dict[str, Any]) -> dict[str, Any
     old_names = {new: old for old, new in alias.renamed.items()}
     properties = {old_names.get(key, key): each for key, each in schema["properties"].items() if key not in alias.fixed}
     for old, values in alias.values.items():
-        properties[old] = {"enum": [*values, *method["params"]["properties"][alias.renamed.get(old, old)]["enum"]]}
+        new_values = method["params"]["properties"][alias.renamed.get(old, old)]["enum"]
+        properties[old] = {"type": "string", "enum": [*values, *new_values]}
     required = [old_names.get(key, key) for key in schema.get("required", ()) if key not in alias.fixed]
     if alias.opened:
         properties |= {alias.opened[0]: {"type": "object"}}
-    if kinds := [case.when["kind"] for case in alias.cases if "kind" in case.when]:
-        properties[alias.opened[0]] |= {"properties": {"kind": {"enum": kinds}}, "required": ["kind"]}
     schema = schema | {"properties": properties, "required": required}
     return {"replaces": tool["name"], "tool": tool | {"name": name, "inputSchema": schema}}
 

@@ -27,6 +27,8 @@ _API_CALL = {
     },
     "annotations": {"readOnlyHint": False, "destructiveHint": True},
 }
+# They only arrange what is open, and history.undo takes that back. Codex asks the person before any other change.
+_CLOSED_WORLD = ("windows.", "layout.", "spaces.", "tabs.", "solo.")
 # The router checks these anyway; in a tool list they only cost tokens.
 _UNSAID = ("minimum", "maximum", "minLength", "maxLength", "examples", "format", "pattern")
 # Most tools name a window and a desktop in the same way, which the server's instructions explain.
@@ -59,17 +61,21 @@ def _listed(properties: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def tool_of(method: dict[str, Any]) -> dict[str, Any]:
-    hints = (
-        {"readOnlyHint": False, "destructiveHint": method["destructive"]}
-        if method["changes"]
-        else {"readOnlyHint": True}
+def _hints(method: dict[str, Any]) -> dict[str, bool]:
+    if not method["changes"]:
+        return {"readOnlyHint": True}
+    closed = method["method"].startswith(_CLOSED_WORLD) and not method["destructive"]
+    return {"readOnlyHint": False, "destructiveHint": method["destructive"]} | (
+        {"openWorldHint": False} if closed else {}
     )
+
+
+def tool_of(method: dict[str, Any]) -> dict[str, Any]:
     return {
         "name": tool_name(method["method"]),
         "description": " ".join([method["useWhen"], *method["details"]]),
         "inputSchema": {"properties": {}} | _lean(method["params"]),
-        "annotations": hints,
+        "annotations": _hints(method),
     }
 
 

@@ -39,6 +39,8 @@ _ABOUT = {
     ),
 }
 _CACHING = {"cacheScope": "private", "ttlMs": 3_600_000}
+#: Of a result with structured content it shows its model nothing else, and so no picture.
+_CODEX = "codex-mcp-client"
 _REPLY = b'{"jsonrpc":"2.0","id":'
 
 
@@ -119,27 +121,33 @@ class Server:
 
     def _dispatch(self, message: "Any") -> None:
         number = message.get("id") if isinstance(message, dict) else None
+        if isinstance(message, dict) and "id" not in message:
+            self._heed(message.get("method"), message.get("params"))
+            return
         try:
-            if not isinstance(message, dict) or not isinstance(number, str | int | None):
+            if not isinstance(number, str | int) or isinstance(number, bool):
                 number = None
-                raise Refusal(-32600, "The message is not a JSON-RPC request.")
+                raise Refusal(-32600, "The message is not a JSON-RPC request with a string or an integer as its id.")
             params = message.get("params") or {}
             if not isinstance(params, dict) or not isinstance(params.get("_meta", {}), dict):
                 raise Refusal(-32602, "`params` and its `_meta` must be objects.")
-            if number is not None and "method" in message:
+            if "method" in message:
                 self._answer(number, message["method"], params)
-            elif message.get("method") == "notifications/cancelled":
-                self._cancel(params.get("requestId"))
         except Refusal as refusal:
             self._refuse(number, refusal)
+
+    def _heed(self, method: object, params: object) -> None:
+        """A notification gets no reply, however wrong it is."""
+        if method == "notifications/cancelled" and isinstance(params, dict):
+            self._cancel(params.get("requestId"))
 
     def _answer(self, number: str | int, method: str, params: "dict[str, Any]") -> None:
         meta = params.get("_meta", {})
         revision = meta.get(f"{_META}protocolVersion")
-        if revision is not None and revision not in STATELESS_REVISIONS:
-            supported = [*STATELESS_REVISIONS, *reversed(HANDSHAKE_REVISIONS)]
+        supported = [*STATELESS_REVISIONS, *reversed(HANDSHAKE_REVISIONS)]
+        if revision is not None and revision not in supported:
             raise Refusal(-32022, "Unsupported protocol version.", {"requested": revision, "supported": supported})
-        stateless = revision is not None or method == "server/discover"
+        stateless = revision in STATELESS_REVISIONS or method == "server/discover"
         client = params.get("clientInfo") or meta.get(f"{_META}clientInfo")
         if isinstance(client, dict):
             self._client = str(client.get("name", "mcp"))[:40]
@@ -168,6 +176,7 @@ class Server:
     def _call(self, number: str | int, params: "dict[str, Any]", stateless: bool) -> None:
         call = {"name": params.get("name"), "arguments": params.get("arguments") or {}, "toolsets": self._chosen}
         call |= {"progressToken": params.get("_meta", {}).get("progressToken"), "stateless": stateless}
+        call |= {"picturesAlone": True} if self._client == _CODEX else {}
         try:
             message = request(number, "mcp.call", call)
         except (ValueError, RecursionError):

@@ -30,6 +30,7 @@ async def call_tool(
     toolsets: list[str] | None = None,
     progress_token: str | int | None = None,
     stateless: bool = False,
+    pictures_alone: bool = False,
 ) -> dict[str, Any]:
     """Call a tool."""
     steps = itertools.count(1)
@@ -48,7 +49,7 @@ async def call_tool(
         found, _ = router.resolve(method, arguments)
         if found.listing in ("stream", "internal"):
             raise LatticesError("unsupported", f"MCP cannot carry {found.name}.", "Use the SDK or the CLI.")
-        result = await _shaped(await router.run(method, arguments, Call(call.peer, progress)))
+        result = await _shaped(await router.run(method, arguments, Call(call.peer, progress)), pictures_alone)
     except LatticesError as error:
         error.candidates = msgspec.to_builtins(error.candidates)
         result = failure(error)
@@ -79,7 +80,8 @@ def _unwrap(arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     return inner.method, inner.params
 
 
-async def _shaped(result: object) -> dict[str, Any]:
+async def _shaped(result: object, pictures_alone: bool) -> dict[str, Any]:
+    """With `pictures_alone`, a result that has a picture comes without its structured form."""
     structured = msgspec.json.encode(result)
     content: list[dict[str, object]] = [
         {"type": "text", "text": str(result) if getattr(result, "is_prose", False) else structured.decode()}
@@ -88,4 +90,6 @@ async def _shaped(result: object) -> dict[str, Any]:
         file = Path(picture.path)
         data = file.read_bytes() if file.stat().st_size < _READ_AT_ONCE else await asyncio.to_thread(file.read_bytes)
         content.insert(0, {"type": "image", "mimeType": "image/png", "data": data})
+        if pictures_alone:
+            return {"content": content, "isError": False}
     return {"content": content, "structuredContent": msgspec.Raw(structured), "isError": False}
