@@ -11,6 +11,7 @@ import sys
 from typing import Any
 
 from lattices import __version__
+from lattices.core.host.background import Background
 from lattices.core.link.dial import running
 from lattices.core.link.errors import LatticesError
 from lattices.core.link.frames import BANNER, FOLLOWER, HEARTBEAT, LONGEST_FRAME, frame, read_frames
@@ -23,7 +24,7 @@ class Relay:
         self._output = output
         #: What each circuit has sent and the daemon has not been given yet. An empty message ends it.
         self._circuits: dict[int, asyncio.Queue[bytes]] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Background()
 
     def take(self, number: int, message: bytes) -> None:
         if not number:
@@ -32,8 +33,7 @@ class Relay:
             self._circuits[number].put_nowait(message)
         elif message and "method" not in (theirs := decode(message)):
             self._circuits[number] = asyncio.Queue()
-            self._tasks.add(task := asyncio.create_task(self._carry(number, theirs)))
-            task.add_done_callback(self._tasks.discard)
+            self._tasks.start(self._carry(number, theirs))
 
     async def _carry(self, number: int, theirs: dict[str, Any]) -> None:
         try:

@@ -8,6 +8,7 @@ from typing import Literal
 
 from lattices.core.api import Model
 from lattices.core.browser.devtools import Json
+from lattices.core.host.background import Background
 from lattices.core.host.pulse import Pulse
 
 
@@ -27,7 +28,7 @@ class Downloads:
         self.count = 0
         self._pulse = pulse
         self._untold: dict[str, Download] = {}
-        self._moving: set[asyncio.Task[None]] = set()
+        self._moving = Background()
 
     @property
     def running(self) -> bool:
@@ -44,8 +45,7 @@ class Downloads:
         if not (download := self._untold.get(params["guid"])):
             return
         if params["state"] == "completed":
-            self._moving.add(task := asyncio.create_task(self._keep(download, self.scratch / params["guid"])))
-            task.add_done_callback(self._moving.discard)
+            self._moving.start(self._keep(download, self.scratch / params["guid"]))
         elif params["state"] == "canceled":
             download.state = "failed"
             self._pulse.beat()

@@ -19,6 +19,7 @@ from lattices.core.browser.context import Context
 from lattices.core.browser.devtools import ProtocolError
 from lattices.core.browser.profiles import Logins
 from lattices.core.browser.tab import Family, Tab
+from lattices.core.host.background import Background
 from lattices.core.host.refs import Refs
 
 log = logging.getLogger(__name__)
@@ -64,7 +65,7 @@ class Session:
         self._saved = Logins()
         self._changing = asyncio.Lock()
         self._idle: asyncio.TimerHandle | None = None
-        self._chores: set[asyncio.Task[Any]] = set()
+        self._chores = Background()
 
     def used(self) -> None:
         """Start the idle time again."""
@@ -114,9 +115,7 @@ class Session:
                     self._saved = now
 
     def in_background(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        task = asyncio.create_task(work)
-        self._chores.add(task)
-        task.add_done_callback(self._chores.discard)
+        task = self._chores.start(work)
         task.add_done_callback(lambda done: done.cancelled() or done.exception())
         return task
 

@@ -1,6 +1,5 @@
 """Everyone's sessions, in Action, and the visit that one call pays to one of them."""
 
-import asyncio
 import contextlib
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from lattices.core.browser.chromes import Chromes
 from lattices.core.browser.context import Context
 from lattices.core.browser.session import Profile, Session, Setup
 from lattices.core.browser.tab import Tab
+from lattices.core.host.background import Background
 from lattices.core.host.login import Login
 
 _CRASHES = ("tab_crashed", "browser_crashed")
@@ -26,7 +26,7 @@ class Sessions(Service):
         self.chromes = Chromes()
         self.all: dict[tuple[str | None, str | None], Session] = {}
         self._daemons: set[Peer] = set()
-        self._leaving: set[asyncio.Task[None]] = set()
+        self._leaving = Background()
 
     def of(self, caller: Caller, daemon: Peer) -> Session:
         if daemon not in self._daemons:
@@ -46,15 +46,14 @@ class Sessions(Service):
             if not session.claims:
                 if connection is not None:
                     session.family.refs.forget()
-                self._leaving.add(leaving := asyncio.create_task(self.all.pop(key).stop()))
-                leaving.add_done_callback(self._leaving.discard)
+                self._leaving.start(self.all.pop(key).stop())
 
     def busy(self) -> bool:
         return len(self.chromes) > 0
 
     async def close(self) -> None:
         self.release(None)
-        await asyncio.gather(*self._leaving)
+        await self._leaving.finished()
 
     def _lost(self, daemon: Peer) -> None:
         self._daemons.discard(daemon)

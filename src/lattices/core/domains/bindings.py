@@ -1,7 +1,7 @@
 """What a hotkey, a mouse shortcut and a pad's button share: verbs that run with the rights of whoever bound them."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import msgspec
@@ -11,6 +11,7 @@ from lattices.core.api.router import Router
 from lattices.core.domains.desktop.person import PersonsSession
 from lattices.core.domains.history.receipts import one_request
 from lattices.core.domains.intents.declaring import Move
+from lattices.core.host.background import Background
 
 #: The keys of a Mac's keyboard, in the order of their codes.
 _MAC_KEYS = dict(enumerate("asdfhgzxcv§bqweryt123465=97-80]ou[ip\nlj'k;\\,/nm.")) | {
@@ -109,7 +110,7 @@ def _call_of(bound: Bound, surface: str) -> Call:
 class Binder(Service):
     def __init__(self, router: Router) -> None:
         self._router = router
-        self._tasks: set[asyncio.Task[None]] = set()
+        self.background = Background()
         self._down: dict[str, asyncio.Event] = {}
 
     def admit(self, bound: Bound) -> None:
@@ -130,16 +131,11 @@ class Binder(Service):
         """Start its verbs. `name`, such as "hotkey Ctrl+Alt+Z", is for `release` and for telling of a failure."""
         self.release(name)
         released = self._down[name] = asyncio.Event()
-        self.spawn(self._run(name, bound, _call_of(bound, surface), released, done))
+        self.background.start(self._run(name, bound, _call_of(bound, surface), released, done))
 
     def release(self, name: str) -> None:
         if released := self._down.pop(name, None):
             released.set()
-
-    def spawn(self, work: Coroutine[None, None, None]) -> None:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
 
     async def _run(
         self, name: str, bound: Bound, call: Call, released: asyncio.Event, done: Callable[[LatticesError | None], None]

@@ -8,6 +8,7 @@ import ssl
 from collections.abc import Callable
 
 from lattices.core.api import LatticesError
+from lattices.core.host.background import Background
 from lattices.core.remote.addresses import user_at
 
 MOST_CONNECTIONS = 256
@@ -44,7 +45,7 @@ class Listener:
         self.address: Address = self._socket.getsockname()
         self._connections: dict[Address, socket.socket] = {}
         self._trusted: set[Address] = set()
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Background()
 
     def serve(self, protocol: Callable[[], asyncio.Protocol]) -> None:
         asyncio.get_running_loop().add_reader(self._socket, self._accept, protocol)
@@ -70,9 +71,7 @@ class Listener:
         self._connections[peer] = connection
         if len(self._connections) > MOST_CONNECTIONS:
             self._cut(next(each for each in self._connections if each not in self._trusted))
-        task = asyncio.create_task(self._admit(connection, peer, protocol))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        self._tasks.start(self._admit(connection, peer, protocol))
 
     async def _admit(self, connection: socket.socket, peer: Address, protocol: Callable[[], asyncio.Protocol]) -> None:
         try:

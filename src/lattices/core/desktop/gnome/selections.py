@@ -4,7 +4,6 @@ The extension reads both, but can offer only one format and never learns that it
 offered through Mutter's remote desktop interface, in a session that is never started.
 """
 
-import asyncio
 import contextlib
 from collections.abc import Callable, Mapping
 
@@ -14,6 +13,7 @@ from lattices.core.api import LatticesError
 from lattices.core.desktop.gnome.shell import Shell
 from lattices.core.desktop.peer import Peer
 from lattices.core.desktop.wayland.selections import TEXTS, Store, pour
+from lattices.core.host.background import Background
 
 REMOTE_DESKTOP = "org.gnome.Mutter.RemoteDesktop"
 _SESSION = f"{REMOTE_DESKTOP}.Session"
@@ -27,7 +27,7 @@ class GnomeSelections(Store):
         self._session = ""
         self._contents: Mapping[str, bytes] = {}
         self._on_read: Callable[[], object] = lambda: None
-        self._serving: set[asyncio.Task[None]] = set()
+        self._serving = Background()
         mutter.bus.add_message_handler(self._hear)
 
     async def types(self, primary: bool = False) -> list[str]:
@@ -59,9 +59,7 @@ class GnomeSelections(Store):
         if message.member == "Closed":
             self._session = ""
         elif message.member == "SelectionTransfer":
-            task = asyncio.create_task(self._serve(self._contents.get(message.body[0], b""), message.body[1]))
-            self._serving.add(task)
-            task.add_done_callback(self._serving.discard)
+            self._serving.start(self._serve(self._contents.get(message.body[0], b""), message.body[1]))
 
     async def _serve(self, content: bytes, serial: int) -> None:
         on_read = self._on_read

@@ -18,6 +18,7 @@ from lattices.core.desktop.hidden.keeper import ASLEEP_SOCKET
 from lattices.core.desktop.hidden.servers import end_sessions
 from lattices.core.desktop.port import Seat
 from lattices.core.host import packages, programs
+from lattices.core.host.background import Background
 from lattices.core.host.login import Login
 from lattices.core.host.settings import Setting, Settings
 from lattices.core.link import home, pidlock
@@ -73,7 +74,7 @@ class HiddenDesktops(Service):
         #: Called with the name of each desktop that has closed, however it did.
         self.on_close: list[Callable[[str], None]] = []
         self._events = events
-        self._following: set[asyncio.Task[None]] = set()
+        self._following = Background()
         self._login = login
         self._settings = settings
         self._folder = Path(home.folder("run", "desktops"))
@@ -175,9 +176,7 @@ class HiddenDesktops(Service):
                 await programs.ended(keeper, None)
             self.find(name)
 
-        task = asyncio.create_task(until_closed())
-        self._following.add(task)
-        task.add_done_callback(self._following.discard)
+        self._following.start(until_closed())
 
     async def _new_keeper(self) -> asyncio.subprocess.Process:
         env = await self._login.environment()

@@ -7,6 +7,7 @@ from lattices.core.desktop import backends, i3
 from lattices.core.desktop.buttons import Buttons, Listener
 from lattices.core.desktop.port import Seat
 from lattices.core.desktop.sway.windows import socket_of
+from lattices.core.host.background import Background
 
 _MARK = "nop lattices-mouse "
 #: Linux's codes, by the number that X11 gives each button.
@@ -25,7 +26,7 @@ class SwayButtons(Buttons):
     def __init__(self, path: str) -> None:
         self._taken: set[int] = set()
         self._listener: Listener | None = None
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Background()
         self.subscribed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self.ipc = i3.Ipc(path, ("binding", "workspace"), self._hear)
 
@@ -51,9 +52,7 @@ class SwayButtons(Buttons):
         event = json.loads(self.ipc.event.decode(errors="replace"))
         button = event.get("binding", {}).get("command", "").removeprefix(_MARK)
         if button.isdecimal() or event.get("change") == "reload":
-            task = asyncio.create_task(self._clicked(int(button)) if button.isdecimal() else self._bind())
-            self._tasks.add(task)
-            task.add_done_callback(self._tasks.discard)
+            self._tasks.start(self._clicked(int(button)) if button.isdecimal() else self._bind())
 
     async def _clicked(self, button: int) -> None:
         if self._listener and await self._listener.wants(button, None):

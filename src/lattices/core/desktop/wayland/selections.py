@@ -17,6 +17,7 @@ from lattices.core.desktop.port import PATIENCE
 from lattices.core.desktop.wayland.client import Connection, Proxy
 from lattices.core.desktop.wayland.protocols import SEAT
 from lattices.core.desktop.wayland.wire import Interface
+from lattices.core.host.background import Background
 
 # The standard protocol is wlroots' under a new name.
 _MANAGERS = [
@@ -76,7 +77,7 @@ class Selections(Store):
         }
         self._offers: dict[int, tuple[Proxy, list[str]]] = {}
         self._current = {False: 0, True: 0}
-        self._serving: set[asyncio.Task[None]] = set()
+        self._serving = Background()
 
     async def types(self, primary: bool = False) -> list[str]:
         """The MIME types on offer."""
@@ -109,9 +110,7 @@ class Selections(Store):
         """Hold the selection with a content for each MIME type, or with none clear it."""
 
         def send(mime_type: str, descriptor: int) -> None:
-            task = asyncio.create_task(pour(contents.get(mime_type, b""), descriptor))
-            self._serving.add(task)
-            task.add_done_callback(self._serving.discard)
+            task = self._serving.start(pour(contents.get(mime_type, b""), descriptor))
             task.add_done_callback(lambda _: on_read())
 
         source = self._manager.make("create_data_source", _SOURCE) if contents else None

@@ -13,6 +13,7 @@ from lattices.core.desktop.hotkeys import Chord, Grabs
 from lattices.core.desktop.port import Seat
 from lattices.core.desktop.x11.buttons import LOCKS, succeeded
 from lattices.core.desktop.x11.connection import XConnection
+from lattices.core.host.background import Background
 
 _MASKS = {"shift": 1, "ctrl": 4, "alt": 8, "super": 64}
 #: Two layouts, without Shift and with. A digit needs Shift on a French keyboard, and is still that key.
@@ -35,7 +36,7 @@ class X11Grabs(Grabs):
         #: When each key that may only be repeating came up.
         self._up_at: dict[int, int] = {}
         self._turn = asyncio.Lock()
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Background()
         x.listeners.append(self._hear)
 
     @property
@@ -123,6 +124,4 @@ class X11Grabs(Grabs):
             with contextlib.suppress(LatticesError, xcffib.ConnectionException):
                 await work
 
-        task = asyncio.create_task(quietly())
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        self._tasks.start(quietly())

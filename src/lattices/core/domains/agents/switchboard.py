@@ -19,6 +19,7 @@ from lattices.core.agents.sessions import Session, Subscription
 from lattices.core.api import Event, Events, LatticesError, suggest
 from lattices.core.api.services import Resident
 from lattices.core.domains.agents.decisions import Decision, Decisions, Outcome
+from lattices.core.host.background import Background
 from lattices.core.link import home
 
 log = logging.getLogger(__name__)
@@ -75,7 +76,7 @@ class Switchboard(Resident):
         self._asks: dict[str, asyncio.Future[Decision]] = {}
         self._unrecorded: list[Decision] = []
         self._stored_accents: dict[str, str] = {}
-        self._chores: set[asyncio.Task[None]] = set()
+        self._chores = Background()
         self._announcing: asyncio.Handle | None = None
         self._timer: asyncio.TimerHandle | None = None
 
@@ -206,9 +207,7 @@ class Switchboard(Resident):
             except (LatticesError, OSError) as error:
                 log.warning("%s", error)
 
-        task = asyncio.create_task(attempt())
-        self._chores.add(task)
-        task.add_done_callback(self._chores.discard)
+        self._chores.start(attempt())
 
     def _current(self, session: Session) -> AgentInfo:
         touched = session.identity in self.plane.touched
@@ -262,7 +261,7 @@ class Switchboard(Resident):
 
     async def _flush(self) -> None:
         self._store()
-        await asyncio.gather(*self._chores)
+        await self._chores.finished()
 
     def _set_timer(self, now: float) -> None:
         if self._timer:

@@ -18,6 +18,7 @@ from lattices.core.browser.callers import Caller, Options
 from lattices.core.browser.elements import Spot
 from lattices.core.domains.computer.floor import Floors
 from lattices.core.domains.runs.store import Runs
+from lattices.core.host.background import Background
 from lattices.core.host.settings import Setting, Settings
 from lattices.core.host.supervisor import Action
 from lattices.core.link import home
@@ -70,7 +71,7 @@ class Connections(Service):
         self._floors = floors
         self._numbers: dict[Peer, int] = {}
         self._counter = itertools.count(1)
-        self._releases: set[asyncio.Task[None]] = set()
+        self._releases = Background()
         #: Who has a browser open, as of their latest open or close, and the hidden desktop that shows it.
         self.browsing: dict[str | None, str | None] = {}
 
@@ -91,8 +92,7 @@ class Connections(Service):
         return any(peer.agent in self.browsing for peer in self._numbers)
 
     def _ended(self, peer: Peer) -> None:
-        self._releases.add(release := asyncio.create_task(self._release(self._numbers.pop(peer))))
-        release.add_done_callback(self._releases.discard)
+        self._releases.start(self._release(self._numbers.pop(peer)))
 
     async def _release(self, number: int) -> None:
         with contextlib.suppress(LatticesError):

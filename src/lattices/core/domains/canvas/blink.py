@@ -1,6 +1,5 @@
 """The daemon's hold on Blink. A Qt process draws on one display, so each desktop that needs Blink has its own."""
 
-import asyncio
 import contextlib
 import importlib.util
 import sys
@@ -17,6 +16,7 @@ from lattices.core.desktop.port import Seat, WindowSystem, unsupported
 from lattices.core.desktop.scene import BLINK, Display, Pose, Scene, Window
 from lattices.core.domains.desktop.desks import Desks
 from lattices.core.host import packages, programs
+from lattices.core.host.background import Background
 from lattices.core.host.settings import Setting, Settings
 from lattices.core.host.supervisor import Helper
 from lattices.core.link import home, pidlock
@@ -72,7 +72,7 @@ class Blink(_Drawing):
         #: Called when a screen's process has ended without being asked to.
         self.on_crash: list[Callable[[Screen], object]] = []
         self._screens: dict[str, Screen] = {}
-        self._errands: set[asyncio.Task[None]] = set()
+        self._errands = Background()
 
     @classmethod
     def pid(cls) -> int | None:
@@ -91,14 +91,7 @@ class Blink(_Drawing):
 
     def errand(self, work: Coroutine[Any, Any, object]) -> None:
         """Do something that nobody waits for, and that may fail, as it does where Blink is not installed."""
-
-        async def quietly() -> None:
-            with contextlib.suppress(LatticesError):
-                await work
-
-        task = asyncio.create_task(quietly())
-        self._errands.add(task)
-        task.add_done_callback(lambda _: (self._errands.discard(task), work.close()))  # type: ignore[func-returns-value]
+        self._errands.attempt(work)
 
     async def connect(self) -> Channel:
         return await (await self.screen()).connect()
@@ -112,8 +105,7 @@ class Blink(_Drawing):
         return any(stopped) or bool(strays)
 
     async def close(self) -> None:
-        for task in self._errands:
-            task.cancel()
+        self._errands.cancel()
 
 
 class Screen(_Drawing, listed=False):

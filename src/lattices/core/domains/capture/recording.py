@@ -1,9 +1,6 @@
 """Starting and stopping recordings."""
 
-import asyncio
-import contextlib
 import secrets
-from collections.abc import Awaitable
 from pathlib import Path
 from typing import Annotated, ClassVar
 
@@ -18,6 +15,7 @@ from lattices.core.domains.computer.floor import Floors
 from lattices.core.domains.runs.room import MOST_MEGABYTES
 from lattices.core.domains.runs.store import Runs
 from lattices.core.host import programs
+from lattices.core.host.background import Background
 from lattices.core.host.files import output_path
 from lattices.core.host.settings import Settings
 from lattices.core.host.supervisor import Action
@@ -48,7 +46,7 @@ class Recordings(Service):
         self._events = events
         self._floors = floors
         self._runs = runs
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Background()
 
     async def all(self) -> list[Recording]:
         return await self._action.run(list_reels) if Action.pid() else []
@@ -56,7 +54,7 @@ class Recordings(Service):
     async def start(self, call: Call, recording: Recording, order: Order) -> Recording:
         recording = await self._action.run(start_reel, recording, order)
         self._events.emit(RecordingChanged(recording))
-        self._meanwhile(self._follow(call, recording))
+        self._tasks.attempt(self._follow(call, recording))
         return recording
 
     async def _follow(self, call: Call, recording: Recording) -> None:
@@ -65,7 +63,7 @@ class Recordings(Service):
 
         def stop(reason: str) -> None:
             if running:
-                self._meanwhile(self._action.run(end_of_reel, recording.id, reason))
+                self._tasks.attempt(self._action.run(end_of_reel, recording.id, reason))
 
         def stopped(agent: str | None) -> None:
             if call.agent and agent in (None, call.agent):
@@ -83,15 +81,6 @@ class Recordings(Service):
             running = False
             floor.on_stop.remove(stopped)
         self._events.emit(RecordingChanged(recording))
-
-    def _meanwhile(self, work: Awaitable[object]) -> None:
-        async def quietly() -> None:
-            with contextlib.suppress(LatticesError):
-                await work
-
-        task = asyncio.create_task(quietly())
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
 
 
 @verb("capture.record", changes=True, backend="action", positional=("path",))

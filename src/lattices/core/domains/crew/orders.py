@@ -24,6 +24,7 @@ from lattices.core.domains.agents.terminal import AgentTerminal
 from lattices.core.domains.crew.posts import Post, Roster, server_of
 from lattices.core.domains.terminals.process_table import Process
 from lattices.core.domains.terminals.tmux import Tmux, typing, unformatted
+from lattices.core.host.background import Background
 from lattices.core.link import home
 from lattices.core.link.errors import missing_harness
 
@@ -76,7 +77,7 @@ class Orders(Service):
         self._harnesses = harnesses
         self._roster = roster
         self._hidden = hidden
-        self._greeting: set[asyncio.Task[None]] = set()
+        self._greeting = Background()
 
     def busy(self) -> bool:
         return bool(self.open)
@@ -139,9 +140,7 @@ class Orders(Service):
         if order.words and not post.conversation:
             self._roster.due.add(post.id)
         if post.conversation:
-            task = asyncio.create_task(self._welcome_back(msgspec.structs.replace(post), process))
-            self._greeting.add(task)
-            task.add_done_callback(self._greeting.discard)
+            self._greeting.start(self._welcome_back(msgspec.structs.replace(post), process))
         return Claimed(post.label, post.folder, [*post.words, *order.words], post.variables, post.about, desktop)
 
     async def _reserve_desktop(self, order: Order, pid: int) -> dict[str, str]:

@@ -1,14 +1,14 @@
 """The person's session beyond its windows: whether it is locked, and a way to tell them something."""
 
 import asyncio
-import contextlib
 from typing import TYPE_CHECKING
 
-from lattices.core.api import Call, LatticesError, Service
+from lattices.core.api import Call, Service
 from lattices.core.desktop.links import Links
 from lattices.core.desktop.port import Seat, open_lock_watch
 from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.desktop.desks import Desks
+from lattices.core.host.background import Background
 
 if TYPE_CHECKING:
     from lattices.core.desktop.session_bus import SessionBus
@@ -25,7 +25,7 @@ class PersonsSession(Service):
         self._desks = desks
         self._buses = Links(_connect)
         self._locks = Links(open_lock_watch)
-        self._telling: set[asyncio.Task[None]] = set()
+        self._telling = Background()
         # A watch takes itself to be current while it is being asked.
         self._asking = asyncio.Lock()
 
@@ -39,9 +39,7 @@ class PersonsSession(Service):
 
     def tell(self, call: Call, title: str, body: str) -> None:
         """Show a notification, if they have a desktop that can. Nobody waits for it."""
-        task = asyncio.create_task(self._tell(call, title, body))
-        self._telling.add(task)
-        task.add_done_callback(self._telling.discard)
+        self._telling.attempt(self._tell(call, title, body))
 
     async def bus(self, call: Call) -> "SessionBus":
         return await self._buses.to(await self._desks.named(call, None))
@@ -51,5 +49,4 @@ class PersonsSession(Service):
         self._locks.close()
 
     async def _tell(self, call: Call, title: str, body: str) -> None:
-        with contextlib.suppress(LatticesError):
-            await (await self.bus(call)).notify(title, body)
+        await (await self.bus(call)).notify(title, body)

@@ -9,6 +9,7 @@ from lattices.core.api import LatticesError, Model, Peer, Service
 from lattices.core.api.events import EVENTS
 from lattices.core.api.services import Services
 from lattices.core.host import configs
+from lattices.core.host.background import Background
 from lattices.core.host.configs import ConfigFile
 from lattices.core.host.edits import with_value
 from lattices.core.host.files import write_atomically
@@ -67,7 +68,7 @@ class Directory(Service):
         self._by_ssh: dict[str, SshHost] = {}
         self._circuits: dict[tuple[Peer, str], Circuit] = {}
         self._cooling: dict[str, asyncio.Task[None]] = {}
-        self._chores: set[asyncio.Task[None]] = set()
+        self._chores = Background()
 
     def known(self) -> list[str]:
         """The hosts that the person has added or paired with."""
@@ -112,8 +113,7 @@ class Directory(Service):
         peer.on_close.append(made.close)
         if peer.gone:
             made.close()
-        self._chores.add(chore := asyncio.create_task(self._see_out(peer, name, made)))
-        chore.add_done_callback(self._chores.discard)
+        self._chores.start(self._see_out(peer, name, made))
         for tell in self.on_reached:
             tell(peer, name)
         return made

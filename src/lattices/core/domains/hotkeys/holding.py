@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import functools
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
@@ -29,7 +29,7 @@ from lattices.core.link import home
 Mode = Literal["auto", "on", "off"]
 MODE = Setting[Mode]("hotkeys.mode", Mode, "auto", "Whether hotkeys are held: on, off, or auto for while the UI is up.")
 #: Run whenever the keys have been taken, by what must be ready before the first of them is pressed.
-WARMERS: list[Callable[[Services, Call], Awaitable[None]]] = []
+WARMERS: list[Callable[[Services, Call], Coroutine[Any, Any, None]]] = []
 
 
 class HotkeyRan(Event):
@@ -147,7 +147,7 @@ class Hotkeys(Resident):
             self._grabs.hear, self._grabs.on_end = self._hear, self._lift_all
         if self.wanted and not self._warm:
             for warm in WARMERS:
-                self.binder.spawn(_quietly(warm(self._services, call)))
+                self.binder.background.attempt(warm(self._services, call))
         self._warm, in_force = self.wanted, self.file.last_good().in_force()
         if not self.wanted:
             in_force = {chord: each for chord, each in in_force.items() if [step.type for step in each.steps] == [STOP]}
@@ -190,9 +190,4 @@ class Hotkeys(Resident):
         self._events.emit(HotkeyRan(str(chord), not error, error.data() if error else None))
 
     def _changed(self) -> None:
-        self.binder.spawn(self.apply(Call.by_nobody()))
-
-
-async def _quietly(work: Awaitable[None]) -> None:
-    with contextlib.suppress(LatticesError):
-        await work
+        self.binder.background.start(self.apply(Call.by_nobody()))

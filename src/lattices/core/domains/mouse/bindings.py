@@ -164,4 +164,4 @@ class Bindings(Resident):
         self._events.emit(RuleRan(rule.id, not error, error.data() if error else None))
 
     def _changed(self) -> None:
-        self.binder.spawn(self.apply(Call.by_nobody()))
+        self.binder.background.start(self.apply(Call.by_nobody()))

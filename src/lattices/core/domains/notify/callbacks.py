@@ -16,6 +16,7 @@ from lattices.core.domains.agents.switchboard import AgentsChanged, Switchboard
 from lattices.core.domains.desktop.person import PersonsSession
 from lattices.core.domains.notify.looking import Looking
 from lattices.core.domains.notify.notifiers import Notification, Notifiers, Occasion
+from lattices.core.host.background import Background
 from lattices.core.host.settings import Setting, Settings, SettingsChanged
 from lattices.core.web.site import Site
 
@@ -73,7 +74,7 @@ class Callbacks(Resident):
         self._person = person
         self._harnesses = harnesses
         self._telling: dict[str, dict[str, asyncio.Task[None]]] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Background()
         self._mended = asyncio.Event()
         board.watchers.append(self._follow)
         events.listen(lambda *_: self.try_again(), SettingsChanged.event)
@@ -82,8 +83,7 @@ class Callbacks(Resident):
         return bool(self._tasks)
 
     async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
+        self._tasks.cancel()
 
     def try_again(self) -> None:
         self._mended.set()
@@ -112,9 +112,7 @@ class Callbacks(Resident):
             telling, news = self._telling.setdefault(agent.id, {}), _news(agent)
             self._drop(telling, keeping=set(news))
             for key in news.keys() - telling.keys():
-                task = telling[key] = asyncio.create_task(self._tell(agent, *news[key]))
-                self._tasks.add(task)
-                task.add_done_callback(self._tasks.discard)
+                telling[key] = self._tasks.start(self._tell(agent, *news[key]))
 
     def _drop(self, telling: dict[str, asyncio.Task[None]], keeping: set[str]) -> None:
         for key in telling.keys() - keeping:

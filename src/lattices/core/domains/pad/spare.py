@@ -102,7 +102,7 @@ class SparePads(Resident):
                 await self.refresh()
 
         if self._watching or self.file.path.exists():
-            self._binder.spawn(refresh())
+            self._binder.background.start(refresh())
 
     async def _active_layer(self) -> ActiveLayer | None:
         services, desktop = self._router.services, ""

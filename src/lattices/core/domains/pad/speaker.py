@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from lattices.core.api import LatticesError, Peer, Service
 from lattices.core.host import audio
+from lattices.core.host.background import Background
 from lattices.core.pad.earcons import REPEAT, Earcon, sound_of
 from lattices.core.pad.synth import Clip
 from lattices.core.pad.view import EarconDue
@@ -26,7 +27,7 @@ class Speaker(Service):
         self._system = system
         self._peer: Peer | None = None
         self._sounded: dict[tuple[Earcon, int | None], float] = {}
-        self._playing: set[asyncio.Task[None]] = set()
+        self._playing = Background()
         # Starting from the clock keeps serials rising across a restart.
         self._serial = int(time.time() * 1000)
 
@@ -56,12 +57,8 @@ class Speaker(Service):
                     log.warning("The pad's sound failed: %s", error)
                 self.problem = str(error)
 
-        task = asyncio.create_task(play())
-        self._playing.add(task)
-        task.add_done_callback(self._playing.discard)
-        return task
+        return self._playing.start(play())
 
     async def close(self) -> None:
-        for task in self._playing:
-            task.cancel()
-        await asyncio.gather(*self._playing, return_exceptions=True)
+        self._playing.cancel()
+        await self._playing.finished()

@@ -13,6 +13,7 @@ from lattices.core.api import Call, Event, Events, LatticesError, Peer, Service
 from lattices.core.domains.runs.folders import FORMAT, RUN_ID, Run, State, new_id, newest_first, timestamp
 from lattices.core.domains.runs.folders import Step as Step
 from lattices.core.domains.runs.room import Room
+from lattices.core.host.background import quietly
 from lattices.core.host.settings import Settings
 from lattices.core.link import home
 
@@ -41,11 +42,6 @@ class OpenRun:
     pictures: bool
     steps: int = 0
     used: float = field(default_factory=time.monotonic)
-
-
-async def _quietly(picture: Awaitable[object]) -> None:
-    with contextlib.suppress(LatticesError):
-        await picture
 
 
 class Runs(Service):
@@ -202,7 +198,7 @@ class Runs(Service):
         step.summary = step.summary[:_LONGEST_SUMMARY] if step.summary else None
         if picture and to.pictures and self.room.left:
             step.picture = f"step-{to.steps:04}.png"
-            task = asyncio.create_task(_quietly(picture(to.run.folder / step.picture)))
+            task = asyncio.create_task(quietly(picture(to.run.folder / step.picture)))
             self._developing[task] = to.run.id
             task.add_done_callback(self._developing.pop)
         to.run.append(step)

@@ -1,14 +1,14 @@
 """The daemon's hold on the Voice helper, which sees each caller on a connection of their own."""
 
 import asyncio
-import contextlib
 from typing import Any, ParamSpec, TypeVar
 
 import msgspec
 
-from lattices.core.api import Call, Events, Job, LatticesError, Model, Peer, job
+from lattices.core.api import Call, Events, Job, Model, Peer, job
 from lattices.core.api.events import EVENTS
 from lattices.core.api.services import Derived, Resident
+from lattices.core.host.background import Background
 from lattices.core.host.supervisor import Helper
 from lattices.core.link.channel import Channel
 
@@ -53,19 +53,14 @@ class Voice(Helper, Resident):
         super().__init__(events)
         self._kept: dict[Peer, _Line] = {}
         self._dialling = asyncio.Lock()
-        self._rejoining: asyncio.Task[None] | None = None
+        self._rejoining = Background()
         self._leased = False
         events.listen(self._note_lease, "voice.changed")
 
     async def start(self) -> None:
         """A helper that outlived the last daemon may be speaking, and its events are wanted."""
-
-        async def rejoin() -> None:
-            with contextlib.suppress(LatticesError):
-                await self.connect()
-
         if self.pid():
-            self._rejoining = asyncio.create_task(rejoin())
+            self._rejoining.attempt(self.connect())
 
     async def run_for(self, call: Call, job: Job[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
         """Like `run`, but the job's `Call` is the caller's, and its progress reaches them."""

@@ -1,0 +1,46 @@
+"""Work that nobody waits for."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Coroutine
+from typing import Any, TypeVar
+
+from lattices.core.link.errors import LatticesError
+
+T = TypeVar("T")
+
+
+async def quietly(work: Awaitable[object]) -> None:
+    """For work whose failure there is nobody to tell of."""
+    with contextlib.suppress(LatticesError):
+        await work
+
+
+class Background:
+    """Tasks that are kept until they end. The event loop holds one only weakly, and could lose it halfway."""
+
+    def __init__(self) -> None:
+        self._tasks: set[asyncio.Task[Any]] = set()
+
+    def __len__(self) -> int:
+        return len(self._tasks)
+
+    def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    def attempt(self, work: Coroutine[Any, Any, object]) -> None:
+        """Start work that may fail with a LatticesError."""
+        # Cancelled before its first step, the work would be reported as never awaited.
+        self.start(quietly(work)).add_done_callback(lambda _: work.close())
+
+    def cancel(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    async def finished(self) -> None:
+        """Wait for those that have been started. They go on if the waiter is cancelled."""
+        if self._tasks:
+            await asyncio.wait(self._tasks)
