@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from rig.clients import cli, cli_json, fails_with
 
 from lattices.core.host.configs import strict
-from lattices.core.host.edits import with_value
+from lattices.core.host.edits import END, with_value
 
 SCHEMAS = Path(__file__).parents[2] / "schemas"
 PLAIN = '{\n"layers": [\n{"id": "web", "label": "Café", "projects": [{"path": "~/café", "tile": "left"}]}\n]\n}\n'
@@ -113,3 +113,10 @@ def test_published_schemas_tell_good_files_from_bad(name, good, bad):
     jsonschema.validate(good, schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(bad, schema)
+
+
+@pytest.mark.parametrize("before", ["{}", '{"layers": null}', '{"Layers": [ // none yet\n]}'])
+def test_the_first_item_of_a_list_is_added_however_the_list_was_left(before):
+    edited = with_value(Path("x.json"), before.encode(), ["layers", END], {"id": "a"}).decode()
+    assert list(json.loads(strict(edited)).values()) == [[{"id": "a"}]]
+    assert ("none yet" in edited) == ("none yet" in before)

@@ -160,6 +160,12 @@ def test_settings_survive_a_restart_and_keep_other_keys(lattices, home):
     assert "settings.json:2" in lattices.settings.list().warning
 
 
+def test_a_setting_too_large_to_read_back_is_refused_and_the_others_still_work(lattices, agent):
+    with fails_with("too_large", "settings.json"):
+        agent.settings.set("projects.roots", ["/" + "x" * 999] * 1100)
+    assert lattices.settings.set("terminal", "foot").value == "foot"
+
+
 def test_the_log_is_bounded_and_holds_no_parameters(raw, lattices, home):
     raw.call("daemon.hello", agent="a" * 2000)
     for _ in range(1500):

@@ -3,6 +3,7 @@
 A byte-order mark, comments, trailing commas, keys in another letter case and quoted numbers are all accepted.
 """
 
+import asyncio
 import json
 import logging
 import re
@@ -86,6 +87,10 @@ def parse(path: Path, content: bytes, kind: type[T], *, exact: bool = False) -> 
         raise broken(path, line, problem + (f" at `{'.'.join(steps)}`" if steps else "")) from None
 
 
+def formatted(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
+
+
 def broken(path: Path, line: int, problem: str) -> LatticesError:
     return LatticesError("invalid_config", f"{path}:{line}: {problem}.", "Mend the file and call again.")
 
@@ -97,6 +102,8 @@ class ConfigFile(Generic[T]):
         self.path = Path(path)
         #: Why `last_good` last gave an earlier version, with the file and the line.
         self.problem: str | None = None
+        #: Held from reading the file to writing what follows from it.
+        self.writing = asyncio.Lock()
         self._kind = kind
         self._empty = empty
         self._copy = Path(home.path("last-good", self.path.name))
@@ -139,6 +146,17 @@ class ConfigFile(Generic[T]):
             write_atomically(copy, self._content, durable=False)
         self._copied = self._content
         return value
+
+    def check(self, content: bytes) -> T:
+        """Refuse new content that could not be read back."""
+        if len(content) > LARGEST_FILE:
+            message = f"{self.path} would be larger than {LARGEST_FILE >> 20} MiB."
+            raise LatticesError("too_large", message, "Store less in it, or remove something first.")
+        return parse(self.path, content, self._kind)
+
+    async def replace(self, value: T) -> None:
+        """Write the whole file anew. `edits.save` is for one in which people keep comments."""
+        await asyncio.to_thread(write_atomically, self.path, formatted(value))
 
     def where(self, steps: Sequence[str]) -> str:
         """The file and line of the value that these keys and indexes lead to, as in `workspace.json:7`."""

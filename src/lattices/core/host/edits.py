@@ -1,14 +1,20 @@
 """Changing one value in a JSON file that a person wrote. Their other keys, comments and line endings stay."""
 
+import asyncio
 import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from lattices.core.host import configs
+from lattices.core.host.files import write_atomically
+
+#: As the last step: after the last item of a list.
+END = "-"
+#: The keys and indexes that lead to a value, and what it is to be.
+Edit = tuple[Sequence[str], object]
+NEW_FILE = b'{\n  "version": 1\n}\n'
 
 
 def value_at(path: Path, content: bytes, steps: Sequence[str]) -> Any:
@@ -18,43 +24,66 @@ def value_at(path: Path, content: bytes, steps: Sequence[str]) -> Any:
 
 
 def with_value(path: Path, content: bytes, steps: Sequence[str], value: object) -> bytes:
-    """The content with a value at the end of these keys and indexes. The last may be new; all others must exist.
+    """The content with a value at the end of these keys and indexes. What is missing on the way is made.
 
-    None removes an object's key.
+    None removes the key or the item.
     """
     text = configs.text_of(path, content)
-    plain = configs.strict(text)
-    newline = "\r\n" if "\r\n" in text else "\n"
-    parent = configs.offset_of(plain, steps[:-1])
+    return _edited(text, steps, value).encode(json.detect_encoding(content))
+
+
+async def save(file: configs.ConfigFile[Any], *edits: Edit) -> None:
+    """Make these changes, unless the file could not be read with them. The caller holds `file.writing`."""
+    content = configs.read_bytes(file.path) or NEW_FILE
+    for steps, value in edits:
+        content = with_value(file.path, content, steps, value)
+    file.check(content)
+    await asyncio.to_thread(write_atomically, file.path, content)
+
+
+def _edited(text: str, steps: Sequence[str], value: object) -> str:
+    plain, key = configs.strict(text), steps[-1].casefold()
+    parent = _container_at(plain, steps[:-1])
+    if parent is None:
+        return text if value is None else _edited(text, steps[:-1], [value] if key == END else {steps[-1]: value})
     members = dict(configs.members(plain, parent))
-
     if value is None:
-        key = steps[-1].casefold()
-        return (
-            _without(text, plain, parent, members, key).encode(json.detect_encoding(content))
-            if key in members
-            else content
-        )
+        return _without(text, plain, parent, members, key) if key in members else text
+    if key in members:
+        start = members[key]
+        return text[:start] + _written(value, text, _indent_at(plain, start)) + text[_end_of(plain, start) :]
+    return _with_member(text, plain, parent, max(members.values(), default=None), steps[-1], value)
 
-    def written(indent: str) -> str:
-        return msgspec.json.format(msgspec.json.encode(value)).decode().replace("\n", newline + indent)
 
-    if (start := members.get(steps[-1].casefold())) is not None:
-        text = text[:start] + written(_indent_at(plain, start)) + text[_end_of(plain, start) :]
-        return text.encode(json.detect_encoding(content))
+def _container_at(plain: str, steps: Sequence[str]) -> int | None:
+    """Where the object or array that they lead to starts. None when it is missing or null."""
+    try:
+        at = configs.offset_of(plain, steps)
+    except KeyError:
+        return None
+    return None if steps and plain[at] not in "{[" else at
 
+
+def _newline(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
+
+
+def _written(value: object, text: str, indent: str) -> str:
+    return configs.formatted(value).decode().rstrip().replace("\n", _newline(text) + indent)
+
+
+def _with_member(text: str, plain: str, parent: int, last: int | None, key: str, value: object) -> str:
+    """The text with one more member after the last, indented like that one."""
     outer, closing = _indent_at(plain, parent), _end_of(plain, parent) - 1
-    last = max(members.values(), default=None)
     indent = _indent_at(plain, last) if last and "\n" in plain[parent:last] else outer + "  "
-    key = f"{json.dumps(steps[-1], ensure_ascii=False)}: " if plain[parent] == "{" else ""
-    head = text[:closing].rstrip()
+    label = f"{json.dumps(key, ensure_ascii=False)}: " if plain[parent] == "{" else ""
+    head, newline = text[:closing].rstrip(), _newline(text)
     if last:
         end = _end_of(plain, last)
         # The 0 keeps a trailing comma from being blanked along with the comments.
         if "," not in configs.strict(text[end:closing] + "0"):
             head = f"{head[:end]},{head[end:]}"
-    text = f"{head}{newline}{indent}{key}{written(indent)}{newline}{outer}{text[closing:]}"
-    return text.encode(json.detect_encoding(content))
+    return f"{head}{newline}{indent}{label}{_written(value, text, indent)}{newline}{outer}{text[closing:]}"
 
 
 def _without(text: str, plain: str, parent: int, members: dict[str, int], key: str) -> str:

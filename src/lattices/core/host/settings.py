@@ -1,15 +1,13 @@
 """Settings: declared by the domain that reads them, and kept in settings.json."""
 
-import asyncio
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Generic, TypeVar, cast
 
 import msgspec
 
 from lattices.core.api import Event, Events, LatticesError, Service
-from lattices.core.host.configs import ConfigFile, read_bytes
-from lattices.core.host.edits import with_value
-from lattices.core.host.files import write_atomically
+from lattices.core.host import edits
+from lattices.core.host.configs import ConfigFile
 from lattices.core.link import home
 
 T = TypeVar("T")
@@ -60,7 +58,6 @@ class SettingsChanged(Event):
 class Settings(Service):
     def __init__(self, events: Events) -> None:
         self._events = events
-        self._writing = asyncio.Lock()
         self._as_written = ConfigFile(home.path("settings.json"), dict[str, Any])
         self.file = ConfigFile(home.path("settings.json"), file_type())
 
@@ -74,13 +71,10 @@ class Settings(Service):
             checked = None if value is None else setting.check(value)
         except msgspec.ValidationError as error:
             raise LatticesError("invalid_params", f"{setting.name}: {error}.", setting.description) from None
-        async with self._writing:
-            path, written = self._as_written.path, self._as_written.read()
-            content = read_bytes(path) or b"{}\n"
-            if "version" not in written:
-                content = with_value(path, content, ["version"], FORMAT)
+        async with self._as_written.writing:
+            written = self._as_written.read()
+            changes: list[edits.Edit] = [] if "version" in written else [(["version"], FORMAT)]
             if setting.name not in written:  # it may be there in another letter case
-                content = with_value(path, content, [setting.name], None)
-            content = with_value(path, content, [setting.name], checked)
-            await asyncio.to_thread(write_atomically, path, content)
+                changes.append(([setting.name], None))
+            await edits.save(self._as_written, *changes, ([setting.name], checked))
         self._events.emit(SettingsChanged(setting.name))

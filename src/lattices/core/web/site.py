@@ -3,7 +3,6 @@
 import asyncio
 import importlib
 import logging
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import msgspec
@@ -12,7 +11,6 @@ from lattices.core.api import Events, LatticesError
 from lattices.core.api.router import Router
 from lattices.core.api.services import Resident
 from lattices.core.host.configs import ConfigFile
-from lattices.core.host.files import write_atomically
 from lattices.core.link import home
 from lattices.core.remote.addresses import private
 from lattices.core.remote.certificates import identity
@@ -77,8 +75,7 @@ class Site(Resident):
                 lan = await self._door(self.lan, private(plan.lan_address), plan.lan_port, opened, secure=True)
                 plan.lan_port = lan.port
             if plan != self.plan:
-                content = msgspec.json.format(msgspec.json.encode(plan)) + b"\n"
-                await asyncio.to_thread(write_atomically, Path(home.path("web.json")), content)
+                await self._file.replace(plan)
         except BaseException:
             for door in opened:
                 door.close()

@@ -15,7 +15,6 @@ from lattices.core.api.grants import Grant
 from lattices.core.domains.hosts.directory import Directory, checked
 from lattices.core.gateway.protocol import Knock, Listening, Pin
 from lattices.core.host.configs import ConfigFile
-from lattices.core.host.files import write_atomically
 from lattices.core.link import home
 from lattices.core.link.frames import FOLLOWER
 from lattices.core.link.hello import LOCAL
@@ -94,7 +93,6 @@ class PairedHosts(HostKind):
     def __init__(self) -> None:
         self._file = ConfigFile(home.path("gateways.json"), Pins)
         self._hosts: dict[str, GatewayHost] = {}
-        self._writing = asyncio.Lock()
 
     def names(self) -> list[str]:
         return list(self._file.read().hosts)
@@ -113,10 +111,9 @@ class PairedHosts(HostKind):
 
     async def keep(self, name: str, pin: Pin | None) -> None:
         """Connections made with an earlier pin end."""
-        async with self._writing:
+        async with self._file.writing:
             pins = {key: each for key, each in (self._file.read().hosts | {name: pin}).items() if each}
-            content = msgspec.json.format(msgspec.json.encode(Pins(hosts=pins))) + b"\n"
-            await asyncio.to_thread(write_atomically, self._file.path, content)
+            await self._file.replace(Pins(hosts=pins))
         if old := self._hosts.pop(name, None):
             await old.close()
 

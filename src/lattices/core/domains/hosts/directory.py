@@ -8,10 +8,9 @@ from typing import Any, Literal
 from lattices.core.api import LatticesError, Model, Peer, Service
 from lattices.core.api.events import EVENTS
 from lattices.core.api.services import Services
-from lattices.core.host import configs
+from lattices.core.host import configs, edits
 from lattices.core.host.background import Background
 from lattices.core.host.configs import ConfigFile
-from lattices.core.host.edits import with_value
 from lattices.core.host.files import write_atomically
 from lattices.core.host.login import Login
 from lattices.core.host.settings import Setting, Settings
@@ -79,9 +78,8 @@ class Directory(Service):
         path, written = self.file.path, self.file.read().hosts
         if twin := next((each for each in written if each != name and each.casefold() == name.casefold()), None):
             raise LatticesError("invalid_host", f"{twin} has been added.", "Spell it that way, or remove it first.")
-        content = configs.read_bytes(path) or b'{\n  "version": 1\n}\n'
-        content = content if written else with_value(path, content, ["hosts"], {})
-        write_atomically(path, with_value(path, content, ["hosts", name], added))
+        content = configs.read_bytes(path) or edits.NEW_FILE
+        write_atomically(path, edits.with_value(path, content, ["hosts", name], added))
 
     async def forget(self, name: str) -> None:
         self.store(name, None)

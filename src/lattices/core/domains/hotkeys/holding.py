@@ -57,8 +57,6 @@ class Hotkeys(Resident):
         #: Why no key is held although they are wanted.
         self.failure: LatticesError | None = None
         self.refused: dict[Chord, str] = {}
-        #: Held while the file is rewritten.
-        self.writing = asyncio.Lock()
         self._services = services
         self._settings = settings
         self._desks = desks

@@ -1,6 +1,5 @@
 """Reading and editing the hotkeys."""
 
-import asyncio
 import shutil
 import sys
 from pathlib import Path
@@ -14,13 +13,10 @@ from lattices.core.domains.bindings import signed
 from lattices.core.domains.hotkeys.holding import MODE, Hotkeys
 from lattices.core.domains.hotkeys.keymap import Hotkey, Keymap
 from lattices.core.domains.hotkeys.lines import Dialect, lines
-from lattices.core.host import configs
-from lattices.core.host.edits import with_value
-from lattices.core.host.files import write_atomically
+from lattices.core.host import edits
 from lattices.core.host.settings import Settings
 
 KeysText = Annotated[str, msgspec.Meta(min_length=1, max_length=60)]
-_NEW_FILE = b'{\n  "version": 1\n}\n'
 
 
 class HotkeyState(Model):
@@ -67,22 +63,13 @@ async def _listed(call: Call, hotkeys: Hotkeys, only: Chord | None = None) -> Ho
 
 async def _put(call: Call, hotkeys: Hotkeys, chord: Chord, written: dict[str, Any] | None) -> None:
     """Make this the file's only entry for a chord."""
-    async with hotkeys.writing:
-        path, keymap = hotkeys.file.path, hotkeys.file.read()
+    async with hotkeys.file.writing:
+        keymap = hotkeys.file.read()
         entries = {at: each for at, each in enumerate(keymap.bindings) if keymap.chord(each.keys) == chord}
         if any(each.author != call.agent for each in (*entries.values(), keymap.in_force().get(chord)) if each):
             call.require_person(f"change {chord.label}, which is not yours")
-        content = configs.read_bytes(path) or _NEW_FILE
-        for at in reversed(entries):
-            content = with_value(path, content, ["bindings", str(at)], None)
-        if written and (kept := len(keymap.bindings) - len(entries)):
-            content = with_value(path, content, ["bindings", str(kept)], written)
-        elif written:
-            content = with_value(path, content, ["bindings"], [written])
-        if len(content) > configs.LARGEST_FILE:
-            raise LatticesError("too_large", "The hotkeys would take more than 1 MiB.", "Remove some.")
-        configs.parse(path, content, Keymap)
-        await asyncio.to_thread(write_atomically, path, content)
+        removals = [(["bindings", str(at)], None) for at in reversed(entries)]
+        await edits.save(hotkeys.file, *removals, (["bindings", edits.END], written))
 
 
 def _bound(keymap: Keymap, keys: str) -> tuple[Chord, Hotkey]:

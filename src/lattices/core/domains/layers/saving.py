@@ -150,10 +150,8 @@ async def _write(
         written = edits.value_at(path, content, steps) if old.projects else []
         projects = [entry if at is None else _with_additions(entry, written[at]) for entry, at in entries]
         content = edits.with_value(path, content, steps, projects)
-    elif layers:
-        content = edits.with_value(path, content, ("layers", str(len(layers))), layer)
     else:
-        content = edits.with_value(path, content, ("layers",), [layer])
+        content = edits.with_value(path, content, ("layers", edits.END), layer)
     if len(content) > configs.LARGEST_FILE:
         raise configs.broken(path, 1, "with this layer the file would be too large to read")
     if before:

@@ -9,12 +9,12 @@ from typing import Any, Self
 
 import msgspec
 
-from lattices.core.api import Call, Derived, LatticesError, Model, Service, suggest, verb
+from lattices.core.api import Call, Derived, LatticesError, Model, suggest, verb
 from lattices.core.domains.bindings import signed
 from lattices.core.domains.mouse.bindings import ENABLED, Bindings
 from lattices.core.domains.mouse.rules import DEFAULTS, MouseConfig, MouseRule
 from lattices.core.host import configs
-from lattices.core.host.edits import with_value
+from lattices.core.host.edits import END, with_value
 from lattices.core.host.files import write_atomically
 from lattices.core.host.settings import Settings
 from lattices.core.link import home
@@ -56,28 +56,22 @@ class _Overview(Model):
     warning: str | None = None
 
 
-class _Writing(Service):
-    def __init__(self) -> None:
-        self.turn = asyncio.Lock()
-
-
 @dataclass
 class Editor(Derived):
     call: Call
     bindings: Bindings
     settings: Settings
-    writing: _Writing
 
     @classmethod
-    async def provide(cls, call: Call, bindings: Bindings, settings: Settings, writing: _Writing) -> Self:
-        return cls(call, bindings, settings, writing)
+    async def provide(cls, call: Call, bindings: Bindings, settings: Settings) -> Self:
+        return cls(call, bindings, settings)
 
     @property
     def path(self) -> Path:
         return self.bindings.file.path
 
     def content(self) -> bytes:
-        return configs.read_bytes(self.path) or _formatted(DEFAULTS)
+        return configs.read_bytes(self.path) or configs.formatted(DEFAULTS)
 
     async def state(self) -> MouseShortcuts:
         bindings = self.bindings
@@ -93,16 +87,14 @@ class Editor(Derived):
         """A rule as it is to be stored. Whatever an agent adds or alters becomes its own."""
         _read(given, MouseRule)
         # Compared as the file will be read, which is in any letter case.
-        if self.call.agent and configs.parse(self.path, _formatted(given), MouseRule) not in kept:
+        if self.call.agent and configs.parse(self.path, configs.formatted(given), MouseRule) not in kept:
             return signed(self.call, given)
         return given
 
     async def write(self, edit: Callable[[], bytes]) -> MouseShortcuts:
-        async with self.writing.turn:
+        async with self.bindings.file.writing:
             content = edit()
-            if len(content) > configs.LARGEST_FILE:
-                raise LatticesError("too_large", "The shortcuts would take more than 1 MiB.", "Remove some.")
-            ids = [each.id for each in configs.parse(self.path, content, MouseConfig).rules]
+            ids = [each.id for each in self.bindings.file.check(content).rules]
             if twice := next((each for each in ids if ids.count(each) > 1), None):
                 raise LatticesError("invalid_params", f"Two rules have the id {twice!r}.", "Rename one.")
             await asyncio.to_thread(_replace, self.path, content)
@@ -114,7 +106,7 @@ class Editor(Derived):
         def edit() -> bytes:
             kept = self.bindings.file.last_good().rules if self.call.agent else []
             rules = [self.signed(each, kept) for each in config.get("rules", ())]
-            return _formatted({"version": 1} | config | {"rules": rules})
+            return configs.formatted({"version": 1} | config | {"rules": rules})
 
         # The file is read in any letter case, so a second spelling would carry rules past the signing.
         if any(key != "rules" and key.casefold() == "rules" for key in config):
@@ -135,10 +127,6 @@ def _read(given: dict[str, Any], kind: Any) -> Any:
     except msgspec.ValidationError as error:
         hint = 'A rule is {id, trigger: {button, kind}, action: {type: "a.verb", params}}.'
         raise LatticesError("invalid_params", f"{str(error).replace('`$.', '`')[:300]}.", hint) from None
-
-
-def _formatted(config: object) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(config)) + b"\n"
 
 
 def _replace(path: Path, content: bytes) -> None:
@@ -235,10 +223,8 @@ async def upsert(editor: Editor, rule: dict[str, Any]) -> MouseShortcuts:
         kept, content = editor.bindings.file.read().rules, editor.content()
         stored = editor.signed(rule, kept)
         editor.bindings.binder.admit(read := _read(stored, MouseRule))
-        if not kept:
-            return with_value(editor.path, content, ["rules"], [stored])
-        index = next((at for at, each in enumerate(kept) if each.id == read.id), len(kept))
-        return with_value(editor.path, content, ["rules", str(index)], stored)
+        index = next((str(at) for at, each in enumerate(kept) if each.id == read.id), END)
+        return with_value(editor.path, content, ["rules", index], stored)
 
     return await editor.write(edit)
 

@@ -5,8 +5,6 @@ import contextlib
 from collections.abc import Iterable
 from typing import Literal
 
-import msgspec
-
 from lattices.core.api import Events, LatticesError, Model, job
 from lattices.core.api.services import Resident, Services
 from lattices.core.desktop.geometry import Rect
@@ -17,7 +15,6 @@ from lattices.core.domains.notes.texts import slug
 from lattices.core.domains.notes.workspaces import WorkspaceChanged, Workspaces
 from lattices.core.domains.ui.keeping import Keeper
 from lattices.core.host.configs import ConfigFile
-from lattices.core.host.files import write_atomically
 from lattices.core.link import home
 from lattices.core.link.channel import Channel
 
@@ -86,7 +83,7 @@ class Pinboard(Resident):
         #: The pins whose content their Blink has.
         self._sent: set[tuple[str, str]] = set()
         self._due: set[str] = set()
-        self._showing, self._saving = asyncio.Lock(), asyncio.Lock()
+        self._showing = asyncio.Lock()
         events.listen(lambda _, change: self._changed(change.id), NoteChanged.event)
         events.listen(lambda *_: self._changed(None), WorkspaceChanged.event)
         events.listen(lambda *_: self._drop_homeless(), DesktopChanged.event)
@@ -164,9 +161,8 @@ class Pinboard(Resident):
         return Content(text.title(pin.id), text.body, look.title or workspace or None, look.brand, problem)
 
     async def _save(self) -> None:
-        async with self._saving:
-            content = msgspec.json.format(msgspec.json.encode(PinsFile(1, list(self._pins.values())))) + b"\n"
-            await asyncio.to_thread(write_atomically, self._file.path, content)
+        async with self._file.writing:
+            await self._file.replace(PinsFile(1, list(self._pins.values())))
 
 
 @on_start

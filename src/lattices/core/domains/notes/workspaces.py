@@ -1,6 +1,5 @@
 """Named groups of notes. A note joins one through its front matter."""
 
-import asyncio
 from typing import Annotated, ClassVar
 
 import msgspec
@@ -10,9 +9,8 @@ from lattices.core.domains.notes import index
 from lattices.core.domains.notes.library import Library
 from lattices.core.domains.notes.texts import slug
 from lattices.core.domains.notes.verbs import NoteInfo, Title, list_notes
-from lattices.core.host.configs import ConfigFile, publish, read_bytes
-from lattices.core.host.edits import with_value
-from lattices.core.host.files import write_atomically
+from lattices.core.host import edits
+from lattices.core.host.configs import ConfigFile, publish
 from lattices.core.link import home
 
 Colour = Annotated[str, msgspec.Meta(pattern="^#[0-9a-fA-F]{6}$")]
@@ -62,23 +60,15 @@ class Workspaces(Service):
     def __init__(self, events: Events) -> None:
         self._events = events
         self.file = ConfigFile(home.path("note-workspaces.json"), WorkspacesFile)
-        self._writing = asyncio.Lock()
 
     def look(self, name: str | None) -> Look:
         return self.file.last_good().workspaces.get(name or "", Look())
 
     async def declare(self, name: str, **fields: str | None) -> None:
-        async with self._writing:
-            known, path = self.file.read().workspaces, self.file.path
-            content = read_bytes(path) or b'{\n  "version": 1\n}\n'
-            if not known:
-                content = with_value(path, content, ["workspaces"], {})
-            if name not in known:
-                content = with_value(path, content, ["workspaces", name], {})
-            for field, value in fields.items():
-                if value:
-                    content = with_value(path, content, ["workspaces", name, field], value)
-            await asyncio.to_thread(write_atomically, path, content)
+        async with self.file.writing:
+            self.file.read()  # a broken file is not edited
+            changes = [(["workspaces", name, field], value) for field, value in fields.items() if value]
+            await edits.save(self.file, *changes)
         self._events.emit(WorkspaceChanged(name))
 
 

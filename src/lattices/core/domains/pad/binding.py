@@ -1,19 +1,14 @@
 """Binding the spare pads."""
 
-import asyncio
 from typing import Any
 
 import msgspec
 
 from lattices.core.api import Call, LatticesError, Model, verb
 from lattices.core.domains.bindings import Binder, signed
-from lattices.core.domains.pad.spare import NAMES, Hue, Label, SpareBinding, SpareFile, SparePads, require_spare
+from lattices.core.domains.pad.spare import NAMES, Hue, Label, SpareBinding, SparePads, require_spare
 from lattices.core.domains.pad.surfaces import Surfaces
-from lattices.core.host import configs
-from lattices.core.host.edits import with_value
-from lattices.core.host.files import write_atomically
-
-_NEW_FILE = b'{\n  "version": 1\n}\n'
+from lattices.core.host import edits
 
 
 class SpareState(Model):
@@ -93,17 +88,8 @@ async def unbind(call: Call, spare: SparePads, surfaces: Surfaces, key: str) -> 
 
 
 async def _put(call: Call, spare: SparePads, key: str, written: dict[str, Any] | None) -> None:
-    async with spare.writing:
-        path, pads = spare.file.path, spare.file.read().pads
+    async with spare.file.writing:
+        pads = spare.file.read().pads
         if key in pads and pads[key].author != call.agent:
             call.require_person(f"change {key}, which is not yours")
-        content = configs.read_bytes(path) or _NEW_FILE
-        content = (
-            with_value(path, content, ["pads", key], written)
-            if pads
-            else with_value(path, content, ["pads"], {key: written})
-        )
-        if len(content) > configs.LARGEST_FILE:
-            raise LatticesError("too_large", "The spare pads would take more than 1 MiB.", "Bind less.")
-        configs.parse(path, content, SpareFile)
-        await asyncio.to_thread(write_atomically, path, content)
+        await edits.save(spare.file, (["pads", key], written))

@@ -56,7 +56,6 @@ def require_spare(key: str) -> None:
 class SparePads(Resident):
     def __init__(self, binder: Binder, router: Router, events: Events) -> None:
         self.file = ConfigFile(home.path("spare-pads.json"), SpareFile)
-        self.writing = asyncio.Lock()
         self.lights: list[SpareLight] = []
         #: Called when the lights have changed.
         self.watchers: list[Callable[[], None]] = []

@@ -2,10 +2,7 @@
 
 import asyncio
 import contextlib
-from pathlib import Path
 from typing import Literal, cast
-
-import msgspec
 
 from lattices.core.agents.frame import ACTION_KEYS
 from lattices.core.agents.models import AgentInfo, State
@@ -17,7 +14,6 @@ from lattices.core.domains.pad.runtime import Performance
 from lattices.core.domains.pad.spare import SparePads
 from lattices.core.domains.pad.speaker import Speaker
 from lattices.core.host.configs import ConfigFile
-from lattices.core.host.files import write_atomically
 from lattices.core.link import home
 from lattices.core.pad.earcons import Earcon, earcon_for
 from lattices.core.pad.experiences import PRETEND, Experience
@@ -195,8 +191,7 @@ class Surfaces(Resident):
                 raise LatticesError("agent_waiting", f"{each.label} is waiting for approval.", "Answer it first.")
 
     async def _remember(self, plan: Plan) -> None:
-        content = msgspec.json.format(msgspec.json.encode(plan)) + b"\n"
-        await asyncio.to_thread(write_atomically, Path(self._file.path), content)
+        await self._file.replace(plan)
         self.plan = plan
 
     async def _give_back(self) -> None:

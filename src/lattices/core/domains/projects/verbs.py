@@ -4,13 +4,12 @@ import asyncio
 import os
 from pathlib import Path
 
-import msgspec
-
 from lattices.core.api import Call, LatticesError, Model, PathText, verb
 from lattices.core.domains.projects.detection import Detection
 from lattices.core.domains.projects.importing import Import, source_for
 from lattices.core.domains.projects.project import FILE, PaneSpec, Project
 from lattices.core.domains.projects.trust import Trust
+from lattices.core.host import configs
 from lattices.core.host.files import write_atomically
 
 
@@ -62,8 +61,7 @@ def _initialise(file: Path, source: Path | None) -> Initialised:
         result, ensure = Initialised(str(file), imported.panes, str(source), imported.losses), imported.ensure
     else:
         result, ensure = Initialised(str(file), list(Project.read(folder).panes.values())), True
-    content = msgspec.json.format(msgspec.json.encode({"ensure": ensure, "panes": result.panes})) + b"\n"
-    write_atomically(file, content, mode=0o666)
+    write_atomically(file, configs.formatted({"ensure": ensure, "panes": result.panes}), mode=0o666)
     return result
 
 

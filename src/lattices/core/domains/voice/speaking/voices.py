@@ -1,6 +1,5 @@
 """Which voice speaks."""
 
-import asyncio
 import re
 from typing import Annotated, Literal
 
@@ -10,7 +9,6 @@ from lattices.core.api import Call, LatticesError, Model, Service
 from lattices.core.domains.voice.declaring import voice_verb
 from lattices.core.domains.voice.speaking.providers import OpenAi, Piper, Provider, ProviderName, System, VoiceInfo
 from lattices.core.host.configs import ConfigFile
-from lattices.core.host.files import write_atomically
 from lattices.core.link import home
 
 VoiceName = Annotated[str, msgspec.Meta(max_length=100, pattern=r"^[^/\x00]*$")]
@@ -44,7 +42,6 @@ class Voices(Service):
         self.providers: dict[ProviderName, Provider] = {each.name: each for each in (piper, openai, system)}
         self._piper = piper
         self._file = ConfigFile(home.path("voice.json"), _Stored)
-        self._writing = asyncio.Lock()
 
     @property
     def choice(self) -> Choice:
@@ -57,12 +54,11 @@ class Voices(Service):
         return found, voice or choice.preferred_voices.get(found.name) or found.default
 
     async def prefer(self, provider: ProviderName, voice: str) -> None:
-        async with self._writing:
+        async with self._file.writing:
             choice = self.choice
             voices = {name: each for name, each in (choice.preferred_voices | {provider: voice}).items() if each}
             speaking = provider if voice else "system" if choice.provider == provider else choice.provider
-            content = msgspec.json.format(msgspec.json.encode(_Stored(1, speaking, voices))) + b"\n"
-            await asyncio.to_thread(write_atomically, self._file.path, content)
+            await self._file.replace(_Stored(1, speaking, voices))
 
     def _owner(self, voice: str, choice: Choice) -> ProviderName:
         """Text goes to the endpoint only for a name that is surely its own: a slip of the pen stays on this machine."""
