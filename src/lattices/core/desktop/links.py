@@ -1,11 +1,10 @@
 """A process's connections to desktops: one per seat, made when first needed and again after it dies."""
 
-import asyncio
-from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from typing import Generic, TypeVar
 
 from lattices.core.desktop.port import Link, Seat
+from lattices.core.host.locks import Locks
 
 L = TypeVar("L", bound=Link)
 
@@ -14,7 +13,7 @@ class Links(Generic[L]):
     def __init__(self, connect: Callable[[Seat], Awaitable[L]]) -> None:
         self._connect = connect
         self._open: dict[tuple[str, ...], L] = {}
-        self._connecting: defaultdict[tuple[str, ...], asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._connecting = Locks[tuple[str, ...]]()
 
     async def to(self, seat: Seat) -> L:
         async with self._connecting[seat.address]:

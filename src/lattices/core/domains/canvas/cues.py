@@ -1,6 +1,5 @@
 """What Blink draws for other verbs without being asked. None of them waits for it, or fails for the lack of it."""
 
-import asyncio
 import os
 import time
 from collections.abc import Awaitable, Callable
@@ -14,6 +13,7 @@ from lattices.core.domains.canvas.blink import Blink, Screen
 from lattices.core.domains.canvas.drawings import Sketch, bounded, put_up
 from lattices.core.domains.computer.cursor import CursorAppearance, appearance
 from lattices.core.domains.desktop.desks import Desks
+from lattices.core.host.locks import Locks
 from lattices.core.host.settings import Setting, Settings
 
 CUES = Setting[bool]("ui.cues", bool, True, "Whether Blink shows the HUD, backdrops, cursors and the layer's name.")
@@ -78,7 +78,7 @@ class Cues(Resident):
         self._settings = settings
         self._events = events
         self._resting_until = 0.0
-        self._turns: dict[str | None, asyncio.Lock] = {}
+        self._turns = Locks[str | None]()
 
     @property
     def wanted(self) -> bool:
@@ -102,7 +102,7 @@ class Cues(Resident):
         self, desktop: str | None, show: Callable[[Screen], Awaitable[object]], call: Call | None = None
     ) -> None:
         """Cues for one desktop are shown in the order in which they were given."""
-        async with self._turns.setdefault(desktop, asyncio.Lock()):
+        async with self._turns[desktop]:
             try:
                 await show(self._blink.at(await self._desks.named(call or Call.by_nobody(), desktop)))
             except LatticesError as error:

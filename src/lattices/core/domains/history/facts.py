@@ -2,7 +2,6 @@
 
 import asyncio
 import sqlite3
-import weakref
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -11,6 +10,7 @@ import msgspec
 
 from lattices.core.api import Event, Events, Model
 from lattices.core.host.database import Database
+from lattices.core.host.locks import Locks
 
 T = TypeVar("T")
 
@@ -51,11 +51,11 @@ class Facts(Database):
         self._events = events
         self._known: dict[tuple[str, str], dict[str, str]] | None = None
         self._loading = asyncio.Lock()
-        self._turns = weakref.WeakValueDictionary[tuple[str, str], asyncio.Lock]()
+        self._turns = Locks[tuple[str, str]]()
 
     def turn(self, desktop: str, subject: str) -> asyncio.Lock:
         """Held from reading facts to writing those that follow from them."""
-        return self._turns.setdefault((desktop, subject), asyncio.Lock())
+        return self._turns[desktop, subject]
 
     async def all(self, desktop: str, topic: Topic[T]) -> dict[str, T]:
         """By id, oldest first. The values are the caller's to change."""

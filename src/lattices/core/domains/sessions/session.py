@@ -1,7 +1,6 @@
 """One project's session, for the length of one call."""
 
 import asyncio
-import weakref
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -13,6 +12,7 @@ from lattices.core.domains.sessions.panes import is_idle
 from lattices.core.domains.terminals.tmux import LIST_PANES, Command, Inventory, Pane, Tmux, failure, inventory_in
 from lattices.core.domains.worktrees.store import Record
 from lattices.core.domains.worktrees.workshop import Branch, Workshop
+from lattices.core.host.locks import Locks
 
 
 class TmuxChanged(Event):
@@ -31,10 +31,10 @@ class SessionLog(Service):
     def __init__(self, receipts: Receipts, events: Events) -> None:
         self._receipts = receipts
         self._events = events
-        self._turns = weakref.WeakValueDictionary[str, asyncio.Lock]()
+        self._turns = Locks[str]()
 
     def turn(self, session: str) -> asyncio.Lock:
-        return self._turns.setdefault(session, asyncio.Lock())
+        return self._turns[session]
 
     def announce(self, tmux: Tmux, now: Inventory) -> None:
         self._events.emit(TmuxChanged(len(now.sessions), list(now.sessions), tmux.desktop))

@@ -4,7 +4,6 @@ import asyncio
 import ctypes
 import gc
 import os
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +13,7 @@ import msgspec
 
 from lattices.core.api import Event, Events, LatticesError, Service
 from lattices.core.domains.voice.downloads import Advance, checksum_of, download, sha256
+from lattices.core.host.locks import Locks
 from lattices.core.host.login import Login
 from lattices.core.host.settings import Setting, Settings
 from lattices.core.link import home
@@ -75,7 +75,7 @@ class Models(Service):
         self._login = login
         self._loaded: dict[tuple[Path, ...], tuple[ModelFiles, asyncio.Task[Any]]] = {}
         self._timers: dict[tuple[Path, ...], asyncio.TimerHandle] = {}
-        self._fetching = defaultdict[ModelFiles, asyncio.Lock](asyncio.Lock)
+        self._fetching = Locks[ModelFiles]()
 
     @property
     def folder(self) -> Path:

@@ -3,7 +3,6 @@
 import asyncio
 import tempfile
 import time
-import weakref
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +16,7 @@ from lattices.core.domains.worktrees import copies
 from lattices.core.domains.worktrees.git import Checkout, Repository, git
 from lattices.core.domains.worktrees.store import Record, Records
 from lattices.core.host import programs
+from lattices.core.host.locks import Locks
 
 Branch = Annotated[str, msgspec.Meta(max_length=200, pattern=r"^[^-\x00][^\x00]*$")]
 _SETUP_SECONDS = 1800
@@ -30,10 +30,10 @@ class Workshop(Service):
         self.records = records
         self.trust = trust
         self._receipts = receipts
-        self._turns = weakref.WeakValueDictionary[object, asyncio.Lock]()
+        self._turns = Locks[Path]()
 
-    def turn(self, at: object) -> asyncio.Lock:
-        return self._turns.setdefault(at, asyncio.Lock())
+    def turn(self, folder: Path) -> asyncio.Lock:
+        return self._turns[folder]
 
     async def open(
         self, call: Call, source: Project, branch: str, env: programs.Environment, port: int | None = None

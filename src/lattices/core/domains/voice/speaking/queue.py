@@ -8,13 +8,13 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
-from weakref import WeakKeyDictionary
 
 from lattices.core.api import Event, Events, LatticesError, Model, Peer, Service
 from lattices.core.domains.voice.speaking.leases import SpeakerHolder, SpeakerLeases
 from lattices.core.domains.voice.speaking.providers import ProviderName
 from lattices.core.domains.voice.speaking.takes import Take
 from lattices.core.host.audio import Playback
+from lattices.core.host.locks import Locks
 from lattices.core.host.programs import Environment
 
 log = logging.getLogger(__name__)
@@ -99,20 +99,17 @@ class SpeechQueue(Service):
         self.current: Entry | None = None
         self.waiting: list[Entry] = []
         self.recent = deque[Speech](maxlen=_RECENT)
+        #: Held while a caller's text is made ready, so that those sent together are queued in their order.
+        self.preparing = Locks[Peer]()
         self._events = events
         self._leases = leases
         self._playing: asyncio.Task[None] | None = None
-        self._doors = WeakKeyDictionary[Peer, asyncio.Lock]()
         self._hushes = 0
         leases.on_change = self._go_on
 
     @property
     def state(self) -> QueueState:
         return "idle" if not self.current else "paused" if self.current.state == "paused" else "speaking"
-
-    def door(self, peer: Peer) -> asyncio.Lock:
-        """Held while a text is made ready, so that those sent together are queued in their order."""
-        return self._doors.setdefault(peer, asyncio.Lock())
 
     def add(self, entry: Entry) -> None:
         own = sum(each.agent == entry.agent for each in self.waiting)

@@ -82,7 +82,7 @@ async def say(
     $ lattices voice say "Build finished"
     $ lattices voice say "$(cat summary.md)" --voice en_US-john-medium --rate 1.3 --wait
     """
-    async with queue.door(call.peer):
+    async with queue.preparing[call.peer]:
         paragraphs, env = await _words(text), await audio.environment(call.peer)
         maker, voice = voices.meant(provider, voice)
         await speaker(env)
