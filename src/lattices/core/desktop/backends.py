@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import importlib
-import os
 import socket
 import struct
 from collections.abc import Mapping
@@ -12,6 +11,7 @@ from pathlib import Path
 from types import ModuleType
 
 from lattices.core.api import LatticesError
+from lattices.core.host import xdg
 
 _PACKAGES = ("x11", "sway", "hyprland", "gnome", "kde")
 _CREDENTIALS = struct.Struct("3i")
@@ -74,16 +74,8 @@ def part_for(env: Mapping[str, str], part: str) -> ModuleType:
     return importlib.import_module(f"{__package__}.{known()[name].borrows.get(part, f'{name}.{part}')}")
 
 
-def runtime_folder(env: Mapping[str, str]) -> Path:
-    return Path(env.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}")
-
-
-def data_folder(env: Mapping[str, str]) -> Path:
-    return Path(env.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
-
-
 def wayland_socket(env: Mapping[str, str]) -> Path:
-    return runtime_folder(env) / env["WAYLAND_DISPLAY"]
+    return xdg.runtime_folder(env) / env["WAYLAND_DISPLAY"]
 
 
 def listener_of(path: Path) -> int | None:

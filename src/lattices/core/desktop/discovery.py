@@ -6,7 +6,8 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from lattices.core.desktop.backends import listener_of, runtime_folder
+from lattices.core.desktop.backends import listener_of
+from lattices.core.host import xdg
 from lattices.core.link.hello import SEAT_VARIABLES
 
 
@@ -20,7 +21,7 @@ def any_session(env: Mapping[str, str]) -> dict[str, str]:
 def completed(env: Mapping[str, str]) -> dict[str, str]:
     """With what the session's own programs have besides. XWayland's DISPLAY leads to its compositor."""
     if env.get("WAYLAND_DISPLAY"):
-        socket = runtime_folder(env) / env["WAYLAND_DISPLAY"]
+        socket = xdg.runtime_folder(env) / env["WAYLAND_DISPLAY"]
         whole = {"XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"} <= env.keys()
         pid = None if whole else listener_of(socket)
         return (_of_session(socket, pid) if pid else {}) | dict(env)
@@ -34,7 +35,7 @@ def completed(env: Mapping[str, str]) -> dict[str, str]:
 
 
 def _compositors(env: Mapping[str, str]) -> dict[Path, int]:
-    sockets = sorted(each for each in runtime_folder(env).glob("wayland-*") if not each.suffix)
+    sockets = sorted(each for each in xdg.runtime_folder(env).glob("wayland-*") if not each.suffix)
     return {socket: pid for socket in sockets if (pid := listener_of(socket)) is not None}
 
 

@@ -11,6 +11,7 @@ from dbus_fast.aio import MessageBus
 from lattices.core.api import LatticesError
 from lattices.core.desktop import backends
 from lattices.core.desktop.port import PATIENCE, Link, Seat, frozen
+from lattices.core.host import xdg
 
 _BUS = "org.freedesktop.DBus"
 
@@ -28,7 +29,7 @@ class Refusal(LatticesError):
 
 
 def address_of(seat: Seat) -> str:
-    return seat.env.get("DBUS_SESSION_BUS_ADDRESS") or f"unix:path={backends.runtime_folder(seat.env)}/bus"
+    return seat.env.get("DBUS_SESSION_BUS_ADDRESS") or f"unix:path={xdg.runtime_folder(seat.env)}/bus"
 
 
 class Peer(Link):

@@ -11,7 +11,7 @@ from collections.abc import AsyncIterator
 from subprocess import DEVNULL, PIPE
 
 from lattices.core.api import LatticesError, Peer, Service
-from lattices.core.host import programs
+from lattices.core.host import programs, xdg
 from lattices.core.host.login import Login
 from lattices.core.host.programs import Environment
 
@@ -40,7 +40,7 @@ class Audio(Service):
     async def environment(self, peer: Peer | None = None) -> dict[str, str]:
         """What pacat, parec and pactl need to find the person's sound server, even for a caller that was stripped."""
         env = await self._login.environment()
-        env.setdefault("XDG_RUNTIME_DIR", f"/run/user/{os.getuid()}")
+        env["XDG_RUNTIME_DIR"] = str(xdg.runtime_folder(env))
         for known in (os.environ, peer.env if peer else {}):
             env |= {name: value for name, value in known.items() if name.startswith("PULSE_")}
         return env | {"LC_ALL": "C.UTF-8", "LANGUAGE": ""}

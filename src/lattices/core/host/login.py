@@ -8,7 +8,7 @@ import re
 import shlex
 
 from lattices.core.api import LatticesError, Service
-from lattices.core.host import programs
+from lattices.core.host import programs, xdg
 from lattices.core.link.hello import SEAT_VARIABLES
 
 log = logging.getLogger(__name__)
@@ -49,7 +49,7 @@ class Login(Service):
 
     async def of_service_manager(self) -> dict[str, str]:
         """What the user's systemd holds now. Graphical sessions publish their display there."""
-        runtime = self._seed.get("XDG_RUNTIME_DIR", f"/run/user/{os.getuid()}")
+        runtime = str(xdg.runtime_folder(self._seed))
         systemctl = programs.which("systemctl", self._seed)
         if not (systemctl and os.path.exists(f"{runtime}/systemd/private")):
             return {}

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from lattices.core.api import LatticesError, suggest
+from lattices.core.host import xdg
 from lattices.core.link import home
 from lattices.core.pad import documents
 from lattices.core.pad.profiles import Profile
@@ -22,7 +23,7 @@ class Entry(NamedTuple):
 
 def user_folders() -> list[Path]:
     """Ours, and then the places where Pad-Lattice looks."""
-    config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    config = xdg.config_folder(os.environ)
     listed = filter(os.path.isabs, os.environ.get("PAD_LATTICE_PROFILE_PATH", "").split(os.pathsep))
     return [Path(home.path("pad-profiles")), config / "pad-lattice" / "profiles", *map(Path, listed)]
 

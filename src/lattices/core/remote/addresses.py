@@ -3,9 +3,9 @@
 import ipaddress
 import socket
 import sys
-from pathlib import Path
 
 from lattices.core.api import LatticesError
+from lattices.core.host.sockets import tcp_sockets
 
 # Wired and wireless interfaces, which leaves out bridges, containers and tunnels.
 _PHYSICAL = ("wl", "en", "eth")
@@ -65,11 +65,9 @@ def user_at(far: tuple[str, int], near: tuple[str, int]) -> int | None:
     if sys.platform != "linux":
         return None
     ends = [f"{int.from_bytes(socket.inet_aton(host), sys.byteorder):08X}:{port:04X}" for host, port in (far, near)]
-    # An IPv6 socket can reach an IPv4 address too, and is then listed in the second table.
-    for table in filter(Path.exists, (Path("/proc/net/tcp"), Path("/proc/net/tcp6"))):
-        with table.open() as rows:
-            for row in rows:
-                if ends[0] in row and (fields := row.split())[1].endswith(ends[0]) and fields[2].endswith(ends[1]):
-                    # A socket that its owner has closed is listed as root's, with no inode.
-                    return int(fields[7]) if fields[9] != "0" else -1
+    # An IPv6 socket can reach an IPv4 address too, which is then the end of its own.
+    for each in tcp_sockets(ends[0]):
+        if each.local.endswith(ends[0]) and each.remote.endswith(ends[1]):
+            # A socket that its owner has closed is listed as root's, with no inode.
+            return each.uid if each.inode else -1
     return None

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import click
 
+from lattices.core.host import xdg
 from lattices.core.link import home
 from lattices.core.link.errors import LatticesError
 from lattices.core.link.hello import agent_in_environment
 from lattices.surfaces.cli.calls import call, call_and_stay
-from lattices.surfaces.setup import places, shims
+from lattices.surfaces.setup import places
 from lattices.surfaces.setup.ledger import Ledger, Part
 
 _HOST_UNIT = "lattices-host.service"
@@ -88,7 +89,7 @@ def setup(yes: bool, dry_run: bool) -> None:
 
 def _host_unit() -> list[Path]:
     """The unit of docs/remote.md, and the links that enable it."""
-    units = shims.config_folder() / "systemd/user"
+    units = xdg.config_folder(os.environ) / "systemd/user"
     return [*units.glob(f"*.wants/{_HOST_UNIT}"), *filter(os.path.lexists, [units / _HOST_UNIT])]
 
 

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from lattices.core.host import xdg
 from lattices.core.link import home
 from lattices.surfaces.launchers import LAUNCHERS, SHIMS
 from lattices.surfaces.setup.formats import MARK
@@ -60,10 +61,6 @@ def shim(name: str) -> Part:
     return Part(f"Plain `{name}` under Lattices", Path(home.path(SHIMS, name)), "file", text, 0o755)
 
 
-def config_folder() -> Path:
-    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-
-
 def path_lines() -> Iterator[Part]:
     """A line for the person's shell, and for each other that they have set up.
 
@@ -79,7 +76,11 @@ def path_lines() -> Iterator[Part]:
         ("bash", user / ".bashrc", posix),
         (own if own not in ("zsh", "fish") else "sh", next(filter(Path.exists, logins), user / ".profile"), posix),
         ("zsh", Path(os.environ.get("ZDOTDIR") or user, ".zshrc"), posix),
-        ("fish", config_folder() / "fish/config.fish", f'test "$PATH[1]" = {word}; or set -gx PATH {word} $PATH'),
+        (
+            "fish",
+            xdg.config_folder(os.environ) / "fish/config.fish",
+            f'test "$PATH[1]" = {word}; or set -gx PATH {word} $PATH',
+        ),
     ]
     for shell, path, line in files:
         if shell == own or path.exists():

@@ -8,11 +8,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from lattices.core.api import LatticesError
-from lattices.core.desktop.backends import data_folder
 from lattices.core.desktop.gnome import formats
 from lattices.core.desktop.port import Seat, unsupported
 from lattices.core.desktop.session_bus import SessionBus
-from lattices.core.host import programs
+from lattices.core.host import programs, xdg
 from lattices.core.host.files import write_atomically
 
 _FIX = "Run `lattices doctor --fix`, then log out and in again."
@@ -71,7 +70,7 @@ async def why_absent(seat: Seat) -> LatticesError:
 
 
 def _folder(env: Mapping[str, str]) -> Path:
-    return data_folder(env) / "gnome-shell" / "extensions" / formats.UUID
+    return xdg.data_folder(env) / "gnome-shell" / "extensions" / formats.UUID
 
 
 def _stale_files(folder: Path, version: int) -> dict[str, str]:

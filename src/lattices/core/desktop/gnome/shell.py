@@ -9,10 +9,10 @@ from typing import Any
 import msgspec
 
 from lattices.core.api import LatticesError
-from lattices.core.desktop import backends
 from lattices.core.desktop.gnome import setup
 from lattices.core.desktop.port import PATIENCE, Link, Seat, frozen
 from lattices.core.desktop.scripted import Report
+from lattices.core.host import xdg
 
 _PROTOCOL = 1
 _LONGEST_LINE = 1 << 28
@@ -43,7 +43,7 @@ class Shell(Link):
 
     @classmethod
     async def connect(cls, seat: Seat) -> "Shell":
-        path = backends.runtime_folder(seat.env) / "lattices" / f"gnome-{Path(seat.env['WAYLAND_DISPLAY']).name}"
+        path = xdg.runtime_folder(seat.env) / "lattices" / f"gnome-{Path(seat.env['WAYLAND_DISPLAY']).name}"
         try:
             self = cls(*await asyncio.open_unix_connection(path, limit=_LONGEST_LINE))
         except OSError:

@@ -19,6 +19,7 @@ import time
 from pathlib import Path
 
 from lattices.core.desktop.hidden import config_overlay, reservation
+from lattices.core.host import xdg
 from lattices.core.link import pidlock
 
 TYPE_CHECKING = False
@@ -72,7 +73,7 @@ class Keeper:
         } | ({"LATTICES_AGENT": order["agent"]} if order["agent"] else {})
 
     def open(self) -> None:
-        configs = self._folder / "config", Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+        configs = self._folder / "config", xdg.config_folder(os.environ)
         config_overlay.make(*configs)
         self._cleanup.callback(config_overlay.keep_new_settings, *configs)
         fields = (b"", b"", b"MIT-MAGIC-COOKIE-1", os.urandom(16))

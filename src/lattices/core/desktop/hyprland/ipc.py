@@ -8,13 +8,14 @@ from pathlib import Path
 
 from lattices.core.desktop import backends
 from lattices.core.desktop.port import PATIENCE, Seat, frozen, unsupported
+from lattices.core.host import xdg
 
 _REQUESTS, _EVENTS = ".socket.sock", ".socket2.sock"
 
 
 def folder_of(seat: Seat) -> Path:
     """HYPRLAND_INSTANCE_SIGNATURE may be missing, or be that of an earlier Hyprland or of another."""
-    pid, instances = backends.compositor_of(seat.env), backends.runtime_folder(seat.env) / "hypr"
+    pid, instances = backends.compositor_of(seat.env), xdg.runtime_folder(seat.env) / "hypr"
     named = [instances / name] if (name := seat.env.get("HYPRLAND_INSTANCE_SIGNATURE")) else []
     for folder in (*named, *instances.glob("*")):
         if backends.listener_of(folder / _EVENTS) == pid:

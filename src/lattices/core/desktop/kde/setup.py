@@ -15,8 +15,8 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from pathlib import Path
 from subprocess import PIPE
 
-from lattices.core.desktop.backends import data_folder
 from lattices.core.desktop.port import Seat, unsupported
+from lattices.core.host import xdg
 from lattices.core.host.files import write_atomically
 
 _ENTRY = """[Desktop Entry]
@@ -69,11 +69,11 @@ async def tries(to: str) -> AsyncIterator[None]:
 
 
 def _entry(env: Mapping[str, str]) -> Path:
-    return data_folder(env) / "applications" / "lattices-kwin.desktop"
+    return xdg.data_folder(env) / "applications" / "lattices-kwin.desktop"
 
 
 def _folder(env: Mapping[str, str]) -> Path:
-    return data_folder(env) / "lattices" / "kwin"
+    return xdg.data_folder(env) / "lattices" / "kwin"
 
 
 def _permitted_program() -> Path:

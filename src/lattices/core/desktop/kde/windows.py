@@ -17,6 +17,7 @@ from lattices.core.desktop import backends, peer
 from lattices.core.desktop.kde import BACKEND
 from lattices.core.desktop.port import PATIENCE, Seat, frozen
 from lattices.core.desktop.scripted import Report, Scripted
+from lattices.core.host import xdg
 
 _SCRIPTING = "/Scripting", "org.kde.kwin.Scripting"
 # KWin gives up on a call after 25 seconds. Renewing it would wake both sides for ever, so it is let go, and the next
@@ -33,7 +34,7 @@ _decode = msgspec.json.Decoder(Report).decode
 
 
 async def connect(seat: Seat) -> "KdeWindows":
-    system = KdeWindows(await peer.Peer.connect(seat, "org.kde.KWin"), backends.runtime_folder(seat.env))
+    system = KdeWindows(await peer.Peer.connect(seat, "org.kde.KWin"), xdg.runtime_folder(seat.env))
     await system.begin()
     return system
 

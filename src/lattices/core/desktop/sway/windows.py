@@ -16,6 +16,7 @@ from lattices.core.desktop.sway.sizes import Sizes
 from lattices.core.desktop.wayland import picker
 from lattices.core.desktop.wayland.client import Connection
 from lattices.core.desktop.wayland.damage import Damage
+from lattices.core.host import xdg
 
 #: sway itself waits 0.2 seconds for an app to take a new size.
 _REDRAW = 0.3
@@ -39,7 +40,7 @@ async def connect(seat: Seat) -> "SwayWindows":
 def socket_of(seat: Seat, pid: int) -> Path:
     """SWAYSOCK may be missing, or name the socket of an earlier sway or of another."""
     named = [Path(seat.env["SWAYSOCK"])] if seat.env.get("SWAYSOCK") else []
-    for path in (*named, *backends.runtime_folder(seat.env).glob("sway*.sock")):
+    for path in (*named, *xdg.runtime_folder(seat.env).glob("sway*.sock")):
         if backends.listener_of(path) == pid:
             return path
     raise unsupported(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lattices.core.api import LatticesError, nearest
-from lattices.core.host import programs
+from lattices.core.host import programs, xdg
 from lattices.core.host.programs import Environment
 
 _ESCAPES = {"s": " ", "n": "\n", "t": "\t", "r": "\r", "\\": "\\"}
@@ -105,7 +105,7 @@ def named(app: str, entries: list[Entry]) -> Entry:
 
 
 def _folders(env: Environment) -> Iterator[Path]:
-    yield Path(env.get("XDG_DATA_HOME") or f"{env['HOME']}/.local/share", "applications")
+    yield xdg.data_folder(env) / "applications"
     for folder in (env.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":"):
         if folder:
             yield Path(folder, "applications")

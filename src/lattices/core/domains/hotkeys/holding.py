@@ -11,7 +11,6 @@ import msgspec
 
 from lattices.core.api import Call, Event, Events, LatticesError
 from lattices.core.api.services import Resident, Services
-from lattices.core.desktop import backends
 from lattices.core.desktop.hotkeys import Chord, Grabs
 from lattices.core.desktop.port import Seat, open_grabs
 from lattices.core.domains.bindings import Binder, RuleAction
@@ -19,6 +18,7 @@ from lattices.core.domains.computer.floor import Floors
 from lattices.core.domains.computer.leases import ATTENTION
 from lattices.core.domains.desktop.desks import Desks
 from lattices.core.domains.hotkeys.keymap import STOP, Hotkey, Keymap
+from lattices.core.host import xdg
 from lattices.core.host.configs import ConfigFile
 from lattices.core.host.files import write_atomically
 from lattices.core.host.settings import Setting, Settings, SettingsChanged
@@ -154,7 +154,7 @@ class Hotkeys(Resident):
 
     def _watch_for_return(self, seat: Seat) -> None:
         """GNOME's extension ends when the screen is locked, and leaves a mark in this folder when it is back."""
-        if (folder := backends.runtime_folder(seat.env) / "lattices").is_dir():
+        if (folder := xdg.runtime_folder(seat.env) / "lattices").is_dir():
             self._watch(folder)
 
     def _watch(self, folder: Path) -> None:

@@ -1,27 +1,23 @@
-"""The TCP ports that are listened on. psutil would read the kernel's whole table again for each process."""
+"""The TCP ports that are listened on."""
 
 import contextlib
 import os
 from collections.abc import Iterable, Iterator, Mapping
 
-_LISTEN = "0A"
+from lattices.core.host.sockets import LISTENING, TcpSocket, tcp_sockets
 
 
-def _listeners() -> Iterator[tuple[str, str, int]]:
-    """Each one's inode, address as the kernel writes it, and port."""
-    for table in ("/proc/net/tcp", "/proc/net/tcp6"):
-        with contextlib.suppress(FileNotFoundError), open(table) as rows:
-            listeners = (row.split() for row in rows if f" {_LISTEN} " in row)
-            yield from ((each[9], each[1][:-5], int(each[1][-4:], 16)) for each in listeners if each[3] == _LISTEN)
+def _listeners() -> Iterator[TcpSocket]:
+    return (each for each in tcp_sockets(f" {LISTENING} ") if each.state == LISTENING)
 
 
 def listening() -> dict[str, int]:
     """By the name that the socket has among a process's files."""
-    return {f"socket:[{inode}]": port for inode, _, port in _listeners()}
+    return {f"socket:[{each.inode}]": each.port for each in _listeners()}
 
 
 def on_every_address() -> set[int]:
-    return {port for _, address, port in _listeners() if not address.strip("0")}
+    return {each.port for each in _listeners() if each.is_on_every_address}
 
 
 def ports_of(pids: Iterable[int], sockets: Mapping[str, int]) -> list[int]:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
-from lattices.core.host import programs
+from lattices.core.host import programs, xdg
 from lattices.core.host.files import write_atomically
 from lattices.core.link import home
 
@@ -49,7 +49,7 @@ def command() -> list[str]:
 
 def _files(env: Mapping[str, str]) -> dict[Via, list[Path]]:
     """The last of each is the one that makes it start."""
-    config = Path(env.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    config = xdg.config_folder(env)
     units = config / "systemd/user"
     return {
         "systemd": [units / "lattices.service", units / f"{_SESSION}.wants/lattices.service"],
