@@ -33,7 +33,8 @@ class Derived:
     """An argument made anew for each call by the class's async `provide` classmethod.
 
     `provide` is read like a handler: its services are injected, and its other parameters become
-    parameters of every verb that asks for the class.
+    parameters of every verb that asks for the class. A dataclass with no `provide` is given its fields
+    in the same way, except those that have a default.
     """
 
 

@@ -55,9 +55,11 @@ class Signature:
         self.parameters: dict[str, Parameter] = {}
         self._sources: dict[str, Signature | type[Call] | type[Service] | None] = {}
         hints = get_type_hints(handler, include_extras=True)
-        self.result: Any = hints["return"]
+        self._is_class = isinstance(handler, type)
+        self.result: Any = handler if self._is_class else hints["return"]
         for name, parameter in inspect.signature(handler).parameters.items():
-            self._add(name, hints[name], parameter.default)
+            if not self._is_class or parameter.default is parameter.empty:
+                self._add(name, hints[name], parameter.default)
         for name, description in self.docstring.parameters.items():
             self.parameters[name].description = description
 
@@ -66,7 +68,7 @@ class Signature:
         if Call in bases or Service in bases:
             self._sources[name] = kind
         elif Derived in bases:
-            derived = self._sources[name] = Signature(kind.provide)
+            derived = self._sources[name] = Signature(getattr(kind, "provide", kind))
             self.parameters |= derived.parameters
         else:
             self._sources[name] = None
@@ -82,4 +84,5 @@ class Signature:
                 arguments[name] = await source.invoke(params, call, services)
             else:
                 arguments[name] = services.get(source) if issubclass(source, Service) else call
-        return await self.handler(**arguments)
+        made = self.handler(**arguments)
+        return made if self._is_class else await made

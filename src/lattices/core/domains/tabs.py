@@ -2,7 +2,7 @@
 
 import secrets
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal
 
 import msgspec
 
@@ -90,10 +90,6 @@ _ACTIVE = Topic("active tab stack", str)
 class Stacks(Derived):
     stage: Stage
     placer: Placer
-
-    @classmethod
-    async def provide(cls, stage: Stage, placer: Placer) -> Self:
-        return cls(stage, placer)
 
     async def open(self) -> list[_Kept]:
         """The stacks that have a window left."""

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 from lattices.core.api import Call, Derived, Events, LatticesError, Model, job
 from lattices.core.api.services import Resident, Services
@@ -29,11 +29,6 @@ class Visit(Derived):
 
     call: Call
     services: Services
-
-    @classmethod
-    async def provide(cls, call: Call, services: Services) -> Self:
-        """The daemon's connection."""
-        return cls(call, services)
 
     def on_leaving(self, undo: Callable[[], object]) -> None:
         if undo not in self.call.peer.on_close:

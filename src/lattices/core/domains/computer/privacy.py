@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Self
 
 from lattices.core.api import Derived, LatticesError
 from lattices.core.api.services import Services
@@ -34,13 +33,10 @@ def private_windows(settings: Settings) -> Denial:
 
 @dataclass
 class Privacy(Derived):
+    """What this caller may see."""
+
     desk: Desk
     services: Services
-
-    @classmethod
-    async def provide(cls, desk: Desk, services: Services) -> Self:
-        """What this caller may see."""
-        return cls(desk, services)
 
     @property
     def private(self) -> Denial:

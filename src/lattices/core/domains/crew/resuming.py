@@ -3,7 +3,6 @@
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
 
 import msgspec
 
@@ -45,10 +44,6 @@ class Homecoming(Derived):
     orders: Orders
     workshop: Workshop
     log: SessionLog
-
-    @classmethod
-    async def provide(cls, call: Call, posts: Posts, orders: Orders, workshop: Workshop, log: SessionLog) -> Self:
-        return cls(call, posts, orders, workshop, log)
 
     async def lost(self, tmux: Tmux) -> list[Post]:
         """Those whose folder has been removed have nowhere to come back to."""

@@ -6,7 +6,7 @@ import itertools
 import secrets
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -76,12 +76,6 @@ class Foreman(Derived):
     homecoming: Homecoming
     desks: Desks
     settings: Settings
-
-    @classmethod
-    async def provide(
-        cls, call: Call, board: Switchboard, orders: Orders, homecoming: Homecoming, desks: Desks, settings: Settings
-    ) -> Self:
-        return cls(call, board, orders, homecoming, desks, settings)
 
     async def session(self, folder: Path, worktree: str | None) -> BranchSession:
         """Always on the person's tmux server, so that an agent does not end with the one that started it."""

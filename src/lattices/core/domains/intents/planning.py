@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import msgspec
 
@@ -56,10 +56,6 @@ class Planner(Derived):
     surroundings: Surroundings
     endpoint: Endpoint
     settings: Settings
-
-    @classmethod
-    async def provide(cls, caller: Caller, surroundings: Surroundings, endpoint: Endpoint, settings: Settings) -> Self:
-        return cls(caller, surroundings, endpoint, settings)
 
     async def plan(
         self, text: str, snapshot: Snapshot | None = None, history: Sequence[object] = (), *, offline: bool = False

@@ -2,7 +2,7 @@
 
 import secrets
 from dataclasses import dataclass
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
 import msgspec
 
@@ -96,10 +96,6 @@ SESSION_LAYERS = Topic("session layer", Kept)
 class Shelf(Derived):
     stage: Stage
     placer: Placer
-
-    @classmethod
-    async def provide(cls, stage: Stage, placer: Placer) -> Self:
-        return cls(stage, placer)
 
     async def layers(self) -> list[Kept]:
         return list((await self.stage.all(SESSION_LAYERS)).values())

@@ -7,7 +7,6 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Self
 
 from lattices.core.api import Call, Derived, LatticesError
 from lattices.core.desktop.scene import Window
@@ -59,20 +58,6 @@ class Starter(Derived):
     installed: list[entries.Entry] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     claims: Claims = field(default_factory=Claims)
-
-    @classmethod
-    async def provide(
-        cls,
-        call: Call,
-        tmux: Tmux,
-        workshop: Workshop,
-        log: SessionLog,
-        settings: Settings,
-        facts: Facts,
-        asks: Approvals,
-        homecoming: Homecoming,
-    ) -> Self:
-        return cls(call, tmux, workshop, log, settings, facts, asks, homecoming)
 
     async def read_apps(self) -> None:
         self.installed = self.installed or await asyncio.to_thread(entries.installed, self.tmux.env)

@@ -2,7 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from typing import Literal
 
 from lattices.core.api import Derived, LatticesError, Model
 from lattices.core.desktop.geometry import Rect
@@ -67,10 +67,6 @@ class Switch(Derived):
     launched: set[Item] = field(default_factory=set)
     failures: dict[Item, str] = field(default_factory=dict)
     notes: dict[Item, str | None] = field(default_factory=dict)
-
-    @classmethod
-    async def provide(cls, stage: Stage, starter: Starter, presets: Presets, library: Library) -> Self:
-        return cls(stage, starter, presets, library)
 
     async def to(
         self, layer: Arrangement, mode: Mode, *, dry_run: bool = False, first: Item | None = None

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import msgspec
 
@@ -61,10 +61,6 @@ class Editor(Derived):
     call: Call
     bindings: Bindings
     settings: Settings
-
-    @classmethod
-    async def provide(cls, call: Call, bindings: Bindings, settings: Settings) -> Self:
-        return cls(call, bindings, settings)
 
     @property
     def path(self) -> Path:

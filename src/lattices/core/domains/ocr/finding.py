@@ -3,7 +3,7 @@
 import itertools
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Self
+from typing import Annotated
 
 from lattices.core.api import Derived, Model, verb
 from lattices.core.api.models import RARE
@@ -66,10 +66,6 @@ class Past(Derived):
 
     scope: Scope
     period: Period
-
-    @classmethod
-    async def provide(cls, scope: Scope, period: Period) -> Self:
-        return cls(scope, period)
 
     @property
     def store(self) -> Store:

@@ -1,7 +1,6 @@
 """The verbs that move and raise one window."""
 
 from dataclasses import dataclass
-from typing import Self
 
 from lattices.core.api import Derived, LatticesError, Model, verb
 from lattices.core.desktop.geometry import Rect
@@ -44,10 +43,6 @@ class Resolved(Model):
 class Placer(Derived):
     desk: Desk
     presets: Presets
-
-    @classmethod
-    async def provide(cls, desk: Desk, presets: Presets) -> Self:
-        return cls(desk, presets)
 
     async def frame(self, window: Window | None, placement: Placement, display: int | None) -> Rect:
         """Where a placement is: on the display given, or else on the window's own."""

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import time
 from dataclasses import dataclass
-from typing import Self
 
 from lattices.core.api import Call, Derived, LatticesError, Model, Service, job
 from lattices.core.api.router import Router
@@ -29,10 +28,6 @@ class _Mouth(Derived):
     router: Router
     queue: SpeechQueue
     leases: SpeakerLeases
-
-    @classmethod
-    async def provide(cls, call: Call, router: Router, queue: SpeechQueue, leases: SpeakerLeases) -> Self:
-        return cls(call, router, queue, leases)
 
 
 @job
