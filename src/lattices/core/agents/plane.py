@@ -19,6 +19,7 @@ from lattices.core.agents.models import (
 from lattices.core.agents.sessions import Session, Subscription
 from lattices.core.agents.slots import Slots
 from lattices.core.api import LatticesError
+from lattices.core.api.wording import counted
 
 DEBOUNCE = 0.25
 MOST_AGENTS = 1000
@@ -155,7 +156,7 @@ class ControlPlane:
             raise _unavailable(answer.action, request.label)
         asked = len(request.questions)
         if answer.action == "approve" and (len(answer.answers) != asked or not all(answer.answers)):
-            message = f"The request has {asked} question{'s' * (asked != 1)}, and takes one answer for each."
+            message = f"The request has {counted(asked, 'question')}, and takes one answer for each."
             raise LatticesError("answers_required", message, "Give `answers`, in the order of the questions.")
         self._withdraw(subscription)
         self._consume(subscription)

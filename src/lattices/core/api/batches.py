@@ -11,6 +11,7 @@ from lattices.core.api.calls import Call
 from lattices.core.api.models import Model, Text
 from lattices.core.api.router import Router
 from lattices.core.api.spelling import suggest
+from lattices.core.api.wording import complaint
 from lattices.core.link.errors import LatticesError
 
 MOST_STEPS = 500
@@ -80,7 +81,7 @@ class Batch:
         try:
             framing = msgspec.convert(step, _Framing)
         except msgspec.ValidationError as error:
-            raise LatticesError("invalid_params", f"{error}.".replace("`$.", "`"), "Mend the step.") from None
+            raise LatticesError("invalid_params", f"{complaint(error)}.", "Mend the step.") from None
         own = {name: value for name, value in step.items() if name not in _Framing.__struct_encode_fields__}
         given = {name: value for group in self.shared for name, value in self._chosen(group, own).items()}
         texts = {"contains": framing.expect, "notContains": framing.expect_gone}

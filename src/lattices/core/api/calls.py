@@ -45,9 +45,9 @@ class Call:
     partly_done: bool = False
 
     @classmethod
-    def by_nobody(cls) -> "Call":
-        """For what the daemon does on the person's behalf, with no connection behind it."""
-        return cls(Peer(lambda method, params: None), lambda message: None)
+    def by_nobody(cls, agent: str | None = None, surface: str = "rpc") -> "Call":
+        """For what the daemon does on behalf of the person or an agent, with no connection behind it."""
+        return cls(Peer(lambda method, params: None, agent=agent, surface=surface), lambda message: None)
 
     @property
     def agent(self) -> str | None:

@@ -11,6 +11,7 @@ from lattices.core.api.calls import Call
 from lattices.core.api.services import Services
 from lattices.core.api.signatures import Handler, Signature
 from lattices.core.api.spelling import nearest
+from lattices.core.api.wording import complaint
 from lattices.core.link.errors import LatticesError
 
 H = TypeVar("H", bound=Handler)
@@ -58,8 +59,8 @@ class Verb:
         try:
             return msgspec.convert(given, self.params)
         except msgspec.ValidationError as error:
-            problem = str(error).replace("`$.", "`").replace("Object missing required field", "It needs")
-            raise LatticesError("invalid_params", f"{self.name}: {problem[:300]}.", self._takes()) from None
+            problem = complaint(error).replace("Object missing required field", "It needs")
+            raise LatticesError("invalid_params", f"{self.name}: {problem}.", self._takes()) from None
 
     async def run(self, params: msgspec.Struct, call: Call, services: Services) -> Any:
         return await self.signature.invoke(params, call, services)

@@ -7,6 +7,7 @@ from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
 from lattices.core.api import Service
+from lattices.core.api.wording import clipped
 from lattices.core.blink.cursor import Pointers
 from lattices.core.blink.loop import spawn
 from lattices.core.blink.marks import Badge, accent_of, breakable, within
@@ -88,7 +89,7 @@ class _Asking(QWidget):
             spawn(shell.daemon.call(verb, {"request": question.id}))
 
         self.who, wish = _Line("strong"), _Line("muted")
-        task = question.task[:_LONGEST_QUESTION] + "…" * (len(question.task) > _LONGEST_QUESTION)
+        task = clipped(question.task, _LONGEST_QUESTION)
         self.approve = button("Approve", lambda: answer("agents.approve"), "approve", name=f"Approve {question.agent}")
         reject = button("Reject", lambda: answer("agents.reject"), "reject", name=f"Reject {question.agent}")
         column, answers = QVBoxLayout(self), QHBoxLayout()

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from lattices.core.api import Call, LatticesError, Model, Peer, Service
+from lattices.core.api import Call, LatticesError, Model, Service
 from lattices.core.api.router import Router
 from lattices.core.domains.desktop.person import PersonsSession
 from lattices.core.domains.history.receipts import one_request
@@ -103,10 +103,6 @@ def signed(call: Call, written: dict[str, Any]) -> dict[str, Any]:
     return {key: each for key, each in written.items() if key.casefold() != "author"} | {"author": call.agent}
 
 
-def _call_of(bound: Bound, surface: str) -> Call:
-    return Call(Peer(lambda method, params: None, agent=bound.author, surface=surface), lambda message: None)
-
-
 class Binder(Service):
     def __init__(self, router: Router) -> None:
         self._router = router
@@ -116,7 +112,7 @@ class Binder(Service):
     def admit(self, bound: Bound) -> None:
         """Raise unless its verbs exist, take those parameters, and are its author's to call."""
         for move in (*bound.moves(), *bound.moves_on_release()):
-            self._router.admit(*move, _call_of(bound, "rpc"))
+            self._router.admit(*move, Call.by_nobody(bound.author))
 
     def obstacle(self, bound: Bound) -> str | None:
         try:
@@ -131,7 +127,7 @@ class Binder(Service):
         """Start its verbs. `name`, such as "hotkey Ctrl+Alt+Z", is for `release` and for telling of a failure."""
         self.release(name)
         released = self._down[name] = asyncio.Event()
-        self.background.start(self._run(name, bound, _call_of(bound, surface), released, done))
+        self.background.start(self._run(name, bound, Call.by_nobody(bound.author, surface), released, done))
 
     def release(self, name: str) -> None:
         if released := self._down.pop(name, None):

@@ -26,6 +26,11 @@ class Database(Service):
         self._thread = ThreadPoolExecutor(1, self.file)
         self._connection: sqlite3.Connection | None = None
 
+    @property
+    def exists(self) -> bool:
+        """Until something has been stored there is no file, and a reader need not make one."""
+        return bool(self._connection) or os.path.exists(home.path(self.file))
+
     async def query(self, sql: str, *values: object) -> list[Any]:
         return await self.transact(lambda database: database.execute(sql, values).fetchall())
 

@@ -3,6 +3,7 @@
 import os
 import secrets
 from pathlib import Path
+from typing import BinaryIO
 
 from lattices.core.link.errors import LatticesError
 
@@ -15,13 +16,28 @@ def output_path(path: Path, *suffixes: str) -> Path:
     return path
 
 
+def private(path: str, flags: int) -> int:
+    """An `opener` for a file that only its owner may read."""
+    return os.open(path, flags, 0o600)
+
+
+def open_terminal(tty: str) -> BinaryIO:
+    """To ask a terminal about itself, without waiting for it or making it this process's own."""
+    return open(os.open(tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK), "rb", buffering=0)
+
+
+def draft_in(folder: Path) -> Path:
+    """A hidden name for a file until it is whole."""
+    return folder / f".lattices-{secrets.token_hex(6)}"
+
+
 def write_atomically(path: Path, content: bytes, *, mode: int = 0o600, durable: bool = True) -> None:
     """Replace a file's content. A symbolic link keeps pointing at it, and an existing file keeps its mode.
 
     `durable` waits for the disk, so that a power cut leaves the old content or the new.
     """
     path = path.resolve()
-    draft = path.with_name(f".lattices-{secrets.token_hex(6)}")
+    draft = draft_in(path.parent)
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             if path.exists():

@@ -5,6 +5,7 @@ import contextlib
 import os
 import shutil
 import signal
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
@@ -24,6 +25,11 @@ class Finished(NamedTuple):
 
 def which(program: str, env: Environment) -> str | None:
     return shutil.which(program, path=env.get("PATH", os.defpath))
+
+
+def lattices() -> str:
+    """This installation's own command, for a shell whose PATH may lack it."""
+    return shutil.which("lattices", path=Path(sys.executable).parent) or "lattices"
 
 
 def require(program: str, env: Environment) -> str:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from lattices.core.api import Service
+from lattices.core.host.files import open_terminal
 
 if TYPE_CHECKING:
     from asyncinotify import Inotify, Watch
@@ -48,7 +49,7 @@ class Watches(Service):
         """
         typists = self._typists.setdefault(by, [])
         asyncio.get_running_loop().add_signal_handler(by, self._tell_typists, by)
-        with open(os.open(tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK), "rb", buffering=0) as terminal:
+        with open_terminal(tty) as terminal:
             fcntl.fcntl(terminal, fcntl.F_SETSIG, by)
             fcntl.fcntl(terminal, fcntl.F_SETOWN, os.getpid())
             fcntl.fcntl(terminal, fcntl.F_SETFL, os.O_ASYNC | os.O_NONBLOCK)

@@ -9,6 +9,7 @@ from lattices.core.agents.frame import PadFrame
 from lattices.core.agents.models import Action, AgentInfo, AgentRequest, Answer
 from lattices.core.agents.wording import agent_text, one_line, roll_text
 from lattices.core.api import Call, Count, Model, verb
+from lattices.core.api.wording import counted
 from lattices.core.domains.agents.decisions import Decision
 from lattices.core.domains.agents.switchboard import Switchboard
 
@@ -46,7 +47,7 @@ class AgentsStatus(Model):
 
     def __str__(self) -> str:
         counts = {"waiting": self.waiting, "running": self.states.get("running"), "unread": self.unread}
-        parts = [f"{self.agents} agent{'s' * (self.agents != 1)}", *(f"{n} {what}" for what, n in counts.items() if n)]
+        parts = [counted(self.agents, "agent"), *(f"{n} {what}" for what, n in counts.items() if n)]
         return ", ".join(parts) + (f"; {one_line(self.next.label)} is next" if self.next else "")
 
 

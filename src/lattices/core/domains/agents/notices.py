@@ -7,6 +7,7 @@ from lattices.core.agents.models import AgentRequest
 from lattices.core.agents.wording import one_line
 from lattices.core.api import Call, LatticesError
 from lattices.core.api.services import Resident
+from lattices.core.api.wording import clipped
 from lattices.core.domains.agents.hooks import Harnesses
 from lattices.core.domains.agents.switchboard import Switchboard
 from lattices.core.domains.desktop.person import PersonsSession
@@ -56,7 +57,7 @@ class Notices(Resident):
             await bus.dismiss(self._notification)
             self._notification = 0
             return
-        body = one_line(request.summary[:_LONGEST_BODY]) + "…" * (len(request.summary) > _LONGEST_BODY)
+        body = one_line(clipped(request.summary, _LONGEST_BODY))
         if others := len(self._board.plane.waiting) - 1:
             body += f"\n{others} more waiting"
         title = f"{one_line(request.label)} {'has a question' if request.questions else 'needs approval'}"

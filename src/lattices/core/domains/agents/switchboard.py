@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import logging
-import os
 import secrets
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
@@ -20,7 +19,6 @@ from lattices.core.api import Event, Events, LatticesError, suggest
 from lattices.core.api.services import Resident
 from lattices.core.domains.agents.decisions import Decision, Decisions, Outcome
 from lattices.core.host.background import Background
-from lattices.core.link import home
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +79,7 @@ class Switchboard(Resident):
         self._timer: asyncio.TimerHandle | None = None
 
     async def start(self) -> None:
-        if os.path.exists(home.path(self._decisions.file)):
+        if self._decisions.exists:
             self._stored_accents = await self._decisions.accents()
             self.plane.slots.remembered |= self._stored_accents
 

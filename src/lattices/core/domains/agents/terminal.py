@@ -17,10 +17,10 @@ from lattices.core.domains.desktop.desks import Desks
 from lattices.core.domains.terminals.process_table import Process
 from lattices.core.domains.terminals.survey import Survey
 from lattices.core.domains.terminals.tmux import Command, Tmux, pressing
+from lattices.core.host.files import open_terminal
 
 #: Somebody who typed this many seconds ago is still there. The kernel notes a terminal's input only every 8.
 RECENT = 10
-_SHELLS = ("sh", "dash", "bash", "zsh", "fish")
 _LOCAL_MODES = 3
 _TO_SHOW, _BETWEEN_LOOKS = 2, 0.02
 
@@ -38,7 +38,7 @@ def harness_behind(hook: int | None, name: str) -> Process | None:
     for process in parents:
         if name in (process.name, *(os.path.basename(word).partition(".")[0] for word in process.argv[:2])):
             return process
-        if process.name not in _SHELLS:
+        if not process.is_shell:
             break
     return None
 
@@ -85,7 +85,7 @@ class AgentTerminal:
         if not process or process.tty != self.tty or process.group != process.foreground:
             return False
         try:
-            with open(os.open(self.tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK), "rb", buffering=0) as terminal:
+            with open_terminal(self.tty) as terminal:
                 return not termios.tcgetattr(terminal)[_LOCAL_MODES] & termios.ICANON
         except (OSError, termios.error):
             return False

@@ -81,7 +81,7 @@ async def focus(
 
 async def _show(pane: Pane, survey: Survey, desk: Desk | None, terminal_setting: str) -> Window | None:
     """Show a session that no window shows: in a new terminal, or with no desktop in an attached client."""
-    attach = [survey.tmux.require(), "-u", "-S", pane.socket, "attach-session", "-t", pane.session_id]
+    attach = survey.tmux.attaching(pane.socket, pane.session_id)
     if desk and desk.seat.name == (survey.tmux.desktop or ""):
         return await open_window(desk, emulator(terminal_setting, await desk.environment()) + attach, bool, _TO_OPEN)
     if not survey.inventory.clients:

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import os
 import subprocess
 import time
 from pathlib import Path
@@ -13,6 +12,7 @@ from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.masks import Afterimage, Denial, blank
 from lattices.core.desktop.port import Camera, Seat, WindowSystem, open_camera, open_window_system
 from lattices.core.desktop.unveiling import grab_area
+from lattices.core.host.files import private
 
 if TYPE_CHECKING:
     from lattices.core.desktop.port import Pixels
@@ -84,7 +84,7 @@ class Reel:
 
     async def _run(self) -> None:
         try:
-            with open(self.recording.path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:  # noqa: ASYNC230
+            with open(self.recording.path, "wb", opener=private) as file:  # noqa: ASYNC230
                 pipes = {"stdin": subprocess.PIPE, "stdout": file, "stderr": subprocess.PIPE}
                 command = _command(self._order, self.recording.frame)
                 ffmpeg = await asyncio.to_thread(lambda: subprocess.Popen(command, pipesize=1 << 20, **pipes))  # type: ignore[call-overload]

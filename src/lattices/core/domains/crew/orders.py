@@ -5,11 +5,8 @@ import contextlib
 import os
 import re
 import shlex
-import shutil
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import msgspec
 
@@ -24,6 +21,7 @@ from lattices.core.domains.agents.terminal import AgentTerminal
 from lattices.core.domains.crew.posts import Post, Roster, server_of
 from lattices.core.domains.terminals.process_table import Process
 from lattices.core.domains.terminals.tmux import Tmux, typing, unformatted
+from lattices.core.host import programs
 from lattices.core.host.background import Background
 from lattices.core.link import home
 from lattices.core.link.errors import missing_harness
@@ -58,8 +56,7 @@ class Order:
     @property
     def command(self) -> str:
         """The space keeps it out of most shells' history."""
-        program = shutil.which("lattices", path=Path(sys.executable).parent) or "lattices"
-        launching = [program, self.post.harness, f"--order={self.post.id}"]
+        launching = [programs.lattices(), self.post.harness, f"--order={self.post.id}"]
         return " " + shlex.join(["env", f"LATTICES_HOME={home.path()}", *launching])
 
     async def in_new_window(self, tmux: Tmux, *, select: bool) -> None:

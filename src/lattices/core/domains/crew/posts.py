@@ -1,7 +1,6 @@
 """Where each launched agent sits and which conversation it holds, kept for as long as it has not been quit."""
 
 import asyncio
-import os
 import time
 from functools import cache
 from pathlib import Path
@@ -17,7 +16,6 @@ from lattices.core.domains.agents.hooks import Harnesses, Launcher
 from lattices.core.domains.agents.switchboard import AgentsChanged, Switchboard
 from lattices.core.domains.terminals.process_table import Process
 from lattices.core.host.database import Database
-from lattices.core.link import home
 
 #: An agent whose tmux server outlives it by this many seconds was quit. In a shutdown, both go.
 GRACE = 2
@@ -65,7 +63,7 @@ class Posts(Database):
     migrations = ("CREATE TABLE posts (id TEXT PRIMARY KEY, post BLOB NOT NULL, at REAL NOT NULL)",)
 
     async def all(self) -> list[Post]:
-        if not os.path.exists(home.path(self.file)):
+        if not self.exists:
             return []
         await self.query("DELETE FROM posts WHERE at < ?", time.time() - _KEPT_SECONDS)
         rows = await self.query("SELECT post FROM posts ORDER BY rowid")

@@ -5,6 +5,7 @@ import socket
 
 from lattices import __version__
 from lattices.core.api import Call, LatticesError, Model, Service
+from lattices.core.api.wording import counted
 from lattices.core.browser.finding import executable
 from lattices.core.desktop.hidden.registry import NEEDS, HiddenDesktops
 from lattices.core.domains.agents.switchboard import Switchboard
@@ -46,7 +47,7 @@ class HostStatus(Model):
         if self.error:
             return f"{self.name} ({self.via}): " + str(self.error).replace("\n", "\n  ")
         facts = [f"Lattices {self.version}", self.desktop or "no screen"]
-        facts += [f"{n} {what}{'s' * (n != 1)}" for what, n in self._counts().items() if n]
+        facts += [counted(n, what) for what, n in self._counts().items() if n]
         facts += [f"{self.round_trip_ms:g} ms away"] if self.round_trip_ms else []
         lines = f"{self.name} ({self.via}): {', '.join(facts)}", f"  {' '.join(self.capabilities)}"
         return "\n".join("".join(filter(str.isprintable, each)) for each in lines)

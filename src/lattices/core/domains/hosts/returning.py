@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import re
-import secrets
 import shutil
 from collections import deque
 from datetime import datetime
@@ -14,7 +13,7 @@ import msgspec
 from lattices.core.api import Call, LatticesError, Service
 from lattices.core.domains.capture.recording import new_video
 from lattices.core.domains.hosts.serving import PIECE, Piece, Served
-from lattices.core.host.files import output_path
+from lattices.core.host.files import draft_in, output_path
 from lattices.core.link import home
 from lattices.core.remote.circuits import Circuit
 
@@ -75,7 +74,7 @@ def _with_paths(result: bytes, moved: dict[str, str]) -> bytes:
 
 async def _receive(circuit: Circuit, first: Piece, here: Path, call: Call) -> None:
     size, here = first.size or 0, here.resolve()
-    draft = here.with_name(f".lattices-{secrets.token_hex(6)}")
+    draft = draft_in(here.parent)
     try:
         if size > LARGEST_FILE:
             raise LatticesError("too_large", f"It is larger than {LARGEST_FILE >> 30} GiB.")

@@ -1,8 +1,5 @@
 """Reading and editing the hotkeys."""
 
-import shutil
-import sys
-from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
@@ -13,7 +10,7 @@ from lattices.core.domains.bindings import signed
 from lattices.core.domains.hotkeys.holding import MODE, Hotkeys
 from lattices.core.domains.hotkeys.keymap import Hotkey, Keymap
 from lattices.core.domains.hotkeys.lines import Dialect, lines
-from lattices.core.host import edits
+from lattices.core.host import edits, programs
 from lattices.core.host.settings import Settings
 
 KeysText = Annotated[str, msgspec.Meta(min_length=1, max_length=60)]
@@ -201,5 +198,4 @@ async def config(hotkeys: Hotkeys, dialect: Dialect = "hyprland") -> Text:
 
     $ lattices hotkeys config hyprland
     """
-    program = shutil.which("lattices", path=Path(sys.executable).parent) or "lattices"
-    return Text("\n".join(lines(dialect, program, hotkeys.file.last_good().in_force())))
+    return Text("\n".join(lines(dialect, programs.lattices(), hotkeys.file.last_good().in_force())))

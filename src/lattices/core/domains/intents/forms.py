@@ -5,6 +5,7 @@ from typing import Any, Literal
 import msgspec
 
 from lattices.core.api import LatticesError, Model
+from lattices.core.api.wording import complaint
 from lattices.core.phrases import Intent
 
 
@@ -46,5 +47,4 @@ def step_of(given: dict[str, Any]) -> Intent:
         return Intent(action.intent or "tile_window", (action.target or _Target()).slots() | args | action.slots)
     except (ValueError, msgspec.ValidationError) as error:
         hint = 'An action is {intent, slots}, or {type: "window.place", target, args}.'
-        problem = str(error).replace("`$.", "`")[:300]
-        raise LatticesError("invalid_params", f"An action cannot be read: {problem}.", hint) from None
+        raise LatticesError("invalid_params", f"An action cannot be read: {complaint(error)}.", hint) from None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 from lattices.core.api import Derived, LatticesError, Model, verb
+from lattices.core.api.wording import counted
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.scene import Display, Pose, Space, Window
 from lattices.core.domains.apps import entries
@@ -121,7 +122,7 @@ async def distribute(
         members = [each for each in windows if display is not None or each.display == index]
         area = await placer.frame(None, region, index)
         frames |= zip(members, cells(len(members), area, strategy), strict=True)
-    summary = f"Arranged {len(frames)} window{'s' * (len(frames) != 1)}"
+    summary = f"Arranged {counted(len(frames), 'window')}"
     receipt = await desk.change(summary, {each: Pose(frame) for each, frame in frames.items()}, dry_run=dry_run)
     wids, got = [each.wid for each in receipt.mutations], [each.after or each.to for each in receipt.mutations]
     return Distributed(selection.scope, strategy, len(wids), wids, got, receipt.verified, receipt)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import msgspec
 
-from lattices.core.api import Call, Event, Events, LatticesError, Peer
+from lattices.core.api import Call, Event, Events, LatticesError
 from lattices.core.api.router import Router
 from lattices.core.api.services import Resident
 from lattices.core.desktop.buttons import Buttons
@@ -91,7 +91,7 @@ class Bindings(Resident):
         return bool(self._held and self._held[1].alive)
 
     async def start(self) -> None:
-        self._events.subscriptions(Peer(lambda method, params: self._changed())).add(SettingsChanged.event)
+        self._events.listen(lambda *_: self._changed(), SettingsChanged.event)
         if self._settings.get(ENABLED):
             self._changed()
 

@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from lattices.core.api import Call, Derived, LatticesError, Model, suggest, verb
+from lattices.core.api.wording import complaint
 from lattices.core.domains.bindings import signed
 from lattices.core.domains.mouse.bindings import ENABLED, Bindings
 from lattices.core.domains.mouse.rules import DEFAULTS, MouseConfig, MouseRule
@@ -122,7 +123,7 @@ def _read(given: dict[str, Any], kind: Any) -> Any:
         return msgspec.convert(given, kind)
     except msgspec.ValidationError as error:
         hint = 'A rule is {id, trigger: {button, kind}, action: {type: "a.verb", params}}.'
-        raise LatticesError("invalid_params", f"{str(error).replace('`$.', '`')[:300]}.", hint) from None
+        raise LatticesError("invalid_params", f"{complaint(error)}.", hint) from None
 
 
 def _replace(path: Path, content: bytes) -> None:

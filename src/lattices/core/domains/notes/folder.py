@@ -19,7 +19,7 @@ import msgspec
 from lattices.core.api import LatticesError
 from lattices.core.domains.notes.texts import NoteText, slug
 from lattices.core.domains.notes.unseen import Unseen
-from lattices.core.host.files import write_atomically
+from lattices.core.host.files import draft_in, write_atomically
 
 SUFFIX = ".md"
 LARGEST_NOTE = 4 << 20
@@ -83,7 +83,7 @@ def _await_writers(file: BinaryIO) -> None:
 @contextlib.contextmanager
 def _drafted(folder: Path, content: bytes) -> Iterator[Path]:
     """A whole file that is no note yet."""
-    draft = folder / f".lattices-{secrets.token_hex(6)}"
+    draft = draft_in(folder)
     write_atomically(draft, content)
     try:
         yield draft

@@ -2,6 +2,7 @@
 
 from lattices.core.api import verb
 from lattices.core.api.services import Services
+from lattices.core.api.wording import clipped
 from lattices.core.domains.canvas.blink import Canvas
 from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.notes import pins, verbs
@@ -28,7 +29,7 @@ async def entries(services: Services) -> list[MenuEntry]:
     recent = (await verbs.list_notes(library, limit=_RECENT)).notes if library.path.exists() else []
 
     def toggle(note: verbs.NoteInfo) -> MenuEntry:
-        pinned, label = bool(board.get("", note.id)), note.title[:50] + "…" * (len(note.title) > 50)
+        pinned, label = bool(board.get("", note.id)), clipped(note.title, 50)
         return MenuEntry(label, "canvas.unpin" if pinned else "canvas.pin", {"id": note.id}, pinned)
 
     unpinning = [MenuEntry("Unpin all", "canvas.unpin", {"all": True})] if board.on("") else []

@@ -11,6 +11,7 @@ from lattices.core.agents.models import AgentInfo, AgentRequest
 from lattices.core.agents.wording import one_line
 from lattices.core.api import Call, Events, LatticesError
 from lattices.core.api.services import Resident
+from lattices.core.api.wording import clipped
 from lattices.core.domains.agents.hooks import Harnesses
 from lattices.core.domains.agents.switchboard import AgentsChanged, Switchboard
 from lattices.core.domains.desktop.person import PersonsSession
@@ -48,7 +49,7 @@ def _worded(agent: AgentInfo, event: Occasion, request: AgentRequest | None, det
     title = f"{one_line(agent.label[:_LONGEST_LABEL])} {asks if event == 'waiting' else f'has {event}'}"
     body = " on ".join(filter(None, [agent.backend, agent.metadata.get("branch")]))
     body = (request.summary if request else agent.message) or body if details else body
-    return title, one_line(body[:_LONGEST_BODY]) + "…" * (len(body) > _LONGEST_BODY)
+    return title, one_line(clipped(body, _LONGEST_BODY))
 
 
 class Callbacks(Resident):

@@ -10,7 +10,7 @@ from typing import Annotated, ClassVar
 
 import msgspec
 
-from lattices.core.api import Call, Event, Events, LatticesError, Model, Peer, Service
+from lattices.core.api import Call, Event, Events, LatticesError, Model, Service
 from lattices.core.api.services import Services
 from lattices.core.desktop.masks import Denial
 from lattices.core.desktop.scene import Window, is_terminal
@@ -171,9 +171,8 @@ class Memory(Service):
         answering = discretion.answering_terminals(self._services)
         if survey and any(_runs_in(window, each.pid, survey) for each in answering):
             raise LatticesError("window_denied", "where agents are answered")
-        anyone = Call(Peer(lambda method, params: None, agent="any"), lambda message: None)
         try:
-            await Privacy(dataclasses.replace(desk, call=anyone), self._services).see(window)
+            await Privacy(dataclasses.replace(desk, call=Call.by_nobody(agent="any")), self._services).see(window)
         except LatticesError:
             return True
         return self._services.get(Floors).of(desk.seat.name).taken_over

@@ -1,6 +1,5 @@
 """ocr.db: the texts, a full-text index of their folded words, and the vocabulary that corrects a query."""
 
-import os
 import re
 import sqlite3
 from collections import Counter
@@ -9,7 +8,6 @@ from typing import NamedTuple
 
 from lattices.core.domains.search.words import fold
 from lattices.core.host.database import Database
-from lattices.core.link import home
 
 #: Hashes and numbers would swamp the vocabulary, and nobody misspells them into another.
 IS_WORD = re.compile(r"(?=.{3,24}$)\D+\d{0,3}\D*").fullmatch
@@ -56,11 +54,6 @@ class Store(Database):
         CREATE INDEX words_by_end ON words (size, backwards)
         """,
     )
-
-    @property
-    def exists(self) -> bool:
-        """Until something has been remembered there is no file, and reading must not make one."""
-        return bool(self._connection) or os.path.exists(home.path(self.file))
 
 
 def add(database: sqlite3.Connection, rows: Iterable[Row]) -> None:

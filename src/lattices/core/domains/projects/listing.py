@@ -10,7 +10,6 @@ import msgspec
 from lattices.core.api import Call, LatticesError, Model, PathText, Service, verb
 from lattices.core.domains.projects.scanning import ProjectInfo, Scanner, describe
 from lattices.core.domains.terminals.tmux import Inventory, Tmux
-from lattices.core.host import programs
 from lattices.core.host.settings import Setting, Settings
 
 ROOTS = Setting[list[str]](
@@ -60,9 +59,7 @@ class Projects(Service):
 
 
 async def _inventory(tmux: Tmux, known: Inventory | None) -> Inventory:
-    if known:
-        return known
-    return await tmux.inventory() if programs.which("tmux", tmux.env) else Inventory([], [])
+    return known or await tmux.inventory_if_installed()
 
 
 @functools.lru_cache(64)

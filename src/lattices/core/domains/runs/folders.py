@@ -12,7 +12,7 @@ from typing import Any, Literal
 import msgspec
 
 from lattices.core.api import Model
-from lattices.core.host.files import write_atomically
+from lattices.core.host.files import private, write_atomically
 from lattices.core.link import home
 
 FORMAT = 1
@@ -104,7 +104,7 @@ class Run(Model):
         write_atomically(self.folder / MANIFEST, msgspec.json.format(msgspec.json.encode(self)), durable=False)
 
     def append(self, step: Step) -> None:
-        with open(self.folder / TRACE, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as trace:
+        with open(self.folder / TRACE, "ab", opener=private) as trace:
             trace.write(msgspec.json.encode(step) + b"\n")
 
     def read_trace(self) -> list[Step]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from string import Template
 
 from lattices.core.api import Call, Model, PathText, Service, job, verb
+from lattices.core.api.wording import clipped
 from lattices.core.domains.runs.folders import REPORT, Artifact, Run, Step
 from lattices.core.domains.runs.store import Runs
 from lattices.core.host.files import output_path, write_atomically
@@ -111,7 +112,7 @@ class _Page:
 
 def _shown(value: object) -> str:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "…"
+    return clipped(text, _LONGEST_VALUE)
 
 
 class Press(Service):

@@ -2,7 +2,6 @@
 
 import asyncio
 import fcntl
-import os
 import sys
 import termios
 
@@ -11,8 +10,8 @@ from lattices.core.domains.agents.guarding import GuardedTerminals
 from lattices.core.domains.terminals.process_table import Process, ProcessTable
 from lattices.core.domains.terminals.tmux import Pane, Tmux, pressing
 from lattices.core.host import programs
+from lattices.core.host.files import open_terminal
 
-_SHELLS = {"bash", "zsh", "fish", "sh", "dash", "ksh", "tcsh", "nu"}
 _GRACE = 0.5
 
 
@@ -34,15 +33,12 @@ def is_starting(pane: Pane) -> bool:
 
 def _at_shell(pane: Pane) -> bool:
     shell = Process.read(pane.pid)
-    return bool(shell and shell.name in _SHELLS and shell.foreground == shell.group)
+    return bool(shell and shell.is_shell and shell.foreground == shell.group)
 
 
 def _unread(tty: str) -> int:
-    terminal = os.open(tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
-    try:
+    with open_terminal(tty) as terminal:
         return int.from_bytes(fcntl.ioctl(terminal, termios.FIONREAD, bytes(4)), sys.byteorder)
-    finally:
-        os.close(terminal)
 
 
 async def interrupt(tmux: Tmux, pane: Pane) -> None:

@@ -14,7 +14,7 @@ _TO_OPEN, _TO_ATTACH = 15, 2
 
 
 def attach_command(session: ProjectSession) -> list[str]:
-    return [session.tmux.require(), "-u", "-S", session.panes[0].socket, "attach-session", "-t", f"={session.name}"]
+    return session.tmux.attaching(session.panes[0].socket, f"={session.name}")
 
 
 async def show(desk: Desk, session: ProjectSession, terminal_setting: str, claims: Claims | None = None) -> Window:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 _PSEUDO_TERMINALS = range(136, 144)
 _LONGEST_ARGS = 2000
+_SHELLS = {"bash", "zsh", "fish", "sh", "dash", "ksh", "tcsh", "nu"}
 
 
 def _text(pid: int, file: str, most: int) -> str:
@@ -48,6 +49,10 @@ class Process:
         """Its program's name. Node calls its main thread something else, and /proc cuts long names."""
         program = os.path.basename(self.argv[0].split(" ")[0]).lstrip("-")
         return program if self.name == "MainThread" or program.startswith(self.name) else self.name
+
+    @property
+    def is_shell(self) -> bool:
+        return self.name in _SHELLS
 
     @property
     def cwd(self) -> str | None:

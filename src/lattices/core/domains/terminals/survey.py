@@ -12,7 +12,6 @@ from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.desktop.desks import Desks
 from lattices.core.domains.terminals.process_table import Process, ProcessTable
 from lattices.core.domains.terminals.tmux import Inventory, Pane, Tmux
-from lattices.core.host import programs
 
 
 @dataclass
@@ -30,7 +29,7 @@ class Survey(Derived):
         with contextlib.suppress(LatticesError):
             scene = await (await desks.window_system(await desks.seat(call, tmux.desktop))).scene()
         reading = asyncio.create_task(asyncio.to_thread(ProcessTable))
-        inventory = await tmux.inventory() if programs.which("tmux", tmux.env) else Inventory([], [])
+        inventory = await tmux.inventory_if_installed()
         return cls(tmux, inventory, await reading, scene)
 
     @classmethod

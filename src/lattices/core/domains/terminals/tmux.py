@@ -144,6 +144,14 @@ class Tmux(Derived):
             raise failure(done)
         return inventory_in(done.output)
 
+    async def inventory_if_installed(self) -> Inventory:
+        """An empty one without tmux."""
+        return await self.inventory() if programs.which("tmux", self.env) else Inventory([], [])
+
+    def attaching(self, socket: str, session: str) -> list[str]:
+        """The command line that shows a session in any terminal."""
+        return [self.require(), "-u", "-S", socket, "attach-session", "-t", session]
+
     async def texts(self, panes: Sequence[Pane], history: int = 0) -> dict[str, str]:
         """Each pane's text by its id, with so many lines of scrollback. A pane that has closed is left out."""
         texts: dict[str, str] = {}

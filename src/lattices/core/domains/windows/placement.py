@@ -8,6 +8,7 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 
 from lattices.core.api import LatticesError, Model, nearest
+from lattices.core.api.wording import complaint
 from lattices.core.desktop.geometry import Rect
 
 MOST_CELLS = 100
@@ -141,10 +142,8 @@ def parse(placement: Placement, presets: Mapping[str, Region]) -> Region | Rect:
         shown = placement if isinstance(placement, str) else msgspec.json.encode(placement).decode()
         matches = nearest(normal_name(shown), [*presets, *NAMES])
         hint = f"Did you mean {matches[0]}?" if matches else _FORMS
-        problem = str(error).replace("`$.", "`")
-        raise LatticesError(
-            "invalid_placement", f"Cannot place at {shown[:100]!r}: {problem}.", hint, matches
-        ) from None
+        message = f"Cannot place at {shown[:100]!r}: {complaint(error)}."
+        raise LatticesError("invalid_placement", message, hint, matches) from None
 
 
 def frame_in(area: Rect, placement: Region | Rect) -> Rect:

@@ -12,7 +12,6 @@ from typing import NamedTuple
 from lattices.core.api import LatticesError
 from lattices.core.domains.terminals.ports import listening
 from lattices.core.host.database import Database
-from lattices.core.link import home
 
 #: Clear of the ports that browsers refuse and of those that the kernel hands out.
 PORTS = range(21_000, 31_000, 10)
@@ -54,7 +53,7 @@ class Records(Database):
     )
 
     async def of(self, folder: Path) -> Record | None:
-        if not os.path.exists(home.path(self.file)):
+        if not self.exists:
             return None
         rows = await self.query("SELECT * FROM worktrees WHERE folder = ?", str(folder.resolve()))
         return Record(*rows[0]) if rows else None

@@ -17,7 +17,6 @@ from lattices.core.domains.sessions.session import SessionLog
 from lattices.core.domains.terminals.tmux import Inventory, Tmux
 from lattices.core.domains.worktrees.git import Checkout, Repository
 from lattices.core.domains.worktrees.workshop import Branch, Workshop
-from lattices.core.host import programs
 
 
 class Worktree(Model):
@@ -64,9 +63,6 @@ class Source(Derived):
     async def repository(self) -> Repository:
         return await Repository.around(self.project.folder, self.tmux.env)
 
-    async def inventory(self) -> Inventory:
-        return await self.tmux.inventory() if programs.which("tmux", self.tmux.env) else Inventory([], [])
-
     async def described(self, branch: str | None, folder: Path, running: Inventory) -> Worktree:
         record, session = await self.workshop.records.of(folder), session_name(folder)
         port = record.port if record else None
@@ -79,7 +75,7 @@ async def list_worktrees(source: Source) -> WorktreeList:
 
     $ lattices worktrees list
     """
-    repository, running = await asyncio.gather(source.repository(), source.inventory())
+    repository, running = await asyncio.gather(source.repository(), source.tmux.inventory_if_installed())
     linked = repository.checkouts[1:]
     return WorktreeList(
         [await source.described(each.branch, each.root / repository.inside, running) for each in linked]
@@ -98,7 +94,7 @@ async def create(
     $ lattices worktrees create fix/login
     """
     project = await source.workshop.open(call, source.project, branch, source.tmux.env, port)
-    return await source.described(branch, project.folder, await source.inventory())
+    return await source.described(branch, project.folder, await source.tmux.inventory_if_installed())
 
 
 @verb("worktrees.remove", destructive=True, positional=("branch", "path"), listing="rare")
@@ -126,7 +122,7 @@ async def remove(
         return await workshop.require_nothing_to_lose(original, repository, checkout) if careful else []
 
     async with workshop.turn(folder := checkout.root / repository.inside):
-        spare, running = await in_the_way(), (await source.inventory()).sessions.values()
+        spare, running = await in_the_way(), (await source.tmux.inventory_if_installed()).sessions.values()
         if within := [each for each in running if Path(each[0].project).is_relative_to(checkout.root)]:
             await kill_sessions(call, source.tmux, guarded, within)
             spare = await in_the_way()  # what ran there may have written to the last
@@ -134,7 +130,7 @@ async def remove(
             each.unlink()
         await repository.remove(checkout, force=force)
         await workshop.records.forget(folder)
-    gone, now = not checkout.root.exists(), await source.inventory()
+    gone, now = not checkout.root.exists(), await source.tmux.inventory_if_installed()
     receipt = await log.record(call, source.tmux, "Removed the worktree", session_name(folder), now, gone)
     return WorktreeRemoved(str(checkout.root), gone, receipt)
 

@@ -3,6 +3,7 @@
 from pathlib import PurePath
 from typing import Any
 
+from lattices.core.api.wording import counted
 from lattices.core.domains.intents.running import IntentCall, IntentsRan
 from lattices.core.phrases import Intent, World
 
@@ -73,18 +74,18 @@ def _found(call: IntentCall) -> str:
     """The answer, when the step was a question."""
     match call.intent:
         case "list_windows":
-            return _counted("window", [each.app for each in call.result.windows])
+            return _listed("window", [each.app for each in call.result.windows])
         case "list_sessions":
-            return _counted("session", [PurePath(each.path or each.name).name for each in call.result.sessions])
+            return _listed("session", [PurePath(each.path or each.name).name for each in call.result.sessions])
         case "search":
-            return _counted("result", [each.title[:40] for each in call.result.results])
+            return _listed("result", [each.title[:40] for each in call.result.results])
     return ""
 
 
-def _counted(noun: str, names: list[str]) -> str:
+def _listed(noun: str, names: list[str]) -> str:
     some = list(dict.fromkeys(names))
     listed = ", ".join(some[:_MOST_NAMED]) + " and more" * (len(some) > _MOST_NAMED)
-    return f"{len(names)} {noun}{'s' * (len(names) > 1)}: {listed}" if names else f"no {noun}s"
+    return f"{counted(len(names), noun)}: {listed}" if names else f"no {noun}s"
 
 
 def _sentence(phrases: list[str]) -> str:
