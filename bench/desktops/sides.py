@@ -40,7 +40,7 @@ class Side:
             return self.server.call("windows_place", wid=self.wid, placement=placement)
 
         def placed(sample, result):
-            return result["structuredContent"]["verified"] and self.moved.seen.frame == frame_of(sample)
+            return result["structuredContent"]["verified"] and self.moved.seen.listed == frame_of(sample)
 
         return Contender(self.name, place, placed, lambda _: self.moved.report)
 

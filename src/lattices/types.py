@@ -2615,7 +2615,9 @@ class Watching(Struct, kw_only=True, rename="camel"):
 
 
 class Window(Struct, kw_only=True, rename="camel"):
-    """An app's window. `frame` is its visible outer edge: with its title bar, without its shadow."""
+    """An app's window. `frame` is its visible outer edge: with its title bar, without its shadow. On sway `frame`
+    is the container's `rect`, and a title bar of the height `titleBar` stands above it.
+    """
 
     wid: int
     app: str
@@ -2627,6 +2629,7 @@ class Window(Struct, kw_only=True, rename="camel"):
     is_on_screen: bool
     state: Literal["fullscreen", "maximized", "minimized", "normal", "tiled"] = "normal"
     lattices_session: str | None = None
+    title_bar: int = 0
 
 
 class WindowList(Struct, kw_only=True, rename="camel"):
@@ -2646,6 +2649,7 @@ class WindowMatch(Struct, kw_only=True, rename="camel"):
     is_on_screen: bool
     state: Literal["fullscreen", "maximized", "minimized", "normal", "tiled"] = "normal"
     lattices_session: str | None = None
+    title_bar: int = 0
     match_source: str
     ocr_snippet: str | None = None
 

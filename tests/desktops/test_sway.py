@@ -31,7 +31,26 @@ def test_a_move_that_sway_does_not_announce_is_listed(desktop, lattices):
     window = desktop.open_window()
     lattices.windows.place(title=window.title, placement="left")
     desktop.command("move absolute position 33 44")
-    assert Rect.of(lattices.windows.get().frame) == window.seen.frame == Rect(33, 44, 640, 800)
+    assert window.seen.frame == Rect(33, 44, 640, 800)
+    assert Rect.of(lattices.windows.get().frame) == window.seen.listed
+
+
+def test_a_frame_is_the_containers_rect_in_every_result_and_placement(desktop, lattices):
+    window = desktop.open_window()
+    pixels = {"kind": "frame", "x": 100, "y": 0, "w": 600, "h": 500}
+    for placement in ("right", pixels):
+        before = window.seen.listed
+        resolved = lattices.windows.resolve(placement=placement)
+        planned = lattices.windows.place(placement=placement, dry_run=True)
+        placed = lattices.windows.place(placement=placement)
+        (moved,) = placed.receipt.mutations
+        frames = resolved.frame, planned.frame, placed.frame, moved.to, moved.after
+        assert set(map(Rect.of, frames)) == {window.seen.listed}
+        assert (placed.verified, placed.note, Rect.of(moved.from_)) == (True, None, before)
+    assert lattices.windows.get().title_bar == window.seen.bar > 0
+    lattices.solo.enter()
+    lattices.solo.exit()
+    assert window.seen.listed == Rect(100, 0, 600, 500)
 
 
 @pytest.mark.parametrize(("command", "state"), [("fullscreen", "fullscreen"), ("move scratchpad", "minimized")])

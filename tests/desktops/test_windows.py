@@ -18,7 +18,8 @@ def left_half(area):
 def test_windows_and_displays_are_listed_as_the_desktop_has_them(desktop, lattices):
     first, second = desktop.open_window("first"), desktop.open_window("zweites Fenster ż 日本語")
     eventually(lambda: second.seen.focused)
-    eventually(lambda: [Rect.of(each.frame) for each in listed(lattices).values()] == [second.seen[0], first.seen[0]])
+    order = second, first
+    eventually(lambda: [Rect.of(it.frame) for it in listed(lattices).values()] == [it.seen.listed for it in order])
     window = listed(lattices)[second.title]
     assert (window.app.lower(), window.pid, window.is_on_screen) == ("probe", second.pid, True)
     displays = lattices.desktop.snapshot().displays
@@ -31,7 +32,7 @@ def test_place_move_and_undo(desktop, lattices):
     before, (here, there) = window.seen, desktop.work_areas()
     placed = lattices.windows.place(title=window.title, placement="left", display=0)
     assert placed.verified
-    assert window.seen.frame == left_half(here) == Rect.of(placed.frame)
+    assert (window.seen.frame, window.seen.listed) == (left_half(here), Rect.of(placed.frame))
     assert not window.seen.tiled
 
     assert lattices.windows.move(title=window.title, display=1).verified
@@ -63,7 +64,7 @@ def test_an_app_that_insists_on_its_size_is_reported_as_it_is(desktop, lattices)
         return not placed.verified and placed
 
     placed = eventually(refused)
-    assert Rect.of(placed.frame) == window.seen.frame
+    assert Rect.of(placed.frame) == window.seen.listed
     assert placed.frame.w > 640  # a shadow counts towards the 700
 
 
@@ -99,7 +100,7 @@ def test_a_project_session_opens_in_a_terminal(desktop, lattices):
     try:
         title = eventually(lambda: next((each for each in desktop.windows() if session in each), None))
         placed = lattices.windows.place(session=session, placement="left", display=0)
-        assert Rect.of(placed.frame) == desktop.windows()[title].frame
+        assert Rect.of(placed.frame) == desktop.windows()[title].listed
         assert placed.frame.x == 0
         tmux.runs(session, "cat")
         lattices.computer.type("naïve 日本\n", session=session)

@@ -27,6 +27,13 @@ class Seen(NamedTuple):
     focused: bool
     showing: bool
     tiled: bool = False
+    #: The height of the title bar that sway leaves out of a container's `rect`.
+    bar: int = 0
+
+    @property
+    def listed(self):
+        """The frame that Lattices is to report."""
+        return self.frame._replace(y=self.frame.y + self.bar, h=self.frame.h - self.bar)
 
 
 class Compositor(ABC):

@@ -59,7 +59,7 @@ class Sway(Compositor):
                 x, y, w, h = _rect(node)
                 bar = node["deco_rect"]["height"]
                 frame = Rect(x, y - bar, w, h + bar)
-                yield node["name"], Seen(frame, node["focused"], node["visible"], node["type"] == "con")
+                yield node["name"], Seen(frame, node["focused"], node["visible"], node["type"] == "con", bar)
             for child in node["nodes"] + node["floating_nodes"]:
                 yield from within(child)
 

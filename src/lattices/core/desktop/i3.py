@@ -129,7 +129,7 @@ def swaps(scene: Scene, wid: int, frame: Rect, known_by: str) -> list[str]:
     window = scene.window(wid)
     if not window or window.state != "tiled":
         return []
-    way = window.frame | frame
+    way = window.outline | frame
     passed = [
         each
         for each in scene.windows

@@ -55,9 +55,9 @@ class Denial(FrozenModel):
         masks: list[Rect] = []
         for window in reversed(scene.windows) if self.apps or self.titles else ():
             if window.is_on_screen and self.covers(window):
-                masks.append(window.frame & area)
+                masks.append(window.outline & area)
             elif window.is_on_screen:
-                masks = [part for mask in masks for part in without(mask, window.frame)]
+                masks = [part for mask in masks for part in without(mask, window.outline)]
         return [mask for mask in masks if mask.area]
 
 

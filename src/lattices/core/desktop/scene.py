@@ -31,7 +31,10 @@ def tagged_session(title: str) -> str | None:
 
 
 class Window(FrozenModel):
-    """An app's window. `frame` is its visible outer edge: with its title bar, without its shadow."""
+    """An app's window. `frame` is its visible outer edge: with its title bar, without its shadow.
+
+    On sway `frame` is the container's `rect`, and a title bar of the height `titleBar` stands above it.
+    """
 
     columns = "wid app title frame display space_ids state"
 
@@ -45,6 +48,18 @@ class Window(FrozenModel):
     is_on_screen: bool
     state: State = "normal"
     lattices_session: str | None = None
+    title_bar: int = 0
+
+    @property
+    def outline(self) -> Rect:
+        """All that it covers."""
+        return self.outline_for(self.frame)
+
+    def outline_for(self, frame: Rect) -> Rect:
+        return frame.grown(0, 0, self.title_bar, 0) if self.title_bar else frame
+
+    def frame_for(self, outline: Rect) -> Rect:
+        return outline.grown(0, 0, -self.title_bar, 0) if self.title_bar else outline
 
     def __str__(self) -> str:
         return f"{self.app or 'window'} {self.wid}"
@@ -82,12 +97,13 @@ class Space(FrozenModel):
 class Pose(FrozenModel):
     """All that it takes to put a window somewhere, or back. With no frame or space, that stays as it is."""
 
+    #: The window's outline.
     frame: Rect | None
     state: State = "normal"
     space: Space | None = None
 
     def holds_for(self, window: Window, slack: int = 0) -> bool:
-        framed = not self.frame or self.state == "tiled" or self.frame.distance_to(window.frame) <= slack
+        framed = not self.frame or self.state == "tiled" or self.frame.distance_to(window.outline) <= slack
         return framed and self.state == window.state and (not self.space or self.space.id in window.space_ids)
 
 
@@ -110,7 +126,7 @@ class Scene:
 
     def at(self, x: int, y: int) -> Window | None:
         """The window that shows at a point."""
-        return next((each for each in self.windows if each.is_on_screen and each.frame.contains(x, y)), None)
+        return next((each for each in self.windows if each.is_on_screen and each.outline.contains(x, y)), None)
 
     @property
     def front(self) -> Window | None:
@@ -139,7 +155,7 @@ class Scene:
 
     def pose(self, window: Window) -> Pose:
         space = next((each for each in self.spaces if (each.id,) == window.space_ids), None)
-        return Pose(window.frame, window.state, space)
+        return Pose(window.outline, window.state, space)
 
 
 def display_of(frame: Rect, displays: list[Display]) -> int:

@@ -58,15 +58,15 @@ async def _restoring(stage: Stage) -> dict[Window, Pose]:
 
 async def _state(stage: Stage, receipt: Receipt | None = None) -> Solo:
     for window, before in (await _restoring(stage)).items():
-        return Solo(True, window.wid, window.frame, before.frame, receipt)
+        return Solo(True, window.wid, window.frame, before.frame and window.frame_for(before.frame), receipt)
     return Solo(False, receipt=receipt)
 
 
 async def _enter(stage: Stage, target: Target) -> Solo:
     window, poses = await target.window(stage.desk), await _restoring(stage)
-    before = poses.get(window) or Pose(window.frame, window.state)
+    before = poses.get(window) or Pose(window.outline, window.state)
     await stage.put(SOLO, {"": _Soloist(stage.key(window), window.wid, before)})
-    poses[window] = Pose(solo_frame(window.frame, stage.desk.display(window.display).visible_frame))
+    poses[window] = Pose(solo_frame(window.outline, stage.desk.display(window.display).visible_frame))
     return await _state(stage, await stage.commit(f"Entered solo with {window}", poses, [window]))
 
 

@@ -45,11 +45,6 @@ class Node(msgspec.Struct):
         return sorted(self.nodes, key=lambda each: order.get(each.id, len(order)))
 
     @property
-    def frame(self) -> Rect:
-        """The container. `rect` leaves out its title bar."""
-        return self.rect.rect.grown(0, 0, self.deco_rect.height, 0)
-
-    @property
     def content(self) -> Rect:
         if self.fullscreen_mode:
             return self.rect.rect
@@ -109,4 +104,5 @@ def _window(node: Node, state: State, display: int, spaces: tuple[int, ...]) -> 
     title = readable(node.name or "")
     app = readable(node.app_id or (node.window_properties and node.window_properties.app) or "")
     pid = node.pid if node.pid and node.pid > 0 else None
-    return Window(node.id, app, pid, title, node.frame, display, spaces, node.visible, state, tagged_session(title))
+    place = node.rect.rect, display, spaces, node.visible, state
+    return Window(node.id, app, pid, title, *place, tagged_session(title), node.deco_rect.height)

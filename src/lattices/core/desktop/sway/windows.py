@@ -119,14 +119,14 @@ class SwayWindows(Mirror):
     def _untried(self, window: Window, pose: Pose) -> Rect | None:
         """The frame that a window is to have, if the app may turn its size down."""
         if window.state == "normal":
-            self._sizes.has(window.wid, window.frame)
+            self._sizes.has(window.wid, window.outline)
         frame = pose.frame if pose.state == "normal" else None
         return frame if frame and not self._sizes.is_safe(window.wid, frame) else None
 
     async def _ask_again(self, before: Scene, poses: Mapping[int, Pose], untried: dict[int, Rect]) -> None:
         """An app that was still answering an earlier request is back at its old size, and gets ours once more."""
         now = await self.scene()
-        missed = [each for each in now.windows if _size(untried.get(each.wid, each.frame)) != _size(each.frame)]
+        missed = [each for each in now.windows if _size(untried.get(each.wid, each.outline)) != _size(each.outline)]
         for window in missed:
             self._sizes.refused(window.wid)
         again = [each for each in missed if _size(now.contents[each.wid]) == _size(before.contents[each.wid])]

@@ -75,7 +75,7 @@ class ScreencopyCamera(Camera):
         for above in scene.windows[: scene.windows.index(window)]:
             # The app's own dialogs are let into the picture, as its menus are.
             own = (above.pid, above.app) == (window.pid, window.app) and above.frame & frame == above.frame != frame
-            if above.is_on_screen and (above.frame & frame).area and not own:
+            if above.is_on_screen and (above.outline & frame).area and not own:
                 return await self.grab_covered(scene, window, above)
         # This is a part of the screen, so Blink's windows are in it.
         before = overlays.guarded(self._desktop, frame)

@@ -38,7 +38,7 @@ def pieces_behind(scene: Scene, wids: list[int], areas: list[Rect]) -> list[Rect
     showing = [each for each in scene.windows if each.is_on_screen]
     depth = max((index + 1 for index, each in enumerate(showing) if each.wid in wids), default=0)
     for window in showing[:depth]:
-        areas = [part for area in areas for part in without(area, window.frame)]
+        areas = [part for area in areas for part in without(area, window.outline)]
     return [each for each in areas if each.area] if depth else []
 
 

@@ -93,7 +93,9 @@ class Operator(Derived):
         if spot.x is None or spot.y is None or spot.relative or self.target.named:
             return window
         point = round(spot.x), round(spot.y)
-        return next((each for each in self.scene.windows if each.is_on_screen and each.frame.contains(*point)), window)
+        return next(
+            (each for each in self.scene.windows if each.is_on_screen and each.outline.contains(*point)), window
+        )
 
     async def act(
         self, spot: Spot, params: dict[str, Any], work: Callable[[Site], Awaitable[Outcome]]

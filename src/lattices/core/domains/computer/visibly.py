@@ -30,7 +30,7 @@ async def handle(views: Views, seat: Seat, window: Window, content: Rect | None,
 
     A title bar that the app draws has controls anywhere, so there the pointer only shows the way.
     """
-    hands, frame = await views.hands.to(seat), window.frame
+    hands, frame = await views.hands.to(seat), window.outline
     bar = (content or await hands.surface(window)).y - frame.y
     grips = [(frame.x + round(frame.w * part), frame.y + max(bar, _LOWEST_TITLE_BAR) // 2 + 1) for part in _GRIPS]
     clear = [each for each in grips if not overlays.takes_clicks(seat.name, each)]

@@ -67,7 +67,7 @@ async def resize(
     """Resize the window"""
     window: Window = await caller.run(*move("windows.get", wid=wid))
     area = (await caller.run("spaces.list")).displays[window.display].visible_frame
-    now, step = Region.of(window.frame, area), _STEP if direction == "grow" else -_STEP
+    now, step = Region.of(window.outline, area), _STEP if direction == "grow" else -_STEP
     x, w = _resized(now.left, now.right, step * (dimension != "height"))
     y, h = _resized(now.top, now.bottom, step * (dimension != "width"))
     return [move("windows.place", wid=window.wid, placement={"kind": "fractions", "x": x, "y": y, "w": w, "h": h})]

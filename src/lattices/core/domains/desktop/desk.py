@@ -125,7 +125,7 @@ class Desk(Derived):
             was = _poses(before, meant) | _poses(origin, meant)
             changes = {wid: WindowChange(meant[wid], was[wid], after.pose(each)) for wid, each in now.items()}
             mutations = [
-                Mutation(wid, frame, pose.frame or frame, now[wid].frame)
+                Mutation(wid, live[wid].frame_for(frame), now[wid].frame_for(pose.frame or frame), now[wid].frame)
                 for wid, pose in wanted.items()
                 if wid in now and (frame := was[wid].frame) and not (staging and was[wid] == changes[wid].after)
             ]
@@ -157,7 +157,8 @@ class Desk(Derived):
             raise
 
     def _plan(self, summary: str, poses: Mapping[Window, Pose]) -> Receipt:
-        planned = [Mutation(each.wid, each.frame, pose.frame or each.frame, None) for each, pose in poses.items()]
+        goals = {each: each.frame_for(pose.frame or each.outline) for each, pose in poses.items()}
+        planned = [Mutation(each.wid, each.frame, goal, None) for each, goal in goals.items()]
         return self.receipts.draft(self.call, summary, mutations=planned, desktop=self.seat.name)
 
 

@@ -96,7 +96,7 @@ class Undoer(Service):
 
 
 def _has_left(window: Window, pose: Pose) -> bool:
-    left, now = pose.frame, window.frame
+    left, now = pose.frame, window.outline
     if left and 0 <= left.w - now.w <= _CHARACTER and 0 <= left.h - now.h <= _CHARACTER:
         pose = Pose(Rect(left.x, left.y, now.w, now.h), pose.state, pose.space)
     return not pose.holds_for(window, _SLACK)

@@ -153,11 +153,11 @@ def pose_for(
     """None when the entry leaves its window where it is."""
     area = display.visible_frame
     if entry.tile is not None:
-        return Pose(frame_in(area, parse(entry.tile, presets)))
+        return Pose(frame_in(area, parse(entry.tile, presets), window))
     if entry.frame:
         return Pose(_carried(entry.frame, entry.area, display), entry.state or "normal")
     if display.display_index != window.display:
-        frame = _carried(window.frame, scene.displays[window.display].visible_frame, display)
+        frame = _carried(window.outline, scene.displays[window.display].visible_frame, display)
         return Pose(frame, "maximized" if window.state == "maximized" else "normal")
     return None
 

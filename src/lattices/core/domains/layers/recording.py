@@ -35,7 +35,7 @@ class Recorder:
             self._content(window),
             display=window.display,
             monitor=display.name,
-            frame=window.frame,
+            frame=window.outline,
             area=display.visible_frame,
             state=window.state if window.state in ("maximized", "fullscreen", "tiled") else None,
         )

@@ -192,9 +192,9 @@ class Switch(Derived):
         if not (was and now):
             return LayerItem(item.name, "missing", session=item.session)
         pose, note = poses[was], self.notes.get(item)
-        if not dry_run and pose.frame and pose.state == "normal" and pose.frame != now.frame:
-            note = f"{note or ''} The nearest to {pose.frame} that it allows.".lstrip()
-        frame = pose.frame if dry_run and pose.frame else now.frame
+        if not dry_run and pose.frame and pose.state == "normal" and pose.frame != now.outline:
+            note = f"{note or ''} The nearest to {now.frame_for(pose.frame)} that it allows.".lstrip()
+        frame = now.frame_for(pose.frame) if dry_run and pose.frame else now.frame
         status: Literal["launched", "placed", "raised"] = "placed" if pose.frame else "raised"
         return LayerItem(item.name, "launched" if item in self.launched else status, now.wid, item.session, frame, note)
 

@@ -48,7 +48,7 @@ class Placer(Derived):
         """Where a placement is: on the display given, or else on the window's own."""
         own = window.display if window else 0
         area = self.desk.display(own if display is None else display).visible_frame
-        frame = frame_in(area, parse(placement, await self.presets.of(self.desk, window)))
+        frame = frame_in(area, parse(placement, await self.presets.of(self.desk, window)), window)
         if not any((frame & each.frame).area for each in self.desk.scene.displays):
             raise LatticesError("invalid_placement", f"{frame} is on no display.", "spaces.list shows their frames.")
         return frame
@@ -62,10 +62,10 @@ class Placer(Derived):
     ) -> Placed:
         poses = {window: pose} if pose else {}
         receipt = await self.desk.change(summary, poses, focus=window if focus else None, dry_run=dry_run)
-        wanted = pose.frame if pose else None
+        wanted = window.frame_for(pose.frame) if pose and pose.frame else None
         frame = (wanted or window.frame) if dry_run else self.desk.window(window.wid).frame
         note = self.presets.file.problem
-        if wanted not in (None, frame):
+        if wanted not in (None, frame) and not receipt.verified:
             note = f"Asked for {wanted}. The app or the window manager chose the nearest that it allows."
         elif not (receipt.verified or dry_run):
             note = "The window manager did not do all that was asked."
@@ -117,7 +117,7 @@ async def resolve(
     $ lattices windows resolve firefox left
     """
     window = await target.window(placer.desk)
-    frame = window.frame if placement is None else await placer.frame(window, placement, display)
+    frame = window.frame if placement is None else window.frame_for(await placer.frame(window, placement, display))
     return Resolved(window.wid, window.app, window.title, frame, display_of(frame, placer.desk.scene.displays))
 
 
@@ -149,7 +149,7 @@ async def move(
     if placement is not None:
         pose, where = Pose(await placer.frame(window, placement, display), space=space), _label(placement, display)
     elif display is not None:
-        region = Region.of(window.frame, desk.display(window.display).visible_frame)
+        region = Region.of(window.outline, desk.display(window.display).visible_frame)
         state = window.state if window.state == "maximized" else "normal"
         pose, where = Pose(region.within(desk.display(display).visible_frame), state, space), f"display {display}"
     else:

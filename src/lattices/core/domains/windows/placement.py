@@ -10,6 +10,7 @@ import msgspec
 from lattices.core.api import LatticesError, Model, nearest
 from lattices.core.api.wording import complaint
 from lattices.core.desktop.geometry import Rect
+from lattices.core.desktop.scene import Window
 
 MOST_CELLS = 100
 FARTHEST = 16_384
@@ -146,8 +147,11 @@ def parse(placement: Placement, presets: Mapping[str, Region]) -> Region | Rect:
         raise LatticesError("invalid_placement", message, hint, matches) from None
 
 
-def frame_in(area: Rect, placement: Region | Rect) -> Rect:
-    return placement.within(area) if isinstance(placement, Region) else placement
+def frame_in(area: Rect, placement: Region | Rect, window: Window | None = None) -> Rect:
+    """The outline that a placement gives a window. A region holds all of it, and pixels are its `frame`."""
+    if isinstance(placement, Region):
+        return placement.within(area)
+    return window.outline_for(placement) if window else placement
 
 
 def _of_text(text: str, presets: Mapping[str, Region]) -> Region:
