@@ -7,11 +7,11 @@ from typing import Any
 import msgspec
 
 from lattices.core.host.configs import PUBLISHED
-from lattices.core.host.settings import file_type
+from lattices.core.host.settings import SETTINGS, file_type
 
 
 def files(api: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    for name, kind in (PUBLISHED | {"settings": file_type()}).items():
+    for name, kind in (PUBLISHED | {"settings": file_type(tuple(sorted(SETTINGS)))}).items():
         schema = msgspec.json.schema(kind)
         for each in schema.get("$defs", {}).values():
             # msgspec asks for a tag that it does not itself need, and a preset in a file never has one.

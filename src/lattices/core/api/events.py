@@ -5,9 +5,10 @@ from typing import Any, ClassVar
 
 from lattices.core.api.calls import Peer
 from lattices.core.api.models import Model
-from lattices.core.api.services import Service
+from lattices.core.api.registries import Registry
+from lattices.core.api.services import Service, Services
 
-EVENTS: dict[str, type["Event"]] = {}
+EVENTS: "Registry[type[Event]]" = Registry("event")
 
 
 class Event(Model):
@@ -20,7 +21,8 @@ class Event(Model):
 
 
 class Events(Service):
-    def __init__(self) -> None:
+    def __init__(self, services: Services) -> None:
+        self._services = services
         self._subscribers: dict[Peer, set[str]] = {}
 
     def subscriptions(self, peer: Peer) -> set[str]:
@@ -38,6 +40,7 @@ class Events(Service):
         self.relay(event.event, event)
 
     def relay(self, name: str, data: object) -> None:
+        self._services.wake(name)
         for peer, names in list(self._subscribers.items()):
             if name in names and (not peer.guest or peer.guest.grant.allows(name)):
                 peer.notify(name, data)

@@ -1,29 +1,20 @@
 """The part of a verb that runs in a helper."""
 
-import importlib
 from collections.abc import Awaitable, Callable
 from functools import cached_property
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 import msgspec
 
+from lattices.core.api.registries import Registry
 from lattices.core.api.verbs import Verb
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 
-class _Jobs(dict[str, Verb]):
-    """A job is named after its module, so a helper need import only those that it is asked for."""
-
-    def get(self, name: str) -> Verb | None:  # type: ignore[override]
-        if name not in self and name.startswith("lattices.core."):
-            importlib.import_module(name.rpartition(".")[0])
-        return super().get(name)
-
-
 #: What a helper's router serves.
-JOBS = _Jobs()
+JOBS = Registry[Verb]("job")
 
 
 class Job(Generic[P, R]):

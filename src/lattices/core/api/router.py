@@ -1,6 +1,7 @@
 """Alias, validate, authorise, dispatch: the one way into a verb, whatever the surface."""
 
 import logging
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -18,7 +19,7 @@ log = logging.getLogger(__name__)
 class Router(Service):
     def __init__(self, services: Services) -> None:
         self.services = services
-        self.verbs = VERBS
+        self.verbs: Mapping[str, Verb] = VERBS
 
     def resolve(self, name: str, params: dict[str, Any]) -> tuple[Verb, dict[str, Any]]:
         if alias := aliases().get(name):
@@ -44,12 +45,17 @@ class Router(Service):
             caller.require_person(f"call {found.name}")
         return found, valid
 
+    def _route(self, name: str, params: dict[str, Any], caller: Call) -> tuple[Verb, msgspec.Struct]:
+        """What runs here for a call: its own verb, or the one that carries it to the caller's host."""
+        found, valid = self.admit(name, params, caller)
+        if not (caller.peer.host and found.travels):
+            return found, valid
+        carrier = self.verbs["hosts.forward"]
+        return carrier, carrier.params(method=name, params=params)
+
     async def run(self, name: str, params: dict[str, Any], caller: Call) -> Any:
         """Run a verb with the caller's rights. Whatever goes wrong is raised as a LatticesError."""
-        found, valid = self.admit(name, params, caller)
-        if caller.peer.host and found.listing != "internal" and not found.name.startswith("hosts."):
-            found = self.verbs["hosts.forward"]
-            valid = found.params(method=name, params=params)
+        found, valid = self._route(name, params, caller)
         call = Call(caller.peer, caller.progress, found.name)
         if guest := call.peer.guest:
             guest.audit(found.name, True, found.changes)

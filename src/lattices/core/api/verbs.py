@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar
 import msgspec
 
 from lattices.core.api.calls import Call
+from lattices.core.api.registries import Registry
 from lattices.core.api.services import Services
 from lattices.core.api.signatures import Handler, Signature
 from lattices.core.api.spelling import nearest
@@ -34,6 +35,11 @@ class Verb:
     def by_name_only(self) -> bool:
         """Whether a pattern in a grant leaves it out."""
         return self.who == "person" or self.listing == "internal"
+
+    @property
+    def travels(self) -> bool:
+        """Whether it runs on the host that a connection names. Those that reach hosts, or serve a surface, stay."""
+        return self.listing != "internal" and not self.name.startswith("hosts.")
 
     @cached_property
     def signature(self) -> Signature:
@@ -69,7 +75,7 @@ class Verb:
         return f"It takes {', '.join(self.params.__struct_encode_fields__) or 'no parameters'}."
 
 
-VERBS: dict[str, Verb] = {}
+VERBS = Registry[Verb]("verb")
 
 
 def verb(

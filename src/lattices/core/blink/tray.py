@@ -47,7 +47,7 @@ class Tray(Service):
     async def show(self) -> bool:
         if not self._shown:
             await self._refresh()
-            await self._daemon.listen(lambda _: spawn(self._refresh()), *CHANGED_BY)
+            await self._daemon.listen(lambda _: spawn(self._refresh()), *CHANGED_BY.names())
         self._icon.show()
         return QSystemTrayIcon.isSystemTrayAvailable()
 

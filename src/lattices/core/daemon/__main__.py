@@ -5,11 +5,7 @@ import os
 if __name__ == "__main__" and os.fork() == 0:
     os.environ.pop("MALLOC_ARENA_MAX", None)  # it has had its effect, and is not for the programs that we start
 
-    import lattices.surfaces.cli.warm
-    import lattices.surfaces.mcp.warm  # noqa: F401
-    from lattices.core import domains
     from lattices.core.api.verbs import VERBS
     from lattices.core.serving.process import serve
 
-    domains.load()
     serve("daemon", VERBS)

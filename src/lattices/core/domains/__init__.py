@@ -1,4 +1,4 @@
-"""The verbs: one module or package per domain. The daemon loads them all, so they import nothing heavy."""
+"""The verbs: one module or package per domain. The daemon imports each at its first use. None imports much."""
 
 import importlib
 import pkgutil

@@ -11,11 +11,9 @@ from lattices.core.api.lifetime import Lifetime
 from lattices.core.api.services import Services
 from lattices.core.desktop.hidden.registry import HiddenDesktops
 from lattices.core.domains import helpers
-from lattices.core.domains.gateway.serving import GatewayProcess
 from lattices.core.domains.helpers import HelperStatus
 from lattices.core.host.supervisor import HELPERS
 from lattices.core.link import home
-from lattices.core.web.site import Site
 
 
 class DaemonStatus(Model):
@@ -58,6 +56,9 @@ async def stop(services: Services, lifetime: Lifetime, hidden: HiddenDesktops, a
     $ lattices daemon stop --all
     """
     if all:
+        from lattices.core.domains.gateway.serving import GatewayProcess
+        from lattices.core.web.site import Site
+
         with contextlib.suppress(LatticesError):  # a web.json that cannot be read serves nothing
             await services.get(Site).stop_serving()
         await services.get(GatewayProcess).stop()

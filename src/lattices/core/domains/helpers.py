@@ -1,7 +1,6 @@
 """The helper processes."""
 
 import importlib
-import importlib.metadata
 import os
 import re
 import sys
@@ -44,7 +43,9 @@ def _named(name: str) -> type[Helper]:
 
 def _requirements(extra: str | None) -> list[str]:
     """What the core or one of its extras depends on, from the installed package's own metadata."""
-    declared = importlib.metadata.requires("lattices-workspace") or []
+    from importlib import metadata
+
+    declared = metadata.requires("lattices-workspace") or []
     if not extra:
         return [each for each in declared if "extra ==" not in each]
     return [each.partition(";")[0] for each in declared if re.search(rf"extra == ['\"]{extra}['\"]", each)]

@@ -120,7 +120,7 @@ class ConfigFile(Generic[T]):
             content = read_bytes(self.path) or b""
             if stamp and not content and self._copy.exists():
                 raise broken(self.path, 1, "the file is empty; delete it if you mean that")
-            self._read, self._content = (stamp, parse(self.path, content or self._empty, self._kind)), content
+            self._read, self._content = (stamp, self._parse(self.path, content or self._empty)), content
         return self._read[1]
 
     def last_good(self) -> T:
@@ -136,7 +136,7 @@ class ConfigFile(Generic[T]):
                 log.warning("%s", self.problem)
             if not self._read:
                 self._content = copy.read_bytes()
-                self._read = copy, parse(copy, self._content, self._kind)
+                self._read = copy, self._parse(copy, self._content)
             return self._read[1]
         self.problem = None
         if not self._content:
@@ -161,6 +161,9 @@ class ConfigFile(Generic[T]):
     def where(self, steps: Sequence[str]) -> str:
         """The file and line of the value that these keys and indexes lead to, as in `workspace.json:7`."""
         return f"{self.path.name}:{line_of(strict(text_of(self.path, self._content)), steps)}"
+
+    def _parse(self, path: Path, content: bytes) -> T:
+        return parse(path, content, self._kind)
 
 
 def _respell(value: Any, kind: inspect.Type) -> Any:

@@ -1,19 +1,23 @@
 """Settings: declared by the domain that reads them, and kept in settings.json."""
 
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, Generic, TypeVar, cast
 
 import msgspec
 
-from lattices.core.api import Event, Events, LatticesError, Service
+from lattices.core.api import Event, Events, LatticesError
+from lattices.core.api.registries import Registry
+from lattices.core.api.services import Resident, Services
 from lattices.core.host import edits
-from lattices.core.host.configs import ConfigFile
+from lattices.core.host.configs import ConfigFile, parse
 from lattices.core.link import home
 
 T = TypeVar("T")
 
 FORMAT = 1
-SETTINGS: dict[str, "Setting[Any]"] = {}
+SETTINGS: "Registry[Setting[Any]]" = Registry("setting")
 
 
 @dataclass
@@ -38,13 +42,26 @@ def _field(name: str) -> str:
     return name.replace(".", "__").replace("-", "_")
 
 
-def file_type() -> type[msgspec.Struct]:
-    """The type of settings.json."""
+@cache
+def file_type(names: tuple[str, ...]) -> type[msgspec.Struct]:
+    """The type of a settings.json that holds these settings."""
     fields = [
-        (_field(name), Annotated[each.kind | None, msgspec.Meta(description=each.description)], None)
-        for name, each in sorted(SETTINGS.items())
+        (
+            _field(name),
+            Annotated[SETTINGS[name].kind | None, msgspec.Meta(description=SETTINGS[name].description)],
+            None,
+        )
+        for name in names
     ]
-    return msgspec.defstruct("Settings", fields, rename={_field(name): name for name in SETTINGS})
+    return msgspec.defstruct("Settings", fields, rename={_field(name): name for name in names})
+
+
+class _SettingsFile(ConfigFile[Any]):
+    """It is checked against only the settings that it names, so the modules of the others stay unread."""
+
+    def _parse(self, path: Path, content: bytes) -> Any:
+        written = {key.casefold() for key in parse(path, content, dict[str, Any])}
+        return parse(path, content, file_type(tuple(name for name in SETTINGS if name.casefold() in written)))
 
 
 class SettingsChanged(Event):
@@ -55,14 +72,21 @@ class SettingsChanged(Event):
     name: str
 
 
-class Settings(Service):
-    def __init__(self, events: Events) -> None:
+class Settings(Resident):
+    resumes_from = ("settings.json",)
+
+    def __init__(self, services: Services, events: Events) -> None:
+        self._services = services
         self._events = events
         self._as_written = ConfigFile(home.path("settings.json"), dict[str, Any])
-        self.file = ConfigFile(home.path("settings.json"), file_type())
+        self.file = _SettingsFile(home.path("settings.json"), object)
+
+    async def resume(self) -> None:
+        for name in self.file.last_good().__struct_encode_fields__:
+            self._services.wake(name)
 
     def get(self, setting: Setting[T]) -> T:
-        value = getattr(self.file.last_good(), _field(setting.name))
+        value = getattr(self.file.last_good(), _field(setting.name), None)
         return setting.default if value is None else cast(T, value)
 
     async def set(self, setting: Setting[T], value: object) -> None:
@@ -77,4 +101,5 @@ class Settings(Service):
             if setting.name not in written:  # it may be there in another letter case
                 changes.append(([setting.name], None))
             await edits.save(self._as_written, *changes, ([setting.name], checked))
+        self._services.wake(setting.name)
         self._events.emit(SettingsChanged(setting.name))

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import ClassVar, ParamSpec, TypeVar
 
 from lattices.core.api import Events, Job, LatticesError, Service
+from lattices.core.api.registries import Registry
 from lattices.core.host import programs
 from lattices.core.host.files import write_atomically
 from lattices.core.link import home, pidlock
@@ -24,7 +25,7 @@ R = TypeVar("R")
 log = logging.getLogger(__name__)
 
 _HUNG_AFTER = 15
-HELPERS: dict[str, type["Helper"]] = {}
+HELPERS: "Registry[type[Helper]]" = Registry("helper")
 
 
 class Helper(Service):
@@ -36,6 +37,7 @@ class Helper(Service):
     extra: ClassVar[str | None] = None
 
     def __init_subclass__(cls, listed: bool = True) -> None:
+        super().__init_subclass__()
         if listed:
             HELPERS[cls.name] = cls
 

@@ -37,6 +37,11 @@ _HARNESSES = {
 BUILD = [*map(int, __version__.split(".")), int(os.stat(__file__).st_mtime)]
 
 
+def reinstalled() -> bool:
+    """Whether the files on disk are no longer those that this process started from."""
+    return not os.path.exists(__file__) or int(os.stat(__file__).st_mtime) != BUILD[-1]
+
+
 def agent_in_environment() -> str | None:
     """The agent that this process acts for, or None when it is the person's."""
     if named := os.environ.get("LATTICES_AGENT"):

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from lattices import __version__
 from lattices.core.api import LatticesError, Service
+from lattices.core.api.registries import Hooks
 from lattices.core.remote.circuits import Circuit
 
 
@@ -30,8 +31,14 @@ class Host(ABC):
         return
 
 
+HOST_KINDS: "Hooks[type[HostKind]]" = Hooks("host kind")
+
+
 class HostKind(Service, ABC):
     """A way to reach hosts that were made known beforehand. A name that no kind claims is given to SSH."""
+
+    def __init_subclass__(cls) -> None:
+        HOST_KINDS.add(cls)
 
     @abstractmethod
     def names(self) -> list[str]:

@@ -7,7 +7,7 @@ import os
 import resource
 import signal
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -28,7 +28,7 @@ _MOST_FILES = 16_384
 
 def serve(
     name: str,
-    verbs: dict[str, Verb],
+    verbs: Mapping[str, Verb],
     token: str | None = None,
     new_loop: Callable[[], asyncio.AbstractEventLoop] = asyncio.new_event_loop,
 ) -> None:
@@ -49,7 +49,7 @@ def _start_log(name: str) -> None:
     logging.raiseExceptions = False  # a full disk must not fail a call
 
 
-async def _serve(name: str, listener: socket.socket, verbs: dict[str, Verb], token: str | None) -> None:
+async def _serve(name: str, listener: socket.socket, verbs: Mapping[str, Verb], token: str | None) -> None:
     loop = asyncio.get_running_loop()
     services = Services()
     router, lifetime = services.get(Router), services.get(Lifetime)
@@ -59,7 +59,7 @@ async def _serve(name: str, listener: socket.socket, verbs: dict[str, Verb], tok
     address = Path(home.path("run", f"{name}.sock"))
     ours = address.stat()
     if name == "daemon":
-        await services.start_residents()
+        await services.resume_residents()
     connections: set[Connection] = set()
     accept = partial(Connection, router, token, connections)
     server = await loop.create_unix_server(accept, sock=listener, backlog=socket.SOMAXCONN)

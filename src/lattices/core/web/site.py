@@ -40,6 +40,8 @@ class Plan(msgspec.Struct, rename="camel"):
 
 
 class Site(Resident):
+    resumes_from = ("web.json",)
+
     def __init__(self, router: Router, events: Events, devices: Devices) -> None:
         self.local: Door | None = None
         self.lan: Door | None = None
@@ -89,7 +91,7 @@ class Site(Resident):
         async with self.turn:
             await self.follow(msgspec.structs.replace(self.plan, serving=False, lan_address=None, proxy=None))
 
-    async def start(self) -> None:
+    async def resume(self) -> None:
         """Listen again where the last daemon did. The LAN address may have gone, and loopback still works then."""
         async with self.turn:
             try:

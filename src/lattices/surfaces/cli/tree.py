@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -44,20 +45,23 @@ class VerbCommand(click.Command):
         self._required = method["params"].get("required", [])
         self._values = {wire: Value(schema) for wire, schema in properties.items()}
         self._slots = [slot.split("|") for slot in method["positional"]]
-        params: list[click.Parameter] = [self._option(wire, schema) for wire, schema in properties.items()]
-        params.append(click.Option(["--json", "as_json"], is_flag=True, help="Print the result as JSON."))
+        about = "\n\n".join([method["useWhen"], *method["details"]])
+        super().__init__(name, help=about, short_help=re.split(r"[.:;] |\.$", method["useWhen"])[0] + ".")
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        self.params = self.params or list(self._declared())  # made here, since most commands are never run
+        return super().get_params(ctx)
+
+    def _declared(self) -> Iterator[click.Parameter]:
+        for wire, schema in self.method["params"].get("properties", {}).items():
+            yield self._option(wire, schema)
+        yield click.Option(["--json", "as_json"], is_flag=True, help="Print the result as JSON.")
         if self._slots:
             labels = [
                 ("{}" if slot[0] in self._required else "[{}]").format("|".join(map(kebab, slot)))
                 for slot in self._slots
             ]
-            params.append(
-                click.Argument(["words"], nargs=-1, metavar=" ".join(labels).upper(), shell_complete=self._complete)
-            )
-        about = "\n\n".join([method["useWhen"], *method["details"]])
-        super().__init__(
-            name, params=params, help=about, short_help=re.split(r"[.:;] |\.$", method["useWhen"])[0] + "."
-        )
+            yield click.Argument(["words"], nargs=-1, metavar=" ".join(labels).upper(), shell_complete=self._complete)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Also take `--flag false` and `--flag=false`, which is how a flag reads when copied from JSON."""

@@ -2711,24 +2711,6 @@ class Events(AsyncDomain):
 
 
 class Gateway(AsyncDomain):
-    async def status(self) -> types.GatewayStatus:
-        """See whether the gateway runs, where, and how many machines are paired with it."""
-        return await self._call("gateway.status", {}, types.GatewayStatus)
-
-    async def start(self, *, address: str | None = None, port: int | None = None) -> types.GatewayStatus:
-        """Listen for paired machines, over TLS. Nothing else starts the gateway, not even a reboot.
-
-        Args:
-            address: A private IPv4 address of this computer, such as a VPN's; by default that of Wi-Fi or a
-                cable.
-            port: By default 9399. 0 picks a free one.
-        """
-        return await self._call("gateway.start", {"address": address, "port": port}, types.GatewayStatus)
-
-    async def stop(self) -> types.GatewayStatus:
-        """End the gateway and its connections. Its clients stay paired."""
-        return await self._call("gateway.stop", {}, types.GatewayStatus)
-
     async def clients(self) -> types.ClientList:
         """See the paired machines and decks, and their grants."""
         return await self._call("gateway.clients", {}, types.ClientList)
@@ -2774,6 +2756,24 @@ class Gateway(AsyncDomain):
             limit: How many of the latest entries.
         """
         return await self._call("gateway.audit", {"client": client, "limit": limit}, types.AuditLog)
+
+    async def status(self) -> types.GatewayStatus:
+        """See whether the gateway runs, where, and how many machines are paired with it."""
+        return await self._call("gateway.status", {}, types.GatewayStatus)
+
+    async def start(self, *, address: str | None = None, port: int | None = None) -> types.GatewayStatus:
+        """Listen for paired machines, over TLS. Nothing else starts the gateway, not even a reboot.
+
+        Args:
+            address: A private IPv4 address of this computer, such as a VPN's; by default that of Wi-Fi or a
+                cable.
+            port: By default 9399. 0 picks a free one.
+        """
+        return await self._call("gateway.start", {"address": address, "port": port}, types.GatewayStatus)
+
+    async def stop(self) -> types.GatewayStatus:
+        """End the gateway and its connections. Its clients stay paired."""
+        return await self._call("gateway.stop", {}, types.GatewayStatus)
 
     async def invite(self, *, grant: Sequence[str] | None = None, approve: bool = False) -> types.GatewayInvitation:
         """Get a link with which one machine can pair, within five minutes. Any earlier link ends.

@@ -2697,24 +2697,6 @@ class Events(Domain):
 
 
 class Gateway(Domain):
-    def status(self) -> types.GatewayStatus:
-        """See whether the gateway runs, where, and how many machines are paired with it."""
-        return self._call("gateway.status", {}, types.GatewayStatus)
-
-    def start(self, *, address: str | None = None, port: int | None = None) -> types.GatewayStatus:
-        """Listen for paired machines, over TLS. Nothing else starts the gateway, not even a reboot.
-
-        Args:
-            address: A private IPv4 address of this computer, such as a VPN's; by default that of Wi-Fi or a
-                cable.
-            port: By default 9399. 0 picks a free one.
-        """
-        return self._call("gateway.start", {"address": address, "port": port}, types.GatewayStatus)
-
-    def stop(self) -> types.GatewayStatus:
-        """End the gateway and its connections. Its clients stay paired."""
-        return self._call("gateway.stop", {}, types.GatewayStatus)
-
     def clients(self) -> types.ClientList:
         """See the paired machines and decks, and their grants."""
         return self._call("gateway.clients", {}, types.ClientList)
@@ -2760,6 +2742,24 @@ class Gateway(Domain):
             limit: How many of the latest entries.
         """
         return self._call("gateway.audit", {"client": client, "limit": limit}, types.AuditLog)
+
+    def status(self) -> types.GatewayStatus:
+        """See whether the gateway runs, where, and how many machines are paired with it."""
+        return self._call("gateway.status", {}, types.GatewayStatus)
+
+    def start(self, *, address: str | None = None, port: int | None = None) -> types.GatewayStatus:
+        """Listen for paired machines, over TLS. Nothing else starts the gateway, not even a reboot.
+
+        Args:
+            address: A private IPv4 address of this computer, such as a VPN's; by default that of Wi-Fi or a
+                cable.
+            port: By default 9399. 0 picks a free one.
+        """
+        return self._call("gateway.start", {"address": address, "port": port}, types.GatewayStatus)
+
+    def stop(self) -> types.GatewayStatus:
+        """End the gateway and its connections. Its clients stay paired."""
+        return self._call("gateway.stop", {}, types.GatewayStatus)
 
     def invite(self, *, grant: Sequence[str] | None = None, approve: bool = False) -> types.GatewayInvitation:
         """Get a link with which one machine can pair, within five minutes. Any earlier link ends.

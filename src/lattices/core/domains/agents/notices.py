@@ -20,6 +20,8 @@ _LONGEST_BODY = 200
 
 
 class Notices(Resident):
+    woken_by = (Switchboard,)
+
     def __init__(self, board: Switchboard, harnesses: Harnesses, person: PersonsSession, settings: Settings) -> None:
         self._board = board
         self._harnesses = harnesses
@@ -30,7 +32,7 @@ class Notices(Resident):
         self._told: AgentRequest | None = None
         self._notification = 0
 
-    async def start(self) -> None:
+    def start(self) -> None:
         self._board.watchers.append(lambda change: self._follow())
 
     def _newest(self) -> AgentRequest | None:

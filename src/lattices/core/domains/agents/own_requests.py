@@ -7,7 +7,7 @@ from lattices.core.agents.sessions import Subscription
 from lattices.core.api import Call
 from lattices.core.api.services import Resident
 from lattices.core.domains.agents.switchboard import Switchboard
-from lattices.core.domains.approvals import Approvals, PendingApproval
+from lattices.core.domains.approvals import Approvals, ApprovalsChanged, PendingApproval
 
 OWN_BACKEND = "lattices"
 
@@ -15,12 +15,14 @@ OWN_BACKEND = "lattices"
 class OwnRequests(Resident):
     """Each asker is listed for as long as it has a question open."""
 
+    woken_by = (ApprovalsChanged.event,)
+
     def __init__(self, board: Switchboard, approvals: Approvals) -> None:
         self._board = board
         self._approvals = approvals
         self._queued: dict[str, Subscription] = {}
 
-    async def start(self) -> None:
+    def start(self) -> None:
         self._approvals.watchers.append(self._follow)
 
     def _follow(self) -> None:

@@ -60,6 +60,8 @@ class Switchboard(Resident):
     An agent's adapter changes the plane inside `changing`.
     """
 
+    resumes_from = (Decisions.file,)
+
     def __init__(self, events: Events, decisions: Decisions) -> None:
         self.plane = ControlPlane(lambda: "r" + secrets.token_hex(5))
         #: Called once for each turn of the event loop in which something changed.
@@ -78,10 +80,9 @@ class Switchboard(Resident):
         self._announcing: asyncio.Handle | None = None
         self._timer: asyncio.TimerHandle | None = None
 
-    async def start(self) -> None:
-        if self._decisions.exists:
-            self._stored_accents = await self._decisions.accents()
-            self.plane.slots.remembered |= self._stored_accents
+    async def resume(self) -> None:
+        self._stored_accents = await self._decisions.accents()
+        self.plane.slots.remembered |= self._stored_accents
 
     def busy(self) -> bool:
         return bool(self.plane.waiting)

@@ -1,10 +1,6 @@
-"""Wire Protocol 1, which Pad-Lattice's clients speak, on run/pad.sock or PAD_LATTICE_SOCKET."""
+"""Wire Protocol 1, which Pad-Lattice's clients speak."""
 
 import asyncio
-import contextlib
-import os
-import socket
-import stat
 from typing import Any, cast
 
 import msgspec
@@ -14,11 +10,9 @@ from lattices.core.agents.frame import VISUAL_PROTOCOL
 from lattices.core.agents.models import Answer
 from lattices.core.agents.plane import Lease, Preview
 from lattices.core.agents.sessions import Session, Subscription
-from lattices.core.api import LatticesError
-from lattices.core.api.services import Resident
+from lattices.core.api import LatticesError, Service
 from lattices.core.domains.agents.switchboard import Switchboard
 from lattices.core.domains.pad.surfaces import Surfaces
-from lattices.core.link import dial, home
 
 MOST_UNREAD = 4 << 20
 Message = dict[str, Any]
@@ -28,30 +22,16 @@ def _surface(kind: str, profile: str, input: str, output: str) -> Message:
     return {"kind": kind, "profile": profile, "visual_protocol": VISUAL_PROTOCOL, "input": input, "output": output}
 
 
-class WireServer(Resident):
+class WireServer(Service):
     def __init__(self, board: Switchboard, surfaces: Surfaces) -> None:
         self.board = board
         self._surfaces = surfaces
         self.clients: set[_Client] = set()
         #: Who shows a preview, and its id.
         self.previewer: tuple[_Client, str] | None = None
-        self._address = os.environ.get("PAD_LATTICE_SOCKET") or home.path("run", "pad.sock")
-        self._bound: os.stat_result | None = None
 
-    async def start(self) -> None:
-        self._clear_stale()
-        listener = socket.socket(socket.AF_UNIX)
-        os.fchmod(listener.fileno(), 0o600)  # the file takes this mode as it is made
-        dial.at(self._address, listener.bind)
-        self._bound = os.stat(self._address)
-        await asyncio.get_running_loop().create_unix_server(
-            lambda: _Client(self), sock=listener, backlog=socket.SOMAXCONN
-        )
-
-    async def close(self) -> None:
-        with contextlib.suppress(FileNotFoundError):
-            if self._bound and os.path.samestat(self._bound, os.stat(self._address)):
-                os.unlink(self._address)
+    def accept(self) -> asyncio.Protocol:
+        return _Client(self)
 
     def status(self) -> Message:
         plane, agents, playing = self.board.plane, self.board.agents(), self._surfaces.view().playing
@@ -69,16 +49,6 @@ class WireServer(Resident):
             "session_ttl": plane.ttl,
             "sessions": [wire.standing(each) | {"metadata": each.metadata} for each in agents],
         }
-
-    def _clear_stale(self) -> None:
-        if not os.path.lexists(self._address):
-            return
-        with socket.socket(socket.AF_UNIX) as probe, contextlib.suppress(ConnectionRefusedError):
-            dial.at(self._address, probe.connect)
-            raise LatticesError("socket_in_use", f"Another program listens on {self._address}.", "Stop it.")
-        if not stat.S_ISSOCK(os.lstat(self._address).st_mode):
-            raise LatticesError("socket_in_use", f"{self._address} is no socket.", "Move it away.")
-        os.unlink(self._address)
 
 
 class _Client(asyncio.Protocol):

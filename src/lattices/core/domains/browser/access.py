@@ -1,9 +1,7 @@
 """Whose browser a call means, what its caller may reach, and the claim that its connection holds."""
 
-import asyncio
 import contextlib
 import itertools
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, ParamSpec, Self, TypeVar, cast
@@ -12,10 +10,11 @@ import msgspec
 
 from lattices.core.api import Call, Derived, Job, LatticesError, Model, Peer, Service, verb
 from lattices.core.api.models import RARE
-from lattices.core.api.services import Resident
-from lattices.core.browser import addresses, chrome, claims, sessions
+from lattices.core.api.services import Services
+from lattices.core.browser import addresses, sessions
 from lattices.core.browser.callers import Caller, Options
 from lattices.core.browser.elements import Spot
+from lattices.core.domains.browser.sweeping import Sweep
 from lattices.core.domains.computer.floor import Floors
 from lattices.core.domains.runs.store import Runs
 from lattices.core.host.background import Background
@@ -45,17 +44,6 @@ UPLOAD_FOLDERS = Setting[list[str]](
 )
 
 
-class Sweep(Resident):
-    """Clears up after dead owners. A client may have a folder of claims of its own: see `sweep`."""
-
-    async def start(self) -> None:
-        await self.clear(Options.of(os.environ))
-
-    async def clear(self, options: Options) -> None:
-        claims.sweep(options.claims)
-        await asyncio.to_thread(chrome.sweep_scratch)
-
-
 @verb("browser.sweep", listing="internal")
 async def sweep(browser: "Browser", swept: Sweep) -> Model:
     """Delete the dead claims in the caller's folder. An MCP server that finds any claim there calls it as it starts."""
@@ -66,9 +54,9 @@ async def sweep(browser: "Browser", swept: Sweep) -> Model:
 class Connections(Service):
     """Numbers the connections that use the browser, and tells Action when one ends."""
 
-    def __init__(self, action: Action, floors: Floors) -> None:
+    def __init__(self, action: Action, services: Services) -> None:
         self._action = action
-        self._floors = floors
+        self._services = services
         self._numbers: dict[Peer, int] = {}
         self._counter = itertools.count(1)
         self._releases = Background()
@@ -86,7 +74,7 @@ class Connections(Service):
     def admit(self, call: Call) -> None:
         """While the person has taken over the desktop that shows its browser, an agent may only wait."""
         if (desktop := self.browsing.get(call.agent)) and call.method != "browser.wait":
-            self._floors.of(desktop).admit(call)
+            self._services.get(Floors).of(desktop).admit(call)
 
     def busy(self) -> bool:
         return any(peer.agent in self.browsing for peer in self._numbers)

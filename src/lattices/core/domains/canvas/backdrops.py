@@ -43,6 +43,11 @@ def pieces_behind(scene: Scene, wids: list[int], areas: list[Rect]) -> list[Rect
 
 
 class Drapes(Resident):
+    woken_by = (
+        "solo.changed",
+        "capture.stageChanged",
+    )
+
     def __init__(self, cues: Cues, blink: Blink, stages: Stages, facts: Facts, desks: Desks, events: Events) -> None:
         self._cues = cues
         self._blink = blink
@@ -53,7 +58,7 @@ class Drapes(Resident):
         #: What each desktop shows, of those that have a stage or solo.
         self._hung: dict[str | None, Backdrop | None] = {}
 
-    async def start(self) -> None:
+    def start(self) -> None:
         self._events.listen(self._hear, "solo.changed", "capture.stageChanged", "windows.changed")
 
     def restore(self, desktop: str | None) -> None:

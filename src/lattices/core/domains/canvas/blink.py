@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, ParamSpec, Self, TypeVar
 
 from lattices.core.api import Call, Derived, Events, Job, LatticesError, Model, job, verb
+from lattices.core.api.registries import Hooks
 from lattices.core.api.services import Resident, Services
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.overlays import process_name
@@ -30,13 +31,12 @@ Look = Literal["system", "light", "dark"]
 THEME = Setting[Look]("ui.theme", Look, "system", "Whether Blink's windows are light, dark, or follow the desktop.")
 
 Greeter = Callable[[Services, "Screen"], Awaitable[None]]
-_GREETERS: list[Greeter] = []
+_GREETERS = Hooks[Greeter]("greeter")
 
 
 def on_start(greeter: Greeter) -> Greeter:
     """Declare what puts things back on a screen whose Blink has just started, or has been found by a new daemon."""
-    _GREETERS.append(greeter)
-    return greeter
+    return _GREETERS.add(greeter)
 
 
 def _running() -> dict[str, int]:
@@ -130,7 +130,7 @@ class Screen(_Drawing, listed=False):
         if channel is not self._greeted:
             self._greeted = channel
             channel.ended.add_done_callback(lambda _: self._ended(channel))
-            for greeter in _GREETERS:
+            for greeter in _GREETERS.under():
                 with contextlib.suppress(LatticesError):
                     await greeter(self._blink.services, self)
         return channel
@@ -210,10 +210,12 @@ class Canvas(Derived):
 class Reunion(Resident):
     """A new daemon finds the Blinks that its predecessor started."""
 
+    resumes_from = ("run/blink*.lock",)
+
     def __init__(self, blink: Blink) -> None:
         self._blink = blink
 
-    async def start(self) -> None:
+    async def resume(self) -> None:
         for desktop in _running():
             self._blink.errand(self._find(desktop))
 

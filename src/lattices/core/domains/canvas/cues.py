@@ -67,6 +67,13 @@ def short_name(agent: str) -> str:
 
 
 class Cues(Resident):
+    woken_by = (
+        "computer.aimed",
+        "mouse.pulsed",
+        "layer.switched",
+        "windows.picking",
+    )
+
     def __init__(self, blink: Blink, desks: Desks, settings: Settings, events: Events) -> None:
         self._blink = blink
         self._desks = desks
@@ -80,7 +87,7 @@ class Cues(Resident):
         switched_on = os.environ.get("LATTICES_CUES") != "0" and self._settings.get(CUES)
         return switched_on and time.monotonic() > self._resting_until and self._blink.installed()
 
-    async def start(self) -> None:
+    def start(self) -> None:
         shows: dict[str, Callable[[Screen, Any], Awaitable[object]]] = {
             "computer.aimed": self._aimed,
             "mouse.pulsed": lambda screen, at: screen.run(pulse, at.x, at.y),

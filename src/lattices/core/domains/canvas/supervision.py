@@ -67,6 +67,11 @@ async def step_aside(services: Services, point: Rect) -> bool:
 
 
 class Supervision(Resident):
+    woken_by = (
+        Floors,
+        "approvals.changed",
+    )
+
     def __init__(
         self,
         cues: Cues,
@@ -89,7 +94,7 @@ class Supervision(Resident):
         self._passing: asyncio.TimerHandle | None = None
         self._crashes: deque[float] = deque(maxlen=_RESTARTS_A_MINUTE)
 
-    async def start(self) -> None:
+    def start(self) -> None:
         self._events.listen(lambda *_: self.refresh(), "computer.leaseChanged", "approvals.changed")
         self._floor.on_take.append(self._taken)
         self._floor.on_stop.append(lambda agent: self._forget_passer())

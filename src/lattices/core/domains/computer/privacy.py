@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from lattices.core.api import Derived, LatticesError
+from lattices.core.api.registries import Hooks
 from lattices.core.api.services import Services
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.masks import Denial
@@ -17,14 +18,13 @@ from lattices.core.host.settings import Settings
 _OWN_UI = Denial((BLINK,), ("*Lattices Pad*", "*Lattices Deck*", "Lattices desktop *: yours *"))
 
 Bar = Callable[[Services, Desk, Window], Awaitable[str | None]]
-_BARS: list[Bar] = []
+_BARS = Hooks[Bar]("bar")
 
 
 def bar(check: Bar) -> Bar:
     """Declare a check that keeps agents from a window. It returns what the window is, such as "another agent's
     terminal", or None when the calling agent (`desk.call.agent`) may use it."""
-    _BARS.append(check)
-    return check
+    return _BARS.add(check)
 
 
 def private_windows(settings: Settings) -> Denial:
@@ -61,7 +61,7 @@ class Privacy(Derived):
         if self.denies(window):
             hint = f"Ask them to do this part. The setting {DENIED_APPS.name} is theirs to change."
             raise LatticesError("app_denied", f"The person keeps {window.app} from agents.", hint)
-        for check in _BARS:
+        for check in _BARS.under():
             if what := await check(self.services, self.desk, window):
                 raise _barred(window, what)
 

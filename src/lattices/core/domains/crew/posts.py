@@ -80,6 +80,8 @@ class Posts(Database):
 class Roster(Resident):
     """Keeps the posts in step with the agents."""
 
+    woken_by = (Switchboard,)
+
     def __init__(self, posts: Posts, board: Switchboard, harnesses: Harnesses) -> None:
         self._posts = posts
         self._board = board

@@ -1,6 +1,6 @@
 """What the microphone and the speaker are doing, known from their events so that a deck starts no helper."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 
@@ -9,11 +9,17 @@ from lattices.core.api.services import Resident
 
 
 class Hearing(Resident):
+    woken_by: ClassVar[tuple[str, ...]] = (
+        "voice.listening",
+        "voice.changed",
+        "voice.command",
+    )
+
     def __init__(self, events: Events) -> None:
         self.state = "idle"
         self.speaking = False
         self.last_command: str | None = None
-        events.listen(self._heard, "voice.listening", "voice.changed", "voice.command")
+        events.listen(self._heard, *self.woken_by)
 
     def _heard(self, event: str, data: object) -> None:
         fields: dict[str, Any] = msgspec.to_builtins(data)

@@ -9,12 +9,13 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from lattices.core.api import Event, Events, Model
+from lattices.core.api.registries import Registry
 from lattices.core.host.database import Database
 from lattices.core.host.locks import Locks
 
 T = TypeVar("T")
 
-_TOPICS: dict[str, "Topic[Any]"] = {}
+_TOPICS: "Registry[Topic[Any]]" = Registry("topic")
 
 
 @dataclass

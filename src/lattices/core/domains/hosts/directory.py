@@ -17,7 +17,7 @@ from lattices.core.host.settings import Setting, Settings
 from lattices.core.link import home
 from lattices.core.link.frames import FOLLOWER
 from lattices.core.remote.circuits import Circuit
-from lattices.core.remote.hosts import Host, HostKind
+from lattices.core.remote.hosts import HOST_KINDS, Host
 from lattices.core.remote.ssh import SshHost
 
 SSH_CONFIG = Setting[str]("hosts.sshConfig", str, "", "A config file for ssh to read in place of ~/.ssh/config.")
@@ -61,7 +61,7 @@ class Directory(Service):
         self.file = ConfigFile(home.path("hosts.json"), HostsFile)
         #: Told of each connection that has been made: whose it is, and to which host.
         self.on_reached: list[Callable[[Peer, str], None]] = []
-        self._kinds = [services.get(each) for each in HostKind.__subclasses__()]
+        self._kinds = [services.get(each) for each in HOST_KINDS.under()]
         self._settings = settings
         self._login = login
         self._by_ssh: dict[str, SshHost] = {}

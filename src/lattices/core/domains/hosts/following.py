@@ -103,13 +103,19 @@ class Follower:
 
 
 class Followers(Resident):
+    woken_by = (Directory,)
+    resumes_from = (
+        "hosts.json",
+        "gateways.json",
+    )
+
     def __init__(self, directory: Directory, board: Switchboard) -> None:
         self._directory = directory
         self._board = board
         self._all: dict[str, Follower] = {}
         directory.on_reached.append(self._reached)
 
-    async def start(self) -> None:
+    async def resume(self) -> None:
         for name in self._directory.known():
             self._all[name] = Follower(name, self._directory, self._board)
 

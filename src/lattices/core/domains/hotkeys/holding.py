@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Literal
 import msgspec
 
 from lattices.core.api import Call, Event, Events, LatticesError
+from lattices.core.api.registries import Hooks
 from lattices.core.api.services import Resident, Services
 from lattices.core.desktop.hotkeys import Chord, Grabs
 from lattices.core.desktop.port import Seat, open_grabs
@@ -29,7 +30,7 @@ from lattices.core.link import home
 Mode = Literal["auto", "on", "off"]
 MODE = Setting[Mode]("hotkeys.mode", Mode, "auto", "Whether hotkeys are held: on, off, or auto for while the UI is up.")
 #: Run whenever the keys have been taken, by what must be ready before the first of them is pressed.
-WARMERS: list[Callable[[Services, Call], Coroutine[Any, Any, None]]] = []
+WARMERS = Hooks[Callable[[Services, Call], Coroutine[Any, Any, None]]]("warmer")
 
 
 class HotkeyRan(Event):
@@ -51,6 +52,9 @@ def agent_at_the_keys(services: Services) -> str | None:
 
 
 class Hotkeys(Resident):
+    woken_by = (MODE.name,)
+    resumes_from = ("run/hotkeys.ui",)
+
     def __init__(self, services: Services, settings: Settings, desks: Desks, events: Events, binder: Binder) -> None:
         self.file = ConfigFile(home.path("hotkeys.json"), Keymap)
         self.binder = binder
@@ -88,9 +92,9 @@ class Hotkeys(Resident):
         held = (chord for chord, each in self._live.items() if each.steps == [RuleAction(verb, params or {})])
         return next((each.label for each in held if each not in self.refused), None) if self.active else None
 
-    async def start(self) -> None:
+    def start(self) -> None:
         self._events.listen(lambda name, change: self._changed(), SettingsChanged.event)
-        if self._ui_mark.exists() and not ("blink" in HELPERS and HELPERS["blink"].pid()):
+        if self._ui_mark.exists() and not HELPERS["blink"].pid():
             self._ui_mark.unlink()
         if self.wanted:
             self._changed()
@@ -144,7 +148,7 @@ class Hotkeys(Resident):
             self._grabs = await open_grabs(seat)
             self._grabs.hear, self._grabs.on_end = self._hear, self._lift_all
         if self.wanted and not self._warm:
-            for warm in WARMERS:
+            for warm in WARMERS.under():
                 self.binder.background.attempt(warm(self._services, call))
         self._warm, in_force = self.wanted, self.file.last_good().in_force()
         if not self.wanted:

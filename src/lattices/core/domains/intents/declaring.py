@@ -7,12 +7,13 @@ from typing import Any, NamedTuple, Self
 import msgspec
 
 from lattices.core.api import Call, Derived, LatticesError, nearest
+from lattices.core.api.registries import Registry
 from lattices.core.api.router import Router
 from lattices.core.api.spelling import snake
 from lattices.core.api.verbs import H, Verb
 from lattices.core.phrases import Intent
 
-INTENTS: dict[str, Verb] = {}
+INTENTS = Registry[Verb]("intent")
 #: Slots that a model or an older client may give as text.
 _NUMERIC = ("wid", "wid_a", "wid_b", "display", "space", "steps")
 

@@ -68,6 +68,8 @@ class RuleRan(Event):
 
 
 class Bindings(Resident):
+    woken_by = (ENABLED.name,)
+
     def __init__(self, router: Router, settings: Settings, desks: Desks, events: Events, binder: Binder) -> None:
         self.file = ConfigFile(home.path("mouse-shortcuts.json"), MouseConfig, msgspec.json.encode(DEFAULTS))
         #: Why no button is held although the shortcuts are on.
@@ -90,7 +92,7 @@ class Bindings(Resident):
     def active(self) -> bool:
         return bool(self._held and self._held[1].alive)
 
-    async def start(self) -> None:
+    def start(self) -> None:
         self._events.listen(lambda *_: self._changed(), SettingsChanged.event)
         if self._settings.get(ENABLED):
             self._changed()

@@ -36,6 +36,8 @@ class NoteChanged(Event):
 
 
 class Library(Resident):
+    resumes_from = ("run/appends",)
+
     def __init__(self, events: Events, words: index.Index) -> None:
         self.path = Path(home.path("notes"))
         self._appends = Path(home.path("run", "appends"))
@@ -47,7 +49,7 @@ class Library(Resident):
         self._left: dict[str, float] = {}
         self._mending: dict[str, asyncio.Task[None]] = {}
 
-    async def start(self) -> None:
+    async def resume(self) -> None:
         """Go on guarding what the last daemon has just appended."""
         with contextlib.suppress(OSError):
             if time.time() - self._appends.stat().st_mtime < DOUBT:

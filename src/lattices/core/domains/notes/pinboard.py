@@ -67,6 +67,8 @@ async def bring_forward(services: Services, note: str, keyboard: bool, edit: boo
 
 
 class Pinboard(Resident):
+    resumes_from = ("pins.json",)
+
     def __init__(
         self,
         library: Library,
@@ -89,7 +91,7 @@ class Pinboard(Resident):
         events.listen(lambda *_: self._drop_homeless(), DesktopChanged.event)
         keeper.reasons.append(lambda desktop: bool(self.on(desktop)))
 
-    async def start(self) -> None:
+    def start(self) -> None:
         self._pins = {(each.desktop, each.id): each for each in self._file.last_good().pins}
         self._drop_homeless()
         for desktop in {each.desktop for each in self._pins.values()}:

@@ -37,6 +37,8 @@ async def _inhibit() -> int:
 
 
 class Awake(Resident):
+    woken_by = (Switchboard,)
+
     def __init__(self, board: Switchboard, settings: Settings, events: Events) -> None:
         self.held = False
         self.problem: str | None = None

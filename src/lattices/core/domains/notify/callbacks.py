@@ -53,6 +53,8 @@ def _worded(agent: AgentInfo, event: Occasion, request: AgentRequest | None, det
 
 
 class Callbacks(Resident):
+    woken_by = (Switchboard,)
+
     def __init__(
         self,
         board: Switchboard,

@@ -16,7 +16,7 @@ from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.desktop.desks import Desks, WindowsChanged
 from lattices.core.domains.history.receipts import Receipts
 from lattices.core.domains.ocr import reading, store
-from lattices.core.domains.ocr.memory import Memory
+from lattices.core.domains.ocr.memory import ENABLED, Memory
 from lattices.core.domains.ocr.store import Store
 from lattices.core.host.settings import SettingsChanged
 from lattices.core.host.supervisor import Action
@@ -52,6 +52,9 @@ class _Turn:
 
 
 class Recorder(Resident):
+    woken_by = (ENABLED.name,)
+    resumes_from = (Store.file,)
+
     def __init__(
         self, memory: Memory, store: Store, desks: Desks, receipts: Receipts, action: Action, events: Events
     ) -> None:
@@ -65,7 +68,7 @@ class Recorder(Resident):
         #: Why nothing is being read though the index is on.
         self.problem: str | None = None
 
-    async def start(self) -> None:
+    def start(self) -> None:
         self._events.listen(
             self._hear, SettingsChanged.event, WindowsChanged.event, DesktopChanged.event, reading.DRAWN
         )

@@ -54,6 +54,8 @@ def require_spare(key: str) -> None:
 
 
 class SparePads(Resident):
+    resumes_from = ("spare-pads.json",)
+
     def __init__(self, binder: Binder, router: Router, events: Events) -> None:
         self.file = ConfigFile(home.path("spare-pads.json"), SpareFile)
         self.lights: list[SpareLight] = []
@@ -66,7 +68,7 @@ class SparePads(Resident):
         self._turn = asyncio.Lock()
         self._watching: contextlib.ExitStack | None = None
 
-    async def start(self) -> None:
+    def start(self) -> None:
         self._events.listen(lambda *_: self._changed(), LayerSwitched.event, "desktop.changed")
         self._changed()
 

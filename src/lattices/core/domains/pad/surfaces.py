@@ -32,6 +32,9 @@ class Plan(Model, omit_defaults=False):
 
 
 class Surfaces(Resident):
+    woken_by = (Switchboard,)
+    resumes_from = ("pad.json",)
+
     def __init__(self, board: Switchboard, events: Events, speaker: Speaker, spare: SparePads) -> None:
         self.midi = MidiSurface(self.view, self._struck)
         self.speaker = speaker
@@ -49,10 +52,12 @@ class Surfaces(Resident):
     def performance(self) -> Performance | None:
         return self._performance if self._performance and not self._performance.ended.done() else None
 
-    async def start(self) -> None:
+    def start(self) -> None:
         self._board.watchers.append(self._agents_changed)
         self._spare.watchers.append(self.redraw)
         self._events.listen(lambda _, ended: self._answered(ended), RequestEnded.event)
+
+    async def resume(self) -> None:
         self.plan = self._file.read()
         await self._follow_plan()
 

@@ -73,7 +73,7 @@ async def _be_ready(services: Services, screen: Screen) -> None:
         services.get(Blink).errand(screen.run(prepare))
 
 
-WARMERS.append(_start_blink)
+WARMERS.add(_start_blink)
 
 
 def _opening(scene: Scene, board: Switchboard) -> Opening:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from lattices.core.api import Model
+from lattices.core.api.registries import Hooks, Registry
 from lattices.core.domains.search.corpus import Match
 from lattices.core.domains.search.queries import Query
 from lattices.core.domains.search.scope import Scope
@@ -70,9 +71,9 @@ class Search:
 
 
 Find = Callable[[Search], Awaitable[Iterable[Candidate]]]
-SOURCES: dict[str, Find] = {}
+SOURCES = Registry[Find]("source")
 #: The original's names for sources, each with those that it means here.
-OTHER_NAMES: dict[str, list[str]] = {}
+OTHER_NAMES = Hooks[str]("source's other name")
 
 
 def source(name: str, *other_names: str) -> Callable[[Find], Find]:
@@ -81,7 +82,7 @@ def source(name: str, *other_names: str) -> Callable[[Find], Find]:
     def declare(find: Find) -> Find:
         SOURCES[name] = find
         for each in other_names:
-            OTHER_NAMES.setdefault(each, []).append(name)
+            OTHER_NAMES.add(name, each)
         return find
 
     return declare

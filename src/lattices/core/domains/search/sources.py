@@ -7,12 +7,10 @@ import os
 import time
 from pathlib import Path
 
-from lattices.core.api import Events
-from lattices.core.api.services import Resident
 from lattices.core.desktop.scene import Window
-from lattices.core.domains.desktop.desks import WindowsChanged
 from lattices.core.domains.projects.listing import Projects
 from lattices.core.domains.projects.scanning import ProjectInfo
+from lattices.core.domains.search.attention import Attention
 from lattices.core.domains.search.corpus import LABEL, NAME, PLACE, SEEN, TEXT, Corpus, Entry, Field
 from lattices.core.domains.search.discretion import discreet, guarded_ttys, is_private_browsing, without_echo
 from lattices.core.domains.search.hits import Candidate, Hit, NextCall, Search, candidates, source
@@ -20,25 +18,6 @@ from lattices.core.domains.terminals.process_table import Process
 from lattices.core.domains.terminals.survey import Survey
 from lattices.core.domains.terminals.tmux import Pane
 from lattices.core.domains.terminals.verbs import Terminal, terminals_of
-
-
-class Attention(Resident):
-    """When each window last had the focus, since the daemon started."""
-
-    def __init__(self, events: Events) -> None:
-        self._events = events
-        self._active: dict[str, int | None] = {}
-        self.left: dict[tuple[str, int | None], float] = {}
-
-    async def start(self) -> None:
-        self._events.listen(self._hear, WindowsChanged.event)
-
-    def _hear(self, name: str, change: WindowsChanged) -> None:
-        desktop = change.desktop or ""
-        self.left[desktop, self._active.get(desktop)] = time.time()
-        self._active[desktop] = change.active
-        for wid in change.removed:
-            self.left.pop((desktop, wid), None)
 
 
 def _place(path: str | None) -> Field:

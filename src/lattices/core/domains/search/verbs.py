@@ -38,7 +38,8 @@ class BestWindow(Hits):
 
 def _sources_named(names: list[str] | None) -> list[str]:
     meant: list[str] = []
-    known = {name: [name] for name in SOURCES} | OTHER_NAMES | {"all": list(SOURCES)}
+    known = {name: [name] for name in SOURCES} | {"all": list(SOURCES)}
+    known |= {name: OTHER_NAMES.under(name) for name in OTHER_NAMES.names()}
     for name in ",".join(names or ["all"]).split(","):
         if not (sources := known.get(name.strip().lower())):
             hint = suggest(name, SOURCES, f"The sources are: {', '.join(SOURCES)}.")

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, Literal, get_args
 
 from lattices.core.api import Model, verb
+from lattices.core.api.registries import Hooks
 from lattices.core.api.services import Services
 
 Group = Literal["open", "voice", "notes", "helpers", "app"]
@@ -26,16 +27,16 @@ class Menu(Model):
 
 
 Provider = Callable[[Services], Awaitable[list[MenuEntry]]]
-_PROVIDERS: dict[Group, list[Provider]] = {group: [] for group in get_args(Group)}
+_PROVIDERS = Hooks[Provider]("tray entries")
 #: The events after which the menu is made anew. It also is whenever it opens.
-CHANGED_BY = {"settings.changed"}
+CHANGED_BY = Hooks[Provider]("tray changed by")
 
 
 def tray_entries(group: Group, *changed_by: str) -> Callable[[Provider], Provider]:
     def declare(provider: Provider) -> Provider:
-        _PROVIDERS[group].append(provider)
-        CHANGED_BY.update(changed_by)
-        return provider
+        for event in ("settings.changed", *changed_by):
+            CHANGED_BY.add(provider, event)
+        return _PROVIDERS.add(provider, group)
 
     return declare
 
@@ -43,5 +44,6 @@ def tray_entries(group: Group, *changed_by: str) -> Callable[[Provider], Provide
 @verb("ui.menu", who="person", listing="internal")
 async def menu(services: Services) -> Menu:
     """The tray's menu as it is now."""
-    groups = [[entry for provide in each for entry in await provide(services)] for each in _PROVIDERS.values()]
+    providers = map(_PROVIDERS.under, get_args(Group))
+    groups = [[entry for provide in each for entry in await provide(services)] for each in providers]
     return Menu(list(filter(None, groups)))

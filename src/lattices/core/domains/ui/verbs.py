@@ -47,14 +47,15 @@ async def show_settings(services: Services, search: str) -> None:
 class Presence(Resident):
     """The tray stays until the person quits it, whatever becomes of Blink and the daemon."""
 
+    resumes_from = ("run/tray",)
+
     def __init__(self, keeper: Keeper) -> None:
         self.mark = Path(home.path("run", "tray"))
         self._keeper = keeper
         keeper.reasons.append(lambda desktop: not desktop and self.mark.exists())
 
-    async def start(self) -> None:
-        if self.mark.exists():
-            self._keeper.revive("")
+    async def resume(self) -> None:
+        self._keeper.revive("")
 
 
 @on_start

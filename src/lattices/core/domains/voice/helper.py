@@ -44,6 +44,8 @@ class _Line:
 
 
 class Voice(Helper, Resident):
+    resumes_from = ("run/voice.lock",)
+
     name = "voice"
     serves = "speaking and listening"
     needs = ("onnxruntime", "webrtcvad", "markdown_it")
@@ -57,7 +59,7 @@ class Voice(Helper, Resident):
         self._leased = False
         events.listen(self._note_lease, "voice.changed")
 
-    async def start(self) -> None:
+    async def resume(self) -> None:
         """A helper that outlived the last daemon may be speaking, and its events are wanted."""
         if self.pid():
             self._rejoining.attempt(self.connect())

@@ -5,7 +5,6 @@ import os
 if __name__ == "__main__" and os.fork() == 0:
     import faulthandler
 
-    from lattices.core import domains
     from lattices.core.api.jobs import JOBS
     from lattices.core.blink.loop import QtLoop
     from lattices.core.desktop import overlays
@@ -13,7 +12,6 @@ if __name__ == "__main__" and os.fork() == 0:
     from lattices.core.serving.process import serve
 
     faulthandler.enable()
-    domains.load()
     desktop = os.environ.get("LATTICES_DESKTOP", "")
     overlays.publish(desktop, [])
     serve(overlays.process_name(desktop), JOBS, Blink.token(), QtLoop)

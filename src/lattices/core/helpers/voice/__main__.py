@@ -5,10 +5,8 @@ import os
 if __name__ == "__main__" and os.fork() == 0:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # ONNX Runtime does the arithmetic, with threads of its own
 
-    from lattices.core import domains
     from lattices.core.api.jobs import JOBS
     from lattices.core.domains.voice.helper import Voice
     from lattices.core.serving.process import serve
 
-    domains.load()
     serve("voice", JOBS, Voice.token())

@@ -1,0 +1,41 @@
+"""A daemon imports a domain when it is first needed."""
+
+import ast
+import graphlib
+import json
+import re
+from pathlib import Path
+
+import lattices as sdk
+
+
+def test_no_import_is_circular_so_any_module_can_come_first():
+    root = Path(sdk.__file__).parent
+    files = {".".join(each.relative_to(root.parent).with_suffix("").parts): each for each in root.glob("core/**/*.py")}
+    graph = {
+        module: {
+            name
+            for line in ast.parse(file.read_text()).body
+            if isinstance(line, ast.ImportFrom)
+            for name in (line.module, *(f"{line.module}.{each.name}" for each in line.names))
+        }
+        for module, file in files.items()
+    }
+    assert set(graphlib.TopologicalSorter(graph).static_order()) > files.keys()
+
+
+def test_a_daemon_imports_only_what_it_is_asked_for_or_is_set_up_to_do(home, monkeypatch):
+    monkeypatch.setenv("PYTHONVERBOSE", "1")  # Python itself then names each import in the daemon's log
+
+    def imported():
+        log = "".join(each.read_text() for each in home.glob("log/daemon.log*"))
+        return set(re.findall(r"import 'lattices\.core\.domains\.(\w+)", log))
+
+    home.mkdir()
+    (home / "settings.json").write_text(json.dumps({"Mouse.Shortcuts": True}))
+    with sdk.connect() as client:
+        assert client.settings.get("mouse.shortcuts").value is True
+        assert "mouse" in imported()
+        assert imported().isdisjoint({"notes", "pad", "ocr", "voice", "crew", "layers"})
+        client.canvas.notes.list()
+        assert "notes" in imported()
