@@ -37,6 +37,7 @@ def test_a_move_that_sway_does_not_announce_is_listed(desktop, lattices):
 
 def test_a_frame_is_the_containers_rect_in_every_result_and_placement(desktop, lattices):
     window = desktop.open_window()
+    eventually(lambda: window.seen.bar)
     pixels = {"kind": "frame", "x": 100, "y": 0, "w": 600, "h": 500}
     for placement in ("right", pixels):
         before = window.seen.listed
