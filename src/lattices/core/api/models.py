@@ -33,6 +33,8 @@ class Model(msgspec.Struct, rename="camel", omit_defaults=True):
 
     #: MCP's text content is `str(result)`, not its JSON.
     is_prose: ClassVar[bool] = False
+    #: Colours in `str(result)` reach the terminal. No other escape sequence ever does.
+    keeps_colours: ClassVar[bool] = False
 
 
 # Unpacked, because mypy holds structs to the dataclass rule that a frozen class has only frozen bases.

@@ -28,7 +28,9 @@ class LatticesError(Exception):
         self.candidates = list(candidates)
 
     def __str__(self) -> str:
-        return f"{self.message} {self.hint}".strip()
+        from lattices.core.link.inert import inert
+
+        return inert(f"{self.message} {self.hint}".strip())
 
     def data(self) -> "dict[str, Any]":
         data: dict[str, Any] = {"code": self.code, "message": self.message, "hint": self.hint}

@@ -104,7 +104,7 @@ def _runs_locally(words: list[str]) -> bool:
 
 
 def forward(words: list[str]) -> int:
-    width = os.get_terminal_size().columns if os.isatty(1) else 0
+    width = (os.get_terminal_size().columns or 80) if os.isatty(1) else 0
     params = {"words": words, "width": width, "colour": bool(width) and not os.environ.get("NO_COLOR")}
     try:
         line = Line.open(greeting("cli", host=chosen_host()), request(1, "cli.run", params))
@@ -112,7 +112,7 @@ def forward(words: list[str]) -> int:
         raise LatticesError("invalid_params", "An argument is not UTF-8.", "Retype it, or rename the file.") from None
     while "id" not in (message := decode(line.receive())):
         if os.isatty(2):
-            _show_progress(message["params"]["message"])
+            show_progress(message["params"]["message"])
     if "error" in message:
         raise LatticesError.from_wire(message["error"])
     printed = message["result"]
@@ -122,21 +122,19 @@ def forward(words: list[str]) -> int:
     return int(printed["status"])
 
 
-def _show_progress(message: str) -> None:
+def show_progress(message: str) -> None:
     """A message that ends in a percentage is a bar, which the next one draws over."""
+    from lattices.core.link.inert import inert
+
     unfinished = message.endswith("%") and not message.endswith("100%")
-    print(message, end="\x1b[K\r" if unfinished else "\x1b[K\n", file=sys.stderr, flush=True)
+    print(inert(message), end="\x1b[K\r" if unfinished else "\x1b[K\n", file=sys.stderr, flush=True)
 
 
 def complaint(error: LatticesError, *, as_json: bool) -> str:
+    from lattices.core.link.inert import inert, inert_json
+
     if as_json:
-        return encode(error.data()).decode()
+        return inert_json(encode(error.data()).decode())
     choices = [" ".join(map(str, each.values())) for each in error.candidates if isinstance(each, dict)]
-    return "\n".join(
-        [
-            f"lattices: {error.message} ({error.code})",
-            *filter(None, [error.hint]),
-            *(f"  {each}" for each in choices),
-            "",
-        ]
-    )
+    lines = [f"lattices: {error.message} ({error.code})", error.hint, *(f"  {each}" for each in choices)]
+    return inert("\n".join(filter(None, lines)) + "\n")

@@ -12,6 +12,7 @@ from lattices import __version__
 from lattices.core.link import dial
 from lattices.core.link.errors import LatticesError
 from lattices.core.link.hello import chosen_host
+from lattices.core.link.inert import inert_json
 from lattices.core.link.line import decode, encode
 from lattices.surfaces.cli import ABOUT_FLAGS, bar, doctor, forward, start
 from lattices.surfaces.cli.calls import call, call_and_stay
@@ -57,7 +58,7 @@ def _print_events(params: dict[str, Any], as_json: bool) -> None:
     click.echo(f"Listening for {', '.join(subscription['events'])}.", err=True)
     while True:
         event = decode(line.receive())
-        click.echo(encode({"event": event["method"], "data": event["params"]}), nl=False)
+        click.echo(inert_json(encode({"event": event["method"], "data": event["params"]}).decode()), nl=False)
 
 
 _VERBS = {"daemon.stop": _stop_daemon, "events.subscribe": _print_events}

@@ -4,6 +4,7 @@ import os
 
 import click
 
+from lattices.core.link.inert import inert
 from lattices.surfaces.cli.calls import call
 
 
@@ -30,6 +31,6 @@ def start(path: str, worktree: str | None) -> None:
 def dev(path: str) -> None:
     """Run a project's dev command here, without tmux."""
     found = call("projects.devCommand", {"path": path})
-    click.echo(f"$ {found['command']}", err=True)
+    click.echo(f"$ {inert(found['command'])}", err=True)
     os.chdir(found["path"])
     os.execvp("sh", ["sh", "-c", found["command"]])

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lattices.core.api import Model
+from lattices.core.link.inert import inert
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_COLOUR = re.compile(r"(\x1b\[[0-9;:]*m)")
 _ONE_CELL_EACH = re.compile("[\x00-\u02ff–—•…]*")
 _NARROWEST = 12
 _GAP = "  "
@@ -42,7 +44,7 @@ def _cell(value: object) -> str:
         case list() | tuple():
             return ", ".join(map(_cell, value))
         case dict():
-            return " ".join(f"{key}={_cell(each)}" for key, each in value.items())
+            return " ".join(f"{_cell(key)}={_cell(each)}" for key, each in value.items())
         case Model() if not _has_wording(value):
             return _cell({name: getattr(value, name) for name in value.columns.split() or value.__struct_fields__})
     return _CONTROL.sub(" ", str(value))
@@ -63,7 +65,7 @@ class Page:
         if parts := result.parts():
             return "\n".join(map(self.render, parts))
         if _has_wording(result) and not result.columns:
-            return str(result)
+            return self._worded(result)
         plain, tables = [], []
         for name in result.__struct_fields__:
             value = getattr(result, name)
@@ -79,6 +81,13 @@ class Page:
             heading = f"{self._styled(name.replace('_', ' ').capitalize(), 1)}\n" if plain or len(tables) > 1 else ""
             blocks += [heading + self._table(rows)] if rows else []
         return "\n\n".join(blocks)
+
+    def _worded(self, result: Model) -> str:
+        """A pipe gets the exact text. A terminal would obey what a page, a title or another machine put in it."""
+        if not self.width:
+            return str(result)
+        pieces = _COLOUR.split(str(result)) if result.keeps_colours else [str(result)]
+        return "".join(each if at % 2 else inert(each) for at, each in enumerate(pieces))
 
     def _table(self, rows: Sequence[Model]) -> str:
         declared = rows[0].columns.split() or rows[0].__struct_fields__

@@ -6,6 +6,7 @@ import msgspec
 from lattices import __version__
 from lattices.core.api import Call, LatticesError, Model, verb
 from lattices.core.api.router import Router
+from lattices.core.link.inert import inert_json
 from lattices.surfaces.cli import complaint, wants_json
 from lattices.surfaces.cli.tables import Page
 from lattices.surfaces.cli.tree import Group, VerbCommand, parse
@@ -46,7 +47,8 @@ async def run(call: Call, router: Router, words: list[str], width: int = 0, colo
         error.candidates = msgspec.to_builtins(error.candidates)
         return Printed(_FAILED, complaint(error, as_json=as_json))
     if as_json:
-        return Printed(0, msgspec.json.format(msgspec.json.encode(result), indent=2 if width else -1).decode() + "\n")
+        encoded = msgspec.json.format(msgspec.json.encode(result), indent=2 if width else -1).decode()
+        return Printed(0, (inert_json(encoded) if width else encoded) + "\n")
     text = page.render(result)
     return Printed(_FAILED if result.fell_short() else 0, text and text.removesuffix("\n") + "\n")
 

@@ -55,6 +55,8 @@ class TerminalStatus(Model):
 
 
 class Captured(Text):
+    keeps_colours = True
+
     session: str
     pane_id: str
     pane: str
