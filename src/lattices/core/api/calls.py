@@ -53,6 +53,12 @@ class Call:
     def agent(self) -> str | None:
         return self.peer.agent
 
+    @property
+    def outsider(self) -> str | None:
+        """The agent or the paired client that is calling. What is private to the person is kept from both."""
+        guest = self.peer.guest
+        return self.peer.agent or (f"@{guest.name}" if guest else None)
+
     def require_person(self, to_do: str) -> None:
         if self.agent:
             raise LatticesError("person_only", f"Only the person may {to_do}.", "Ask them to do it.")

@@ -10,6 +10,8 @@ from typing import ClassVar
 
 from lattices.core.api import Call, Event, Events, LatticesError, Model, Service
 
+#: The kind of question that lets another machine in.
+PAIRING = "pairing"
 MOST_PER_AGENT = 20
 #: How long a question stays open. One from the CLI has no connection whose end would withdraw it.
 OPEN_SECONDS = 24 * 3600
@@ -78,7 +80,7 @@ class Approvals(Service):
 
         It outlives the call, so that the agent can come back for the answer, but not a lasting connection.
         """
-        agent = call.agent or "the person"
+        agent = call.outsider or "the person"
         own = [each for each in self._items.values() if each.agent == agent]
         if same := next((each for each in own if (each.kind, each.subject) == (kind, subject or summary)), None):
             return same

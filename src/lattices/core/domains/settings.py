@@ -18,7 +18,7 @@ class SettingValue(Model):
     @classmethod
     def of(cls, setting: Setting[Any], settings: Settings, call: Call) -> "SettingValue":
         value = settings.get(setting)
-        shown = "(hidden)" if value and setting.secret and (call.agent or call.peer.guest) else value
+        shown = "(hidden)" if value and setting.secret and call.outsider else value
         return cls(setting.name, shown, setting.default, setting.description, setting.agents_may_set)
 
 

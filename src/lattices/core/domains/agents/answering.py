@@ -11,6 +11,7 @@ from lattices.core.agents.wording import agent_text, one_line, roll_text
 from lattices.core.api import Call, Count, Model, verb
 from lattices.core.api.wording import counted
 from lattices.core.domains.agents.decisions import Decision
+from lattices.core.domains.agents.reach import admit_to_agent, admit_to_request
 from lattices.core.domains.agents.switchboard import Switchboard
 
 Words = Annotated[str, msgspec.Meta(min_length=1, max_length=10_000)]
@@ -141,6 +142,9 @@ async def press(
 
     $ lattices agents press approve claude:5d1e r3f9c0a51be
     """
+    admit_to_request(call, board, request)
+    if agent and call.peer.guest:
+        admit_to_agent(call, board, board.find(agent).identity)
     await board.press(action, agent, request, call.peer.surface)
     return board.frame()
 
@@ -155,6 +159,7 @@ async def approve(call: Call, board: Switchboard, request: str, answers: list[Wo
     $ lattices agents approve r3f9c0a51be
     $ lattices agents approve r3f9c0a51be PostgreSQL
     """
+    admit_to_request(call, board, request)
     return await board.answer(request, Answer("approve", answers=answers or []), call.peer.surface)
 
 
@@ -167,11 +172,12 @@ async def reject(call: Call, board: Switchboard, request: str, reason: Words | N
 
     $ lattices agents reject r3f9c0a51be "Use the staging database"
     """
+    admit_to_request(call, board, request)
     return await board.answer(request, Answer("reject", reason), call.peer.surface)
 
 
 @verb("agents.stop", changes=True, who="person", positional=("agent",))
-async def stop(board: Switchboard, agent: str) -> OneAgent:
+async def stop(call: Call, board: Switchboard, agent: str) -> OneAgent:
     """Interrupt a running agent's turn.
 
     It works for an agent in a tmux pane, for `lattices codex-exec`, and for one that listens for it.
@@ -181,12 +187,13 @@ async def stop(board: Switchboard, agent: str) -> OneAgent:
     $ lattices agents stop api
     """
     session = board.find(agent)
+    admit_to_agent(call, board, session.identity)
     await board.act(agent, "stop")
     return OneAgent(board.plane.describe(session))
 
 
 @verb("agents.retry", changes=True, who="person", positional=("agent",))
-async def retry(board: Switchboard, agent: str) -> OneAgent:
+async def retry(call: Call, board: Switchboard, agent: str) -> OneAgent:
     """Have an agent try again after its turn failed or was stopped.
 
     It works for an agent in a tmux pane, and for one that listens for it.
@@ -196,11 +203,12 @@ async def retry(board: Switchboard, agent: str) -> OneAgent:
     $ lattices agents retry api
     """
     session = board.find(agent)
+    admit_to_agent(call, board, session.identity)
     await board.act(agent, "retry")
     return OneAgent(board.plane.describe(session))
 
 
-@verb("agents.history", positional=("agent",), listing="rare")
+@verb("agents.history", who="person", positional=("agent",), listing="rare")
 async def history(board: Switchboard, agent: str | None = None, limit: Count = 20) -> DecisionList:
     """See how past requests were answered, newest first.
 

@@ -165,11 +165,18 @@ class Harnesses(Service):
                 )
 
 
+def _require_surface(call: Call, surface: str) -> None:
+    """These verbs speak for any session, so an agent does not get to them through `lattices call` or a binding."""
+    if call.peer.surface != surface:
+        call.require_person(f"call {call.method}")
+
+
 @verb("agents.hook", changes=True, listing="internal")
 async def hook(
     call: Call, harnesses: Harnesses, harness: Harness, event: dict[str, Any], lease: Name | None = None
 ) -> HookOutput:
     """Take one event of a harness. A permission request waits here, after a word of progress that says so."""
+    _require_surface(call, "hook")
     try:
         heard = msgspec.convert(event, HookEvent)
     except msgspec.ValidationError as error:
@@ -213,6 +220,7 @@ async def lease(
     `pid` is the launched process. The connection is told `agents.bound` with each new binding and, if it is
     stoppable, `agents.stopped`.
     """
+    _require_surface(call, "launcher")
     metadata = (launch.about if launch else {}) | ({"label": label} if label else {})
     launcher = harnesses.hold(call.peer, lease, backend, metadata)
     launcher.launch = launch

@@ -20,12 +20,13 @@ Page = Annotated[str, msgspec.Meta(min_length=1, max_length=200_000)]
 Seconds = Annotated[float, msgspec.Meta(gt=0, le=7 * 24 * 3600)]
 
 
-def _spoken_for(call: Call, harnesses: Harnesses, identity: Identity) -> Identity:
+def _spoken_for(call: Call, board: Switchboard, harnesses: Harnesses, identity: Identity) -> Identity:
     """A harness speaks through its hooks, so that no agent relabels another, asks in its name or ends its requests."""
     if identity.backend == OWN_BACKEND:
         raise LatticesError("invalid_params", f"The backend {OWN_BACKEND!r} is Lattices' own.", "Choose another.")
-    if identity in harnesses.sessions:
-        call.require_person(f"speak for {identity}, which reports through its hooks")
+    if identity in harnesses.sessions or identity in board.relays:
+        call.require_person(f"speak for {identity}, which reports for itself")
+        call.refuse_guest(f"speak for {identity}, which reports for itself")
     return identity
 
 
@@ -54,7 +55,7 @@ class Caller(Derived):
         """
         metadata = {"label": label, "cwd": call.peer.cwd}
         given = {key: value for key, value in metadata.items() if value}
-        return cls(board, _spoken_for(call, harnesses, Identity(backend, session_id)), given, call.peer.pid)
+        return cls(board, _spoken_for(call, board, harnesses, Identity(backend, session_id)), given, call.peer.pid)
 
     def report(self, state: State | None, message: str | None = None) -> Session:
         with self.board.changing() as now:
@@ -172,7 +173,7 @@ async def leave(call: Call, board: Switchboard, harnesses: Harnesses, session_id
 
     $ lattices agents leave nightly
     """
-    session = board.find(str(_spoken_for(call, harnesses, Identity(backend, session_id))))
+    session = board.find(str(_spoken_for(call, board, harnesses, Identity(backend, session_id))))
     with board.changing():
         board.plane.end(session.identity)
     return Left(str(session.identity))

@@ -8,6 +8,7 @@ from lattices.core.desktop.scene import Window
 from lattices.core.domains.agents.answering import OneAgent, Words
 from lattices.core.domains.agents.harnessed import not_in_tmux
 from lattices.core.domains.agents.hooks import Harnesses
+from lattices.core.domains.agents.reach import admit_to_agent
 from lattices.core.domains.agents.switchboard import Switchboard
 from lattices.core.domains.agents.terminal import AgentTerminal
 from lattices.core.domains.apps.emulators import TERMINAL, emulator
@@ -99,7 +100,7 @@ def as_prompt(text: str) -> str:
 
 
 @verb("agents.reply", changes=True, who="person", positional=("agent", "text"))
-async def reply(board: Switchboard, harnesses: Harnesses, agent: str, text: Words) -> OneAgent:
+async def reply(call: Call, board: Switchboard, harnesses: Harnesses, agent: str, text: Words) -> OneAgent:
     """Send an idle agent its next prompt, through its tmux pane.
 
     Nothing is typed while it works, asks for approval, or has a draft in its input line.
@@ -110,6 +111,7 @@ async def reply(board: Switchboard, harnesses: Harnesses, agent: str, text: Word
     $ lattices agents reply api "Yes, and add a test"
     """
     session, text = board.find(agent), as_prompt(text)
+    admit_to_agent(call, board, session.identity)
     if session.identity in board.relays:
         await board.relays[session.identity]("agents.reply", {"text": text})
     elif session.identity in harnesses.sessions:

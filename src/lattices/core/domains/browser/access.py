@@ -73,7 +73,7 @@ class Connections(Service):
 
     def admit(self, call: Call) -> None:
         """While the person has taken over the desktop that shows its browser, an agent may only wait."""
-        if (desktop := self.browsing.get(call.agent)) and call.method != "browser.wait":
+        if (desktop := self.browsing.get(call.outsider)) and call.method != "browser.wait":
             self._services.get(Floors).of(desktop).admit(call)
 
     def busy(self) -> bool:
@@ -117,9 +117,9 @@ class Browser(Derived):
             if folder := getattr(options, name):
                 setattr(options, name, str(call.path(folder)))
         options.chrome_app = options.chrome_app or settings.get(EXECUTABLE)
-        caller = Caller(options, call.agent, connections.number(call.peer), call.peer.pid)
-        caller.origins = tuple(settings.get(ALLOWED_ORIGINS)) if call.agent else ()
-        caller.local_pages = not call.agent or settings.get(LOCAL_PAGES)
+        caller = Caller(options, call.outsider, connections.number(call.peer), call.peer.pid)
+        caller.origins = tuple(settings.get(ALLOWED_ORIGINS)) if call.outsider else ()
+        caller.local_pages = not call.outsider or settings.get(LOCAL_PAGES)
         return cls(call, caller, target == "user", action, settings, runs, connections)
 
     async def run(self, job: Job[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
@@ -149,7 +149,7 @@ class Browser(Derived):
 
     def uploadable(self, text: str) -> str:
         path = self.call.path(text).resolve()
-        if self.call.agent and not any(_offers(each, path) for each in self._upload_folders()):
+        if self.call.outsider and not any(_offers(each, path) for each in self._upload_folders()):
             hint = "Ask the person to add its folder to the setting browser.uploadFolders."
             raise LatticesError("upload_not_allowed", f"{path} is not among the files that agents may upload.", hint)
         if not path.is_file():

@@ -70,7 +70,7 @@ async def open_page(
             opening.open_page, Opening(url, go, new_tab, wait_ms, _profile(page, profile, seed), headed, screen)
         )
         step.params["url"], step.summary = url and opened.url[:2000], opened.title
-        page.connections.browsing[page.call.agent] = opened.desktop
+        page.connections.browsing[page.call.outsider] = opened.desktop
         return opened
 
 
@@ -88,7 +88,7 @@ def _profile(browser: Browser, profile: str | None, seed: str | None) -> tuple[s
 async def _screen(call: Call, router: Router, hidden: HiddenDesktops, desktop: str | None) -> Screen:
     """Always a hidden desktop, so a headed browser can never take the person's focus."""
     if not (name := chosen_desktop(call, desktop)):
-        name = f"browser-{hashlib.sha256(call.agent.encode()).hexdigest()[:6]}" if call.agent else "browser"
+        name = f"browser-{hashlib.sha256(call.outsider.encode()).hexdigest()[:6]}" if call.outsider else "browser"
         await router.run("desktop.open", {"name": name, "size": "1280x900"}, call)
     await hidden.wake(name)
     seat = hidden.use(hidden.get(name))
@@ -116,7 +116,7 @@ async def close(page: Page, scope: Literal["tab", "browser"] = "tab") -> OpenTab
     """
     left = await page.run(opening.close, scope == "browser")
     if not left.tabs:
-        page.connections.browsing.pop(page.call.agent, None)
+        page.connections.browsing.pop(page.call.outsider, None)
     return left
 
 

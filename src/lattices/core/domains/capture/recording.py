@@ -70,8 +70,10 @@ class Recordings(Service):
                 stop("the person stepped in")
 
         floor.on_stop.append(stopped)
-        if call.agent and call.peer.surface != "cli":
+        if call.outsider and call.peer.surface != "cli":
             call.peer.on_close.append(lambda: stop("its agent went away"))
+        if guest := call.peer.guest:
+            guest.on_revoked.append(lambda: stop("its client was revoked"))
         try:
             with self._runs.room.kept(recording.run_id):
                 recording = await self._action.run(end_of_reel, recording.id)
@@ -108,7 +110,7 @@ async def record(
     given = new_video(desk.call.path_to_write(path)) if path else None
     run = runs.get(run_id) if run_id else runs.run_of(desk.call)
     file = given or run.folder / f"{name}.mp4"
-    about = (subject.frame, 0, subject.wid, desk.seat.name or None, desk.call.agent)
+    about = (subject.frame, 0, subject.wid, desk.seat.name or None, desk.call.outsider)
     order = Order(desk.seat, ffmpeg, fps, seconds, int(settings.get(MOST_MEGABYTES) * 500_000), subject.privacy.denial)
     recording = await recordings.start(desk.call, Recording(name, "recording", str(file), run.id, *about), order)
     run.adopt(file)
@@ -139,12 +141,13 @@ async def stop(
     $ lattices capture stop
     """
     known = [each for each in await recordings.all() if id in (None, each.id) and run_id in (None, each.run_id)]
-    allowed = [each for each in known if call.agent in (None, each.agent)]
+    allowed = [each for each in known if call.outsider in (None, each.agent)]
     if known and not allowed and (id or run_id):
         call.require_person("end another's recording")
+        call.refuse_guest("end another's recording")
     if not allowed:
         raise LatticesError("recording_not_found", "There is no such recording.", "capture.status shows them.")
-    chosen = max(reversed(allowed), key=lambda each: (each.state == "recording", each.agent == call.agent))
+    chosen = max(reversed(allowed), key=lambda each: (each.state == "recording", each.agent == call.outsider))
     return await action.run(end_of_reel, chosen.id, "it was stopped", wait)
 
 

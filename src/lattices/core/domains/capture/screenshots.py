@@ -124,7 +124,7 @@ async def screenshot(
     hidden = (
         ([], []) if subject.wid else (subject.privacy.masks(subject.frame), subject.privacy.denial.wids(desk.scene))
     )
-    behind = desk.scene.windows if desk.call.agent and not subject.wid else None
+    behind = desk.scene.windows if desk.call.outsider and not subject.wid else None
     place = desk.seat, subject.frame, subject.wid
     taken = await action.run(shoot, *place, str(file) if file else None, max_side, *hidden, behind)
     if run and file:

@@ -46,7 +46,7 @@ class Privacy(Derived):
     @property
     def denial(self) -> Denial:
         """The windows that are kept from this caller."""
-        return self.private if self.desk.call.agent else Denial()
+        return self.private if self.desk.call.outsider else Denial()
 
     def denies(self, window: Window) -> bool:
         return self.denial.covers(window)
@@ -54,7 +54,7 @@ class Privacy(Derived):
     async def see(self, window: Window | None = None) -> None:
         """Raise unless the caller may look at this desktop, and at this window of it."""
         await self.require_unlocked()
-        if not (window and self.desk.call.agent):
+        if not (window and self.desk.call.outsider):
             return
         if _OWN_UI.covers(window):
             raise _barred(window, "where the person supervises agents")

@@ -93,7 +93,7 @@ class Desks(Service):
             return self._refusing
 
     def denied_to(self, call: Call) -> Denial:
-        return Denial(tuple(self._settings.get(DENIED_APPS)) if call.agent or call.peer.guest else ())
+        return Denial(tuple(self._settings.get(DENIED_APPS)) if call.outsider else ())
 
     async def window_system(self, seat: Seat) -> WindowSystem:
         return await self._systems.to(seat)

@@ -6,15 +6,13 @@ import msgspec
 
 from lattices import __version__
 from lattices.core.api import Call, LatticesError, Model, verb
-from lattices.core.domains.approvals import Approvals, PendingApproval
+from lattices.core.domains.approvals import PAIRING, Approvals, PendingApproval
 from lattices.core.domains.gateway.serving import GatewayProcess
 from lattices.core.gateway import protocol
 from lattices.core.gateway.protocol import PAIRING_SECONDS, Paired, Welcome
 from lattices.core.host.settings import Setting, Settings
 from lattices.core.remote.devices import Devices, tidy
 from lattices.core.remote.guests import GATEWAY, Guests, revoked
-
-_KIND = "pairing"
 
 CALLS_PER_SECOND = Setting(
     "gateway.callsPerSecond",
@@ -75,7 +73,7 @@ async def invite(
 
 
 async def _answer(call: Call, approvals: Approvals, request: str | None, approved: bool) -> PairingAnswered:
-    waiting = [each for each in approvals.pending() if each.kind == _KIND and request in (None, each.id)]
+    waiting = [each for each in approvals.pending() if each.kind == PAIRING and request in (None, each.id)]
     if not waiting:
         hint = "Run `lattices hosts pair` on the other machine first; it waits for this."
         raise LatticesError("request_not_found", "No machine is waiting to pair.", hint)
@@ -115,7 +113,7 @@ async def knock(call: Call, approvals: Approvals, guests: Guests, code: str, add
     if not invitation.approved:
         call.peer.agent = GATEWAY  # who the queue says is asking
         summary = f"Pair the machine at {address}, with the grant {', '.join(grant) or 'none'}. It calls itself {name}."
-        answer = await approvals.outcome(approvals.ask(call, _KIND, summary, subject=code), PAIRING_SECONDS)
+        answer = await approvals.outcome(approvals.ask(call, PAIRING, summary, subject=code), PAIRING_SECONDS)
         if not answer:
             said = "Nobody on the host answered in time." if answer is None else "The person on the host said no."
             raise guests.turn_away(address, LatticesError("pairing_rejected", said, "Ask for a new invitation."))

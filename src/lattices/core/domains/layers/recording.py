@@ -68,7 +68,7 @@ class Recorder:
             # Only a program that is its window's namesake: a script that happens to draw one must not run again.
             entry.launch = shlex.join(process.argv)
             entry.folder = _portable(process.cwd)
-        if self.starter.call.agent:  # the person would later run a command line that they had never seen
+        if self.starter.call.outsider:  # the person would later run a command line that they had never seen
             entry.launch = None
         return entry
 

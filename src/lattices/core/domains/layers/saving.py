@@ -104,7 +104,7 @@ def _opens(entry: Entry) -> str:
 
 def _overwritten(library: Library, name: str, replace: bool, call: Call) -> Layer | None:
     old = find(name, library.workspace.read().layers, lambda each: (each.id, each.label))
-    if old and not replace and (call.agent or not all(each.frame for each in old.projects)):
+    if old and not replace and (call.outsider or not all(each.frame for each in old.projects)):
         hint = "Choose another name, or pass replace to overwrite it."
         raise LatticesError("already_exists", f"There is a layer {old.id}, and its entries would be lost.", hint)
     return old

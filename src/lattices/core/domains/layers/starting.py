@@ -112,7 +112,7 @@ class Starter(Derived):
 
     async def _admit(self, command: str) -> None:
         """A layer's file can be edited by anyone, so an agent runs only command lines that the person has."""
-        if not (self.call.agent or self.call.peer.guest):
+        if not self.call.outsider:
             await trust_command(self.facts, command)
         elif not await self.facts.get("", _TRUSTED, command):
             grant = partial(trust_command, self.facts, command)

@@ -77,7 +77,7 @@ class Past(Derived):
         scope.services.get(Recorder).notice()
         if not self.store.exists:
             return None
-        if scope.call.agent and scope.desk:
+        if scope.call.outsider and scope.desk:
             await Privacy(scope.desk, scope.services).require_unlocked()
         after = max(period.after, scope.services.get(Memory).kept_since)
         return Filter(after, period.before, scope.desktop, denial=scope.denial)

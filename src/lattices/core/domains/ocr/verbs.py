@@ -98,7 +98,7 @@ async def scan_now(scope: Scope, wid: int | None = None) -> list[Seen]:
     services.get(Recorder).notice()
     windows = [each for each in desk.scene.windows if each.is_on_screen] if wid is None else [desk.window(wid)]
     seen = await memory.scan(desk, windows[:_MOST_SCANNED], urgent=True)
-    return [each for each in seen if not (scope.call.agent and each.row and each.row.guarded)]
+    return [each for each in seen if not (scope.call.outsider and each.row and each.row.guarded)]
 
 
 @verb("ocr.scan", changes=True, backend="action", positional=("wid",), listing="rare")

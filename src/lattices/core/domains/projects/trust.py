@@ -24,7 +24,7 @@ class Trust(Database):
 
         for_agent: An agent will be started in it, which needs trust even when the project has no commands.
         """
-        if not (call.agent or call.peer.guest):
+        if not call.outsider:
             await self.grant(project)
         elif (project.digest or for_agent) and not await self.holds(project):
             commands = "\n".join(

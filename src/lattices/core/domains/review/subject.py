@@ -6,9 +6,10 @@ from typing import Self, TypeVar
 import msgspec
 
 from lattices.core.agents.models import AgentInfo
-from lattices.core.api import Derived
+from lattices.core.api import Call, Derived
 from lattices.core.desktop.hidden.registry import HiddenDesktop, HiddenDesktops
 from lattices.core.domains.agents.hooks import Harnesses
+from lattices.core.domains.agents.reach import admit_to_agent
 from lattices.core.domains.agents.switchboard import Relay, Switchboard
 from lattices.core.domains.agents.terminal import AgentTerminal
 
@@ -26,12 +27,15 @@ class Reviewed(Derived):
     relay: Relay | None
 
     @classmethod
-    async def provide(cls, board: Switchboard, harnesses: Harnesses, hidden: HiddenDesktops, agent: str) -> Self:
+    async def provide(
+        cls, call: Call, board: Switchboard, harnesses: Harnesses, hidden: HiddenDesktops, agent: str
+    ) -> Self:
         """The agent that a call names.
 
         agent: Its id, label, or number on the pad.
         """
         session = board.find(agent)
+        admit_to_agent(call, board, session.identity)
         info, harnessed = board.plane.describe(session), harnesses.sessions.get(session.identity)
         launched_as = harnessed.process.variable("LATTICES_AGENT") if harnessed and harnessed.process else None
         names = set(filter(None, [info.id, info.metadata.get("agent"), launched_as]))

@@ -86,8 +86,8 @@ class Scope(Derived):
 
     @property
     def denial(self) -> Denial | None:
-        """The windows that are kept from the caller, if that is an agent."""
-        return private_windows(self.services.get(Settings)) if self.call.agent else None
+        """The windows that are kept from the caller, unless that is the person."""
+        return private_windows(self.services.get(Settings)) if self.call.outsider else None
 
     async def kept(self, name: str, sign: object, make: Callable[[], Awaitable[T]], at_rest: float = _BRIEFLY) -> T:
         return await self.services.get(Kept).get((name, self.desktop), sign, make, at_rest)
