@@ -5,6 +5,7 @@ desktop pixels, and none is ever read back, since Wayland tells nobody where the
 """
 
 import asyncio
+import time
 from abc import abstractmethod
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
@@ -69,6 +70,12 @@ class Hands(Link):
 
     @abstractmethod
     async def set_clipboard(self, text: str) -> None: ...
+
+    async def catch_up(self, window: Window) -> None:
+        """Wait until the app has handled the keys so far, as far as its drawing tells."""
+        async with self.drawing(window) as drawn:
+            await drawn.after(drawn.count, time.monotonic() + 0.1)
+            await drawn.still(0.05, time.monotonic() + 0.5)
 
     async def take_up(self) -> None:
         """Called before an act that will use the pointer or the keyboard."""

@@ -26,6 +26,19 @@ def changes(before: Sequence[Node], after: Sequence[Node], max_bytes: int = 0) -
     return "\n".join(lines)
 
 
+def less_remade(before: Sequence[Node], after: Sequence[Node]) -> tuple[list[Node], list[Node]]:
+    """Both without the elements that went and came again, alike but for their refs."""
+    kept = {each.ref for each in before} & {each.ref for each in after}
+    went, came = ({_looks(each) for each in nodes if each.ref not in kept} for nodes in (before, after))
+    remade = went & came
+    old, new = ([each for each in nodes if each.ref in kept or _looks(each) not in remade] for nodes in (before, after))
+    return old, new
+
+
+def _looks(node: Node) -> tuple[object, ...]:
+    return node.role, node.name, node.value, node.states
+
+
 def _keyed(nodes: Sequence[Node]) -> dict[object, Node]:
     """An element is known by its ref, and one without by its text and how often that text came before."""
     seen: Counter[tuple[str, str]] = Counter()

@@ -11,12 +11,13 @@ Preference = Callable[[Node], object]
 _MOST_CANDIDATES = 10
 _NEAREST = 5
 _LONGEST = 200
+_AS_TYPED = str.maketrans("’‘“”–—", "''\"\"--")
 _TRIMMINGS = " .…:*"
 
 
 def plain(label: str) -> str:
     """A label as a person would say it: in any case, without spare spaces or a closing colon, star or ellipsis."""
-    folded = " ".join(label.casefold().replace("’", "'").split())
+    folded = " ".join(label.casefold().translate(_AS_TYPED).split())
     return folded.rstrip(_TRIMMINGS) or folded
 
 
@@ -26,7 +27,7 @@ def labelled(nodes: Sequence[Node], label: str, role: str | None = None, *, loos
     Nothing looser is offered: "Save" must never mean "Don't save".
     """
     wanted = plain(label)
-    word = re.split("[ ']", wanted)[0]
+    word = re.split("[ '\"-]", wanted)[0]
     named = [each for each in nodes if each.name and word in each.name.casefold() and role in (None, each.role)]
     return (
         [each for each in named if each.name == label]

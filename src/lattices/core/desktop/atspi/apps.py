@@ -11,7 +11,8 @@ from dbus_fast import Message
 
 from lattices.core.desktop.atspi import vocabulary as v
 from lattices.core.desktop.atspi.bus import PREFIX, Address, Bus, get, method, of_daemon
-from lattices.core.desktop.atspi.mirror import Element, Mirror
+from lattices.core.desktop.atspi.element import Element
+from lattices.core.desktop.atspi.mirror import Mirror
 from lattices.core.desktop.atspi.toolkits import toolkit
 from lattices.core.desktop.atspi.tree import Tree, showing_windows
 from lattices.core.desktop.port import Link, Seat
@@ -114,9 +115,9 @@ class Apps(Link):
         if root[0] not in self._mirrors:
             # Chromium builds its tree only for a client that has asked for attributes or relations.
             wake = [method(root, "Accessible.GetAttributes"), method(root, "Accessible.GetRelationSet")]
-            about = [get(root, "Application.ToolkitName"), get(root, "Application.Version")]
-            name, version, *_ = await self._bus.ask(window.app, [*about, *wake])
-            self._mirrors.setdefault(root[0], Mirror(self._bus, root, window.app, toolkit(name or "", version or "")))
+            about = [get(root, each) for each in ("Application.ToolkitName", "Application.Version", "Accessible.Name")]
+            name, version, app, *_ = (each or "" for each in await self._bus.ask(window.app, [*about, *wake]))
+            self._mirrors.setdefault(root[0], Mirror(self._bus, root, window.app, toolkit(name, version, app)))
         self.keep_listening(self._mirrors[root[0]])
         return self._mirrors[root[0]]
 

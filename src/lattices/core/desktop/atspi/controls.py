@@ -4,10 +4,14 @@ from typing import NamedTuple
 
 from lattices.core.desktop.atspi import vocabulary as v
 from lattices.core.desktop.atspi.bus import Bus, get, method, put
-from lattices.core.desktop.atspi.mirror import LONGEST_TEXT, Element, Mirror
+from lattices.core.desktop.atspi.element import Element
+from lattices.core.desktop.atspi.mirror import LONGEST_TEXT, Mirror
+from lattices.core.desktop.atspi.sheets import Place
 
 _CLICKS = ("click", "press", "toggle", "jump", "open", "showmenu", "check", "uncheck", "select", "dodefault")
 _MOST_ACTIONS = 30
+_MOST_PARAGRAPHS = 5000
+_FLOWS_TO, _FLOWS_FROM = 10, 11
 
 
 class Refused(Exception):
@@ -32,9 +36,11 @@ async def actions(mirror: Mirror, element: Element) -> list[str]:
 def click_among(element: Element, names: list[str]) -> int | None:
     """The action that does what a click does. For a native field or cell, `activate` is Enter or a double click."""
     folded = [name.lower() for name in names]
+    wanted: tuple[str, ...]
     wanted = (*_CLICKS, "activate", "clickancestor") if element.web or element.role == "link" else _CLICKS
     if element.role in ("cell", "listitem", "treeitem") and not element.web:
-        return None
+        # In a list that has popped up, a row that is only selected is not yet chosen.
+        wanted = ("activate",) if any(each.number == v.POPUP for each in element.lineage()) else ()
     return next((folded.index(name) for name in wanted if name in folded), None)
 
 
@@ -53,7 +59,9 @@ async def perform(mirror: Mirror, element: Element, action: int) -> None:
 
 
 async def select(mirror: Mirror, element: Element) -> None:
-    """Make a tab, row or item the chosen one."""
+    """Make a tab, row, cell or item the chosen one."""
+    if element.sheet and (place := Place.named(element.name)) and await element.sheet.move_cursor(place):
+        return
     if not (parent := element.parent) or element not in parent.children:
         raise Refused
     index = parent.children.index(element)
@@ -109,3 +117,33 @@ async def put_text(mirror: Mirror, element: Element, text: str, start: int, end:
         method(address, "EditableText.InsertText", "isi", start, text, size),
         method(address, "Text.SetCaretOffset", "i", start + span),
     )
+
+
+async def put_paragraphs(mirror: Mirror, paragraph: Element, text: str, start: int, end: int) -> None:
+    """The same in LibreOffice Writer, where a carriage return ends a paragraph and the text pushes the caret on."""
+    address = paragraph.address
+    await mirror.ask(
+        method(address, "Text.SetCaretOffset", "i", start),
+        *([method(address, "EditableText.DeleteText", "ii", start, end)] if end > start else []),
+        method(address, "EditableText.InsertText", "isi", start, text.replace("\n", "\r"), len(text.encode())),
+    )
+
+
+async def text_from(mirror: Mirror, paragraph: Element, length: int, *, back: bool = False) -> str:
+    """A paragraph's text with that of those after or before it, in view or not, up to a length."""
+    address, texts, flow = paragraph.address, list[str](), _FLOWS_FROM if back else _FLOWS_TO
+    for _ in range(_MOST_PARAGRAPHS):
+        asked = method(address, "Text.GetText", "ii", 0, -1), method(address, "Accessible.GetRelationSet")
+        text, relations = await mirror.ask(*asked)
+        texts.append(text or "")
+        length -= len(texts[-1])
+        following = [targets[0] for kind, targets in relations or () if kind == flow and targets]
+        if length <= 0 or not following:
+            break
+        address = following[0]
+    return "".join(reversed(texts) if back else texts)
+
+
+async def selected_across(mirror: Mirror, paragraphs: list[Element]) -> bool:
+    counts = await mirror.ask(*(method(each.address, "Text.GetNSelections") for each in paragraphs))
+    return sum(map(bool, counts)) > 1

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 
 from lattices.core.desktop.atspi import vocabulary as v
-from lattices.core.desktop.atspi.mirror import Element, Mirror
+from lattices.core.desktop.atspi.element import Element
+from lattices.core.desktop.atspi.mirror import Mirror
 from lattices.core.outline import Node
 
 _CLASS_NAME = re.compile(r"(?:Gtk|Adw|Hdy|Gjs_)[A-Z]\w+|(?:[A-Z][a-z]+){2,}")

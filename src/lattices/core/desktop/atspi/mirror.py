@@ -7,46 +7,27 @@ toolkits leave changes unannounced, so what they show is read again for each loo
 import asyncio
 from collections import deque
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 from dbus_fast import Message
 
 from lattices.core.desktop.atspi import vocabulary as v
 from lattices.core.desktop.atspi.bus import Address, Bus, get, method
+from lattices.core.desktop.atspi.element import Element
+from lattices.core.desktop.atspi.office import mend_states
+from lattices.core.desktop.atspi.sheets import Sheet
 from lattices.core.desktop.atspi.toolkits import Toolkit
 from lattices.core.host.pulse import Pulse
 
 MOST_ELEMENTS = 50_000
 LONGEST_TEXT = 200_000
-#: A spreadsheet claims two billion cells.
 _MOST_MANAGED = 1000
 _AT_ONCE = 200
 _LABEL_RELATIONS = (1, 2)  # label-for and labelled-by, which Qt has the wrong way round
 _CHARACTER = 0
 _DOTS = frozenset("●•∙✱✺*")
-_WITH_TEXT = ("textbox", "spinbutton", "terminal")
+_WITH_TEXT = ("textbox", "spinbutton", "terminal", "paragraph")
 _WITH_LABEL = v.FIELDS | v.RANGES | {"combobox"}
-
-
-@dataclass(slots=True, eq=False)
-class Element:
-    address: Address
-    parent: "Element | None" = None
-    number: int = -1
-    role: str = "group"
-    states: int = 0
-    name: str = ""
-    description: str = ""
-    value: str = ""
-    label: "Element | None" = None
-    children: list["Element"] = field(default_factory=list)
-    #: Inside a web page.
-    web: bool = False
-    fresh: bool = False
-    #: Whether its name and children have been read, which they are not while it is hidden.
-    opened: bool = False
-    ref: str = ""
 
 
 class Mirror:
@@ -72,6 +53,8 @@ class Mirror:
 
     def hear(self, signal: Message) -> None:
         element = self._elements.get((signal.sender or "", signal.path or ""))
+        if not element and signal.body[:1] == ["defunct"]:
+            return  # as each of a sheet's cells is, some seconds after it was read
         if element:
             element.fresh = False
             if signal.member == "ChildrenChanged":
@@ -159,6 +142,8 @@ class Mirror:
             states = v.states_of(halves) if halves else 0
             # What lives always has some state here, so that none means that it has gone.
             each.states = 0 if halves is None or states & v.DEFUNCT else states | 1
+            if self.toolkit.office:
+                mend_states(each, states)
 
     async def _fetch_contents(self, elements: Sequence[Element]) -> None:
         asked = [(each, what, question) for each in elements for what, question in self._questions(each)]
@@ -168,6 +153,8 @@ class Mirror:
             asked = [(each, *more) for each, what, reply in answered for more in self._take(each, what, reply)]
         for each in elements:
             each.opened = True
+            if each.sheet and each.sheet.table is each:
+                await each.sheet.read()
 
     def _questions(self, element: Element) -> Iterable[tuple[str, Message]]:
         address, role = element.address, element.role
@@ -176,7 +163,9 @@ class Mirror:
             yield "count", get(address, "Accessible.ChildCount")
         elif role != "password" and not (element.web and (element.number == v.STATIC_TEXT or role in v.FIELDS)):
             yield "children", method(address, "Accessible.GetChildren")
-        if role in _WITH_TEXT:
+        if self.toolkit.office and role == "text":
+            yield "caption", method(address, "Text.GetText", "ii", 0, -1)
+        elif role in _WITH_TEXT or (self.toolkit.office and role == "heading"):
             yield "length", get(address, "Text.CharacterCount")
         elif role in v.RANGES:
             yield "number", get(address, "Value.CurrentValue")
@@ -194,10 +183,14 @@ class Mirror:
         match what:
             case "name" | "description" | "value":
                 setattr(element, what, reply if isinstance(reply, str) else "")
+            case "caption":
+                element.name = element.name or reply or ""
             case "children":
                 element.children = self._children(element, reply or ())
             case "child" if reply:
                 element.children.append(self._element(reply, element))
+            case "count" if self.toolkit.office and element.parent and element.parent.number == v.SPREADSHEET:
+                element.sheet = element.sheet or Sheet(element, self.ask)
             case "count" if (reply or 0) > _MOST_MANAGED:
                 element.children = []
                 element.value = f"the first {_MOST_MANAGED} of {reply} items"

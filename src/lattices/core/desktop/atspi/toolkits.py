@@ -24,11 +24,17 @@ class Toolkit(NamedTuple):
     #: Whether a field that is drawn as dots can pass for a plain one, and give its text away.
     tells_passwords: bool = False
     shows_pages: bool = False
+    #: Whether it is LibreOffice, which draws its documents and most of its main window itself, inside GTK's widgets.
+    office: bool = False
     #: Seconds of silence after which the app counts as settled. A web page gets a frame more.
     quiet: float = 0.002
+    #: Seconds that it may stay silent before an act is taken to have changed nothing.
+    patience: float = 0.3
 
 
-def toolkit(name: str, version: str) -> Toolkit:
+def toolkit(name: str, version: str, app: str) -> Toolkit:
+    if name.lower() == "gtk" and version.startswith("3.") and app.startswith("soffice"):
+        return Toolkit("LibreOffice", blocks_connection=True, selects_menus=True, office=True, quiet=0.03, patience=1)
     if name.lower() == "gtk" and version.startswith(("2.", "3.")):
         return Toolkit("GTK 3", blocks_connection=True, selects_menus=True)
     if name.lower() == "gtk":
@@ -37,4 +43,6 @@ def toolkit(name: str, version: str) -> Toolkit:
         )
     if name == "Qt":
         return Toolkit(name, press_lag=0.1, counts_utf16=True, renews_headers=True, quiet=0.005)
-    return Toolkit(name, shows_pages=name in ("Chromium", "Gecko"), quiet=0.018)
+    if name in ("Chromium", "Gecko"):  # Chromium holds back news of a page for up to 350 ms
+        return Toolkit(name, shows_pages=True, quiet=0.018, patience=0.5)
+    return Toolkit(name, quiet=0.018)

@@ -8,10 +8,12 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from lattices.core.desktop.atspi import office
 from lattices.core.desktop.atspi import vocabulary as v
 from lattices.core.desktop.atspi.bus import method
 from lattices.core.desktop.atspi.describing import describe
-from lattices.core.desktop.atspi.mirror import MOST_ELEMENTS, Element, Mirror
+from lattices.core.desktop.atspi.element import Element
+from lattices.core.desktop.atspi.mirror import MOST_ELEMENTS, Mirror
 from lattices.core.desktop.geometry import Rect
 from lattices.core.outline import Node
 
@@ -85,6 +87,8 @@ class Tree:
         popups += [each for each in windows if each is not self.top and each not in popups and not each.name]
         tops = [self.top, *popups] if self.top in windows else []
         self._visited, complete = await mirror.read(tops, self._most)
+        if mirror.toolkit.office:
+            office.mend_cursor(self._visited)
         nodes, behind = describe(mirror, tops, self._mint)
         self._last = Look(nodes, behind, {*windows} - {self.top, *popups}, complete, events)
         return self._last
@@ -101,6 +105,10 @@ class Tree:
         asked = list(dict.fromkeys([self.top, *parts, *elements, *hosts]))
         replies = await self.mirror.ask(*(method(each.address, "Component.GetExtents", "u", _SCREEN) for each in asked))
         said = {each: Rect(*box) for each, box in zip(asked, replies, strict=True) if box and _is_real(*box)}
+        if self.mirror.toolkit.office:
+            said |= await office.below_the_menus(
+                self.mirror, self._visited, {e: said[e] for e in elements if e in said}
+            )
         own = said.get(self.top)
         # The window's own box may hold a shadow that the desktop leaves out. Its parts together do not.
         shown = [said[each] for each in parts if each in said]
@@ -136,7 +144,10 @@ class Tree:
         await mirror.fetch([element])
         if element.states & v.SHOWING:
             return
-        (scrolls,) = await mirror.ask(method(element.address, "Component.ScrollTo", "u", _SCROLL_ANYWHERE))
+        if element.sheet:
+            scrolls = await office.go_to_cell(mirror, self._visited, element.name)
+        else:
+            (scrolls,) = await mirror.ask(method(element.address, "Component.ScrollTo", "u", _SCROLL_ANYWHERE))
         while scrolls and not element.states & v.SHOWING and time.monotonic() < deadline:
             await asyncio.sleep(mirror.toolkit.quiet)  # no event tells of scrolling
             await mirror.fetch([element])

@@ -47,9 +47,11 @@ _NUMBERS = {
 }
 #: Any other role is a `group`.
 ROLES = {number: role for role, numbers in _NUMBERS.items() for number in numbers}
-POPUP, WEB_DOCUMENT, STATIC_TEXT = 69, 95, 116
+ROOT_PANE, CELL, TOGGLE_BUTTON, POPUP, PARAGRAPH = 46, 56, 62, 69, 73
+SPREADSHEET, TEXT_DOCUMENT, WEB_DOCUMENT, STATIC_TEXT = 92, 94, 95, 116
 
 FIELDS = frozenset({"textbox", "password", "spinbutton"})
+PARAGRAPHS = frozenset({"paragraph", "heading"})
 RANGES = frozenset({"slider", "progressbar"})
 CHOICES = frozenset({"menuitem", "listitem", "treeitem", "cell", "tab"})
 CONTROLS = FIELDS | CHOICES | {"button", "checkbox", "columnheader", "combobox", "link", "menu", "radio", "slider"}
@@ -57,7 +59,7 @@ CONTROLS = FIELDS | CHOICES | {"button", "checkbox", "columnheader", "combobox",
 ACTIVE, BUSY, CHECKED, DEFUNCT, EDITABLE, ENABLED, EXPANDED = (1 << bit for bit in (1, 3, 4, 6, 7, 8, 10))
 FOCUSED, MODAL, MULTI_LINE, PRESSED, SELECTED, SENSITIVE = (1 << bit for bit in (12, 16, 17, 20, 23, 24))
 SHOWING, VISIBLE, MANAGES_DESCENDANTS, MIXED, REQUIRED, INVALID = (1 << bit for bit in (25, 30, 31, 32, 33, 36))
-HAS_POPUP = 1 << 42
+FOCUSABLE, HAS_POPUP = 1 << 11, 1 << 42
 
 _WORDS = {
     "checked": CHECKED,

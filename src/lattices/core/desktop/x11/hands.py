@@ -135,6 +135,10 @@ class X11Hands(Hands):
         async with self.drawing(window) as drawn:
             await self._keyboard.press(window, chords, drawn)
 
+    async def catch_up(self, window: Window) -> None:
+        if not await self._keyboard.ping(window):
+            await super().catch_up(window)
+
     async def clipboard(self) -> str:
         return await self._clipboard.read()
 

@@ -211,12 +211,16 @@ class Keyboard:
 
     async def _catch_up(self, window: Window, drawn: Pulse, drawings: int) -> None:
         """Wait until the app has handled the keys so far: until it answers a ping, or else has finished drawing."""
+        if not await self.ping(window):
+            await drawn.after(drawings, time.monotonic() + (0.5 if self._borrowed else 0.02))
+            await drawn.still(0.05 if self._borrowed else 0, time.monotonic() + 0.5)
+
+    async def ping(self, window: Window) -> bool:
+        """Wait for the app's answer. False if it is one that gives none."""
         x, answered, stamp = self._x, Pulse(), next(self._pings)
         (protocols,) = await x.ask(x.core.GetProperty(False, window.wid, x.atom["WM_PROTOCOLS"], 0, 0, 32))
         if x.atom["_NET_WM_PING"] not in Property.of(protocols).numbers():
-            await drawn.after(drawings, time.monotonic() + (0.5 if self._borrowed else 0.02))
-            await drawn.still(0.05 if self._borrowed else 0, time.monotonic() + 0.5)
-            return
+            return False
 
         def hear(event: Any) -> None:
             closed = isinstance(event, xproto.DestroyNotifyEvent) and event.window == window.wid
@@ -240,3 +244,4 @@ class Keyboard:
                 for each in (x.root, window.wid):
                     x.core.ChangeWindowAttributes(each, xproto.CW.EventMask, [0])
                 x.flush()
+        return True

@@ -17,6 +17,7 @@ from lattices.core.domains.computer.visibly import Manner
 from lattices.core.domains.history.receipts import Receipt
 from lattices.core.domains.windows.moving import Placer
 from lattices.core.domains.windows.placement import Placement
+from lattices.core.host import programs
 from lattices.core.host.login import Login
 from lattices.core.host.settings import Settings
 
@@ -92,8 +93,11 @@ async def open_app(
     if entry.flag("terminal"):
         argv = emulator(settings.get(TERMINAL), await desk.environment()) + argv
 
+    # LibreOffice's dialogs go by the name of the program that its command is a link to.
+    program = Path(programs.which(entry.words[0], await desk.environment()) or "/").resolve().name.casefold()
+
     def resembles(window: Window) -> bool:
-        return bool(window.app) and window.app.casefold() in entry.handles
+        return bool(window.app) and window.app.casefold() in (*entry.handles, program)
 
     call.progress(f"Opening {entry.name}")
     folder = Path(entry.fields["path"]) if entry.fields.get("path") else None

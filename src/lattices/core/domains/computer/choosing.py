@@ -10,11 +10,11 @@ from lattices.core.domains.computer.pressing import Click, aimed, click_at, pres
 from lattices.core.domains.computer.settling import CHANGED_BYTES, Outcome
 from lattices.core.domains.computer.spots import Found, Spot, as_nodes, find, of_element
 from lattices.core.domains.computer.views import View, no_tree
-from lattices.core.outline import changes, not_found
+from lattices.core.outline import labelled, not_found
 from lattices.core.outline.labels import plain
 
 if TYPE_CHECKING:
-    from lattices.core.desktop.atspi.mirror import Element
+    from lattices.core.desktop.atspi.element import Element
 
 _HOVERS = 20
 
@@ -24,7 +24,9 @@ async def follow_menu(view: View, path: list[str]) -> Outcome:
     if not view.tree:
         raise no_tree(view.window)
     before = await view.look(trusting=True)
-    found = await find(view, Spot(label=path[0] or " "))
+    # A toolbar often has a button with a menu's name.
+    titles = (each for each in labelled(before.nodes, path[0] or " ") if each.role in ("menu", "menuitem"))
+    found = await find(view, Spot(label=path[0] or " ", role=next((each.role for each in titles), None)))
     for label in path[1:]:
         inside = await view.tree.inside([found.element] if found.element else [])
         if item := _item_named(inside, label):
@@ -37,7 +39,7 @@ async def follow_menu(view: View, path: list[str]) -> Outcome:
     outcome = await press(view, found, Click())
     outcome.replay = {}
     if not outcome.closed and view.last:
-        outcome.changed = changes(before.nodes, view.last.nodes, CHANGED_BYTES) or outcome.changed
+        outcome.changed = view.changes(before.nodes, view.last.nodes, CHANGED_BYTES) or outcome.changed
     return outcome
 
 
@@ -64,10 +66,13 @@ async def choose_from(view: View, found: Found, label: str) -> Outcome:
             item = (await find(view, Spot(label=label))).element
         if not item:
             raise not_found([], label, "choice")
-        outcome = await click_at(view, found, Click(), *await _hover(view, item))
+        if item.role == "cell":
+            outcome = await press(view, of_element(item), Click())
+        else:
+            outcome = await click_at(view, found, Click(), *await _hover(view, item))
     outcome.element, outcome.replay = str(found), found.for_replay(view.window.frame)
     if not outcome.closed and view.last:
-        outcome.changed = changes(before.nodes, view.last.nodes, CHANGED_BYTES)
+        outcome.changed = view.changes(before.nodes, view.last.nodes, CHANGED_BYTES)
     await mirror.fetch([item, holder], hidden=True)
     outcome.verified = bool(item.states & v.SELECTED) or plain(label) in (plain(holder.name), plain(holder.value))
     if holder.role == "combobox" and mirror.toolkit.says_showing and not (outcome.verified or outcome.closed):

@@ -15,7 +15,7 @@ from lattices.core.domains.computer.spots import Label, Spot, Via, Where, find
 from lattices.core.domains.computer.views import Site, View, Views, no_tree
 from lattices.core.host.endpoints import Endpoint
 from lattices.core.host.files import write_atomically
-from lattices.core.outline import Node, changes, page
+from lattices.core.outline import Node, page
 
 Mode = Literal["ax", "ocr", "snapshot", "vision"]
 Natural = Annotated[int, msgspec.Meta(ge=0, le=2**31)]
@@ -89,7 +89,7 @@ async def look_at(views: Views, site: Site, gaze: Gaze) -> Observed:
         earlier = view.seen.pop((gaze.who, by_ocr), None)
         view.seen = dict([*view.seen.items()][-_MOST_WATCHERS:]) | {(gaze.who, by_ocr): nodes}
         if gaze.changes and earlier is not None:
-            seen.text = changes(earlier, nodes, gaze.max_bytes) or "Nothing has changed."
+            seen.text = view.changes(earlier, nodes, gaze.max_bytes) or "Nothing has changed."
         else:
             seen.text, seen.total, seen.next_offset = page(nodes, gaze.max_bytes, gaze.offset, gaze.find)
         if by_ocr:

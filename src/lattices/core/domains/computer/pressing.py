@@ -16,7 +16,7 @@ from lattices.core.domains.computer.views import View, no_tree
 from lattices.core.outline import page
 
 if TYPE_CHECKING:
-    from lattices.core.desktop.atspi.mirror import Element
+    from lattices.core.desktop.atspi.element import Element
 
 Modifier = Literal["ctrl", "shift", "alt", "super"]
 
@@ -103,12 +103,16 @@ async def _through_app(view: View, found: Found, element: "Element") -> Outcome 
         return await click_at(view, found, Click(), *shortcut)
     if (action := controls.click_among(element, await controls.actions(mirror, element))) is not None:
         async with settling(view, outcome, lag=lag, modest=element.role in v.FIELDS):
+            if element.role == "cell" and not element.web:
+                await controls.focus(mirror, element)  # the list acts on the row with its cursor
             await controls.perform(mirror, element, action)
         return outcome
     if element.role not in v.CHOICES or element.web:
         return None
     with contextlib.suppress(controls.Refused):
-        async with settling(view, outcome):
+        async with settling(view, outcome, modest=bool(element.sheet)):
+            if element.sheet:
+                await view.tree.reveal(element)
             await controls.select(mirror, element)
         return outcome
     return None

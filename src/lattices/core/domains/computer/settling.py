@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 
 Input = Literal["action", "pointer", "keys"]
 
-#: How long an app may stay silent before the act is taken to have changed nothing.
+#: How long a window with no tree may stay undrawn before the act is taken to have changed nothing.
 PATIENCE = 0.3
-#: Chromium holds back news of a page for up to 350 ms.
-_PAGE_PATIENCE = 0.5
+#: How long text may take to show in a field.
+ECHO_PATIENCE = 1.5
 #: An app that never falls still is waited for this much longer.
 _RESTLESS = 0.4
 #: Events this close together are one burst, and no look is taken in the middle of one.
@@ -71,7 +71,7 @@ async def _by_tree(view: View, outcome: Outcome, lag: float, modest: bool) -> As
     answered = _closed_or_opened if view.tree.top.role == "dialog" else _answered
     yield
     await asyncio.sleep(lag)
-    deadline = time.monotonic() + (_PAGE_PATIENCE if view.tree.mirror.toolkit.shows_pages else PATIENCE)
+    deadline = time.monotonic() + view.tree.mirror.toolkit.patience
     while True:
         heard = await pulse.after(after.events, deadline)
         await pulse.still(_BURST, deadline + _RESTLESS)
@@ -83,7 +83,7 @@ async def _by_tree(view: View, outcome: Outcome, lag: float, modest: bool) -> As
         if pulse.count == after.events and (not heard or modest or answered(before, after)):
             break
     outcome.opened, outcome.closed = len(after.others - before.others), not after.nodes
-    outcome.changed = "" if outcome.closed else changes(before.nodes, after.nodes, CHANGED_BYTES)
+    outcome.changed = "" if outcome.closed else view.changes(before.nodes, after.nodes, CHANGED_BYTES)
 
 
 def _closed_or_opened(before: "Look", after: "Look") -> bool:

@@ -16,7 +16,7 @@ from lattices.core.outline import Node, labelled, line, not_found
 from lattices.core.outline.labels import ambiguous, plain
 
 if TYPE_CHECKING:
-    from lattices.core.desktop.atspi.mirror import Element
+    from lattices.core.desktop.atspi.element import Element
     from lattices.core.desktop.atspi.tree import Look
 
 Via = Literal["accessibility", "ocr", "point", "focus"]
@@ -24,6 +24,7 @@ Label = Annotated[str, msgspec.Meta(min_length=1, max_length=1000)]
 Coordinate = Annotated[float, msgspec.Meta(ge=-32_000, le=32_000)]
 
 _FILLED_IN = v.FIELDS | {"combobox", "slider"}
+_KNOWN_BY_VALUE = v.PARAGRAPHS | {"cell"}
 
 
 class Spot(FrozenModel):
@@ -98,6 +99,7 @@ async def find(view: View, spot: Spot, *, to_type: bool = False) -> Found:
     if view.tree:
         look = await view.look(trusting=True)
         if not ((node := _in_tree(look, spot, to_type)) and await _is_as_seen(view, look.behind[node.ref])):
+            _name_cell(look, spot.label or "")
             node = _in_tree(look := await view.look(whole=True), spot, to_type)
         if node:
             if to_type and node.role == "text":
@@ -179,6 +181,15 @@ async def _is_as_seen(view: View, element: "Element") -> bool:
     return seen == (element.name, element.states)
 
 
+def _name_cell(look: "Look", label: str) -> None:
+    """An address means that cell of a sheet, though it be empty or out of view. Frozen panes are several sheets."""
+    from lattices.core.desktop.atspi.sheets import Place
+
+    sheets = [each.sheet for each in look.behind.values() if each.sheet and each.sheet.table is each]
+    if sheets and (place := Place.named(label)) and not labelled(look.nodes, label, "cell"):
+        next((each for each in sheets if each.table.states & v.FOCUSED), sheets[-1]).named = place
+
+
 def _usable(node: Node) -> bool:
     return not {"disabled", "readonly"} & {*node.states}
 
@@ -195,6 +206,7 @@ def _in_tree(look: "Look", spot: Spot, to_type: bool) -> Node | None:
             labelled([each for each in fitting if each.role in wanted], label)
             or labelled(fitting, label)
             or [each for each, element in tips if element.description and plain(tooltip_of(element)) == plain(label)]
+            or [each for each in fitting if each.role in _KNOWN_BY_VALUE and plain(each.value) == plain(label)]
         )
     matches = [each for each in matches if _usable(each)] or matches
     if len(matches) > 1:

@@ -12,19 +12,19 @@ from lattices.core.api.models import RARE
 from lattices.core.desktop import keys as names
 from lattices.core.desktop.atspi import vocabulary as v
 from lattices.core.domains.computer.choosing import choose_from
+from lattices.core.domains.computer.documents import document_of, into_cells, into_paragraphs, sheet_of
 from lattices.core.domains.computer.operator import Acted, Operator
 from lattices.core.domains.computer.pressing import aimed, require_enabled, require_unblocked
-from lattices.core.domains.computer.settling import Outcome, settling
+from lattices.core.domains.computer.settling import ECHO_PATIENCE, Outcome, settling
 from lattices.core.domains.computer.spots import Found, Spot, Where, find
 from lattices.core.domains.computer.views import Site, View, Views
 
 if TYPE_CHECKING:
     from lattices.core.desktop.atspi.controls import Content
-    from lattices.core.desktop.atspi.mirror import Element
+    from lattices.core.desktop.atspi.element import Element
 
 MOST_CHARACTERS = 100_000
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_ECHO_PATIENCE = 1.5
 _BETWEEN_KEYS = 0.004
 _CTRL = names.MODIFIERS["ctrl"]
 
@@ -61,6 +61,10 @@ async def do_type(views: Views, site: Site, spot: Spot, text: str, replace: bool
             found.element = element = field
         if not element.states & v.EDITABLE and element.role != "terminal":
             raise LatticesError("not_editable", f"{found} takes no text.", "Name a field, or use computer.press.")
+        if sheet := sheet_of(element):
+            return await into_cells(view, found, sheet, text)
+        if not as_keys and view.tree.mirror.toolkit.office and (document := document_of(element)):
+            return await into_paragraphs(view, found, document, text, replace)
         means_keys = as_keys or (not element.states & v.MULTI_LINE and re.search("[\n\t]", text))
         if means_keys or not await controls.takes_text(view.tree.mirror, element):
             return await _type_keys(view, found, text, replace)
@@ -80,8 +84,9 @@ async def at_focus(view: View) -> Found:
         fields = [each for each in look.nodes if look.behind[each.ref].states & v.EDITABLE or each.role == "terminal"]
         focused = [each for each in look.nodes[1:] if "focused" in each.states and each.role != "tab"]
         meant = [each for each in fields if each in focused] or ([] if focused else fields)
-        if len(meant) == 1:
-            return Found("accessibility", meant[0], look.behind[meant[0].ref])
+        # A sheet has the focus together with its cell, and with the text that is being edited there.
+        if len(meant) == 1 or (meant and focused and view.tree.mirror.toolkit.office):
+            return Found("accessibility", meant[-1], look.behind[meant[-1].ref])
     return Found("focus")
 
 
@@ -132,7 +137,7 @@ async def _give_focus(view: View, found: Found) -> None:
         await hands.move(point)
         await hands.click("left", 1)
     if element and mirror:
-        deadline = time.monotonic() + _ECHO_PATIENCE
+        deadline = time.monotonic() + ECHO_PATIENCE
         while True:
             events = mirror.pulse.count
             await mirror.fetch([element])
@@ -148,13 +153,13 @@ async def _read_back(view: View, element: "Element", before: "Content", text: st
 
     assert view.tree
     mirror, longest = view.tree.mirror, time.monotonic() + 30
-    now, deadline = before, time.monotonic() + _ECHO_PATIENCE
+    now, deadline = before, time.monotonic() + ECHO_PATIENCE
     while True:
         events, was, now = mirror.pulse.count, now, await controls.content(mirror, element)
         outcome.verified = _holds(before, now, text, element.role == "password") or (
             element.role == "terminal" and now.text.count(text.strip()) > before.text.count(text.strip())
         )
-        deadline = deadline if now == was else min(longest, time.monotonic() + _ECHO_PATIENCE)
+        deadline = deadline if now == was else min(longest, time.monotonic() + ECHO_PATIENCE)
         if outcome.verified or not await mirror.pulse.after(events, deadline):
             break
         await mirror.pulse.still(_BETWEEN_KEYS, deadline)

@@ -14,11 +14,12 @@ from lattices.core.desktop.port import Seat, open_hands
 from lattices.core.desktop.scene import Window
 from lattices.core.domains.capture.screenshots import Cameras, showing
 from lattices.core.host.refs import Refs
-from lattices.core.outline import Node
+from lattices.core.outline import Node, changes
+from lattices.core.outline.changes import less_remade
 
 if TYPE_CHECKING:
     from lattices.core.desktop.atspi.apps import Apps
-    from lattices.core.desktop.atspi.mirror import Element
+    from lattices.core.desktop.atspi.element import Element
     from lattices.core.desktop.atspi.tree import Look, Tree
     from lattices.core.desktop.ocr.patches import Grey
     from lattices.core.desktop.ocr.reader import Line, Reader
@@ -63,6 +64,11 @@ class View:
         assert self.tree
         self.last = await self.tree.look(whole=whole, trusting=trusting)
         return self.last
+
+    def changes(self, before: list[Node], after: list[Node], max_bytes: int) -> str:
+        if self.tree and self.tree.mirror.toolkit.office:  # it makes its sidebar anew whenever the cursor moves
+            before, after = less_remade(before, after)
+        return changes(before, after, max_bytes)
 
     async def boxes(self, elements: list["Element"]) -> list[Rect | None]:
         assert self.tree
