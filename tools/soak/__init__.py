@@ -1,1 +1,1 @@
-"""Each module is an area with `run(rounds, chance)`, called in a sandbox. It fails by raising."""
+"""Each module or package is an area with `run(options, chance)`, called in a sandbox. It fails by raising."""

@@ -90,8 +90,8 @@ def one_round(chance, url):
     return victim
 
 
-def run(rounds, chance):
-    killed = Counter()
+def run(options, chance):
+    killed, rounds = Counter(), options.rounds
     with Site() as site:
         for number in range(1, rounds + 1):
             killed[one_round(chance, site.page(SIGN_UP))] += 1
