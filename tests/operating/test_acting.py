@@ -195,7 +195,7 @@ def test_a_window_with_no_tree_is_clicked_by_its_text(apps, lattices):
     eventually(lambda: apps.desktop.run("sh", "-c", "xclip -o 2>/dev/null; true") == "bravo")
 
 
-@pytest.mark.parametrize("victim", ["caller", "daemon", "action"])
+@pytest.mark.parametrize("victim", ["caller", "daemon", "action", "daemon and action"])
 def test_nothing_stays_down_when_a_process_dies_mid_drag(apps, lattices, victim):
     wid = apps.desktop.open_window().wid
     lattices.computer.capabilities()
@@ -205,6 +205,11 @@ def test_nothing_stays_down_when_a_process_dies_mid_drag(apps, lattices, victim)
     eventually(lambda: apps.held)
     if victim == "caller":
         caller.close()
+    elif victim == "daemon and action":  # nobody is left to start another, and a key was on its way down too
+        apps.desktop.run("xdotool", "keydown", "shift")
+        os.kill(status.pid, signal.SIGSTOP)
+        os.kill(status.helpers["action"].pid, signal.SIGKILL)
+        os.kill(status.pid, signal.SIGKILL)
     else:
         os.kill(status.pid if victim == "daemon" else status.helpers["action"].pid, signal.SIGKILL)
     eventually(lambda: not apps.held, timeout=10)

@@ -1,35 +1,38 @@
 """The pointer through XTEST, and the rest of the port's input side put together."""
 
 import contextlib
+import os
+import secrets
 from collections.abc import AsyncIterator, Sequence
 from typing import Any
 
 import xcffib.damage
 import xcffib.xtest
+from xcffib import xproto
 
 from lattices.core.api import LatticesError
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.hands import Button, Direction, Hands, Point
 from lattices.core.desktop.port import Seat, unsupported
 from lattices.core.desktop.scene import Window
-from lattices.core.desktop.x11 import clipboard, keyboard
+from lattices.core.desktop.x11 import clipboard, keyboard, letting_go
 from lattices.core.desktop.x11.connection import XConnection
 from lattices.core.host.pulse import Pulse
 
-_BUTTON_DOWN, _BUTTON_UP, _MOTION = 4, 5, 6
+_KEY_DOWN, _BUTTON_DOWN, _BUTTON_UP, _MOTION = 2, 4, 5, 6
 _BUTTONS = {"left": 1, "middle": 2, "right": 3}
 _WHEEL = {"up": 4, "down": 5, "left": 6, "right": 7}
 _NEEDED = ("XTEST", "XKEYBOARD", "DAMAGE")
 
 
 async def connect(seat: Seat) -> "X11Hands":
-    x = await XConnection.open(seat, (*keyboard.ATOMS, *clipboard.ATOMS))
+    x = await XConnection.open(seat, (*keyboard.ATOMS, *clipboard.ATOMS, letting_go.HOLDER))
     replies = await x.ask(*(x.core.QueryExtension(len(name), name) for name in _NEEDED))
     if lacking := [name for name, reply in zip(_NEEDED, replies, strict=True) if not reply.present]:
         x.close()
         raise unsupported("take input", f"its X server lacks {' and '.join(lacking)}", "Use a hidden desktop.")
     hands = X11Hands(x)
-    await hands.prepare()
+    await hands.prepare(seat)
     return hands
 
 
@@ -39,14 +42,21 @@ class X11Hands(Hands):
         self._test, self._damage = x.xcb(xcffib.xtest.key), x.xcb(xcffib.damage.key)
         self._keyboard = keyboard.Keyboard(x, self._fake)
         self._clipboard = clipboard.Clipboard(x)
+        #: The presses that have had no release yet. The kind of a release is one more than that of its press.
+        self._down: set[tuple[int, int]] = set()
 
-    async def prepare(self) -> None:
-        await self._x.ask(self._damage.QueryVersion(1, 1))
+    async def prepare(self, seat: Seat) -> None:
+        x, holder, name = self._x, self._x.atom[letting_go.HOLDER], secrets.token_hex(8)
+        _, killed, keymap = await x.ask(
+            self._damage.QueryVersion(1, 1), x.core.GetProperty(False, x.root, holder, 0, 0, 1), x.core.QueryKeymap()
+        )
+        if killed.type:
+            letting_go.release(x.xcb, keymap)
+        x.core.ChangeProperty(0, x.root, holder, xproto.Atom.STRING, 8, len(name), name.encode())
         await self._keyboard.prepare()
-        # A predecessor that was killed may have left one down. The server ignores the release of any other.
-        for button in _BUTTONS.values():
-            self._fake(_BUTTON_UP, button)
-        await self._x.barrier()
+        watcher = letting_go.watcher({"HOME": os.path.expanduser("~"), **seat.env}, name)
+        x.listeners.append(lambda event: None if event is not None else letting_go.dismiss(watcher))
+        await x.barrier()
 
     @property
     def alive(self) -> bool:
@@ -58,12 +68,15 @@ class X11Hands(Hands):
         return frozenset({"pointer", "keyboard", "clipboard"})
 
     def close(self) -> None:
-        if self.alive:
-            if self._keyboard.give_back():
-                # The server drops what it has not read when a connection closes.
-                with contextlib.suppress(xcffib.XcffibException):
-                    self._x.core.GetInputFocus().reply()
-            self._x.close()
+        x = self._x
+        with contextlib.suppress(LatticesError, xcffib.XcffibException):
+            x.check()
+            for kind, detail in list(self._down):
+                self._fake(kind + 1, detail)
+            self._keyboard.give_back()
+            x.core.DeleteProperty(x.root, x.atom[letting_go.HOLDER])
+            x.core.GetInputFocus().reply()  # the server drops what it has not read when a connection closes
+        x.close()
 
     async def surface(self, window: Window) -> Rect:
         x = self._x
@@ -160,3 +173,7 @@ class X11Hands(Hands):
 
     def _fake(self, kind: int, detail: int, after_ms: int = 0) -> None:
         self._test.FakeInput(kind, detail, after_ms, 0, 0, 0, 0)
+        if kind in (_KEY_DOWN, _BUTTON_DOWN):
+            self._down.add((kind, detail))
+        else:
+            self._down.discard((kind - 1, detail))

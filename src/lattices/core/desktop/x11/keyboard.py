@@ -105,13 +105,11 @@ class Keyboard:
                     self._fake(_KEY_UP, code)
                 self._x.flush()
 
-    def give_back(self) -> bool:
-        """Whether any keycodes were borrowed."""
+    def give_back(self) -> None:
         borrowed, self._borrowed = self._borrowed, []
         if borrowed and self._x.alive:
             self._assign(dict.fromkeys(borrowed, (0, 0)))
             self._x.flush()
-        return bool(borrowed)
 
     @contextlib.asynccontextmanager
     async def _plain_layout(self) -> AsyncIterator[None]:
