@@ -1,3 +1,4 @@
+import contextlib
 import os
 import signal
 import subprocess
@@ -9,6 +10,8 @@ from rig.clients import cli, cli_json, fails_with
 from rig.tmux import project, sessions
 from rig.waiting import eventually
 
+from lattices import LatticesError
+
 
 def size_seen_with(env):
     probe = ["xdotool", "getdisplaygeometry"]
@@ -17,7 +20,8 @@ def size_seen_with(env):
 
 def processes_on(desktop):
     mark = desktop.env["XAUTHORITY"]
-    return [each for each in psutil.process_iter(["environ"]) if (each.info["environ"] or {}).get("XAUTHORITY") == mark]
+    everyone = psutil.process_iter(["environ", "name"])
+    return [each for each in everyone if (each.info["environ"] or {}).get("XAUTHORITY") == mark]
 
 
 def test_a_hidden_desktop_is_apart_from_the_persons(openbox, lattices):
@@ -61,6 +65,24 @@ def test_nothing_outlives_it(lattices, ending):
     eventually(lambda: not processes_on(hidden))
     assert not Path(hidden.env["XDG_RUNTIME_DIR"]).exists()
     assert lattices.desktop.list().desktops == []
+
+
+def test_its_window_manager_is_started_again(lattices):
+    hidden = lattices.desktop.open()
+    wid = lattices.apps.open("xterm").wid
+
+    def managers():
+        return [each for each in processes_on(hidden) if each.info["name"] == "openbox"]
+
+    def is_placed():
+        with contextlib.suppress(LatticesError):
+            return lattices.windows.place(wid, "right").frame.x > 0
+        return False
+
+    (first,) = managers()
+    first.kill()
+    eventually(lambda: [each for each in managers() if each.pid != first.pid])
+    eventually(is_placed)
 
 
 def test_a_killed_keeper_takes_its_desktop_along(lattices):

@@ -32,6 +32,7 @@ WATCH_SOCKET = "watch.sock"
 #: There while it is only reserved. Whoever connects is hung up on once the desktop is ready.
 ASLEEP_SOCKET = "asleep.sock"
 _ANY_ADDRESS = 0xFFFF
+_MANAGER_PAUSE = 0.2
 
 
 class Keeper:
@@ -99,17 +100,30 @@ class Keeper:
             return
         server = os.pidfd_open(self._server)
         if not self._order["agent"]:
-            select.select([server], [], [])
+            self._ends([server])
             return
         with contextlib.suppress(ProcessLookupError):
-            select.select([server, os.pidfd_open(self._order["agentPid"])], [], [])
+            self._ends([server, os.pidfd_open(self._order["agentPid"])])
         self._record.touch()
         # The daemon touches the record whenever a call uses the desktop.
         while (left := self._record.stat().st_mtime + self._order["idleSeconds"] - time.time()) > 0:
-            if select.select([server], [], [], left)[0]:
+            if self._ends([server], left):
                 return
             if (self._folder / WATCH_SOCKET).exists():
                 self._record.touch()
+
+    def _ends(self, processes: list[int], timeout: float | None = None) -> bool:
+        """Whether one of them ends in time. A window manager that dies meanwhile is started again."""
+        while (ended := select.select([*processes, self._manager], [], [], timeout)[0]) == [self._manager]:
+            # It also dies with its X server, and one that dies at every start must not keep a core busy.
+            if select.select(processes, [], [], _MANAGER_PAUSE)[0]:
+                break
+            self._manager_cleanup.close()
+            try:
+                self._start_manager()
+            except OSError:  # the apps go on without one, and a pipe that nobody writes to stands in for it
+                self._manager = os.pipe()[0]
+        return bool(ended)
 
     def _reserve(self) -> None:
         number, self._screen_sockets = reservation.display(self._cleanup)
@@ -151,9 +165,12 @@ class Keeper:
         from lattices.core.desktop.hidden import servers
 
         config = servers.configure_openbox(self._folder)
+        self._manager_cleanup = self._cleanup.enter_context(contextlib.ExitStack())
         # A window that is mapped while Openbox starts stays unhandled until another event reaches it.
         ready = "sh -c 'openbox --reconfigure; echo ready'" if self._order["reserved"] else "echo ready"
-        self._start("openbox", "--sm-disable", "--config-file", str(config), "--startup", ready, sockets=[])
+        argv = ("openbox", "--sm-disable", "--config-file", str(config), "--startup", ready)
+        self._manager = os.pidfd_open(self._start(*argv, sockets=[], cleanup=self._manager_cleanup)[0])
+        self._manager_cleanup.callback(os.close, self._manager)
 
     def _take_display(self, number: str) -> None:
         """Xvfb takes no lock on a number that it chose. KWin deletes the socket file of any display without one."""
@@ -166,12 +183,14 @@ class Keeper:
                 file.write(f"{os.getpid():10}\n")
             self._cleanup.callback(lock.unlink, missing_ok=True)
 
-    def _start(self, *argv: str, sockets: list[socket.socket]) -> tuple[int, str]:
+    def _start(
+        self, *argv: str, sockets: list[socket.socket], cleanup: contextlib.ExitStack | None = None
+    ) -> tuple[int, str]:
         from lattices.core.desktop.hidden import servers
 
         # With WAYLAND_DISPLAY set, even to nothing, the accessibility bus is not announced to Qt on the root window.
         env = {name: value for name, value in (os.environ | self._env).items() if self._env.get(name) != ""}
-        return servers.start(argv, env, sockets, self._folder / f"{argv[0]}.log", self._cleanup)
+        return servers.start(argv, env, sockets, self._folder / f"{argv[0]}.log", cleanup or self._cleanup)
 
 
 def _end_sessions(folder: Path) -> None:

@@ -50,7 +50,7 @@ def start(
 
 
 def configure_openbox(folder: Path) -> Path:
-    shutil.copytree(_HERE / "theme", folder / "theme")
+    shutil.copytree(_HERE / "theme", folder / "theme", dirs_exist_ok=True)
     config = folder / "openbox.xml"
     config.write_text((_HERE / "openbox.xml").read_text().replace("THEME", str(folder / "theme")))
     return config
