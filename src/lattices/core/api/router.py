@@ -1,5 +1,6 @@
 """Alias, validate, authorise, dispatch: the one way into a verb, whatever the surface."""
 
+import errno
 import logging
 from collections.abc import Mapping
 from typing import Any
@@ -14,6 +15,8 @@ from lattices.core.api.verbs import VERBS, Verb
 from lattices.core.link.errors import RETIRING, LatticesError
 
 log = logging.getLogger(__name__)
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Router(Service):
@@ -70,13 +73,20 @@ class Router(Service):
                 ) from None
             raise
         except OSError as error:
-            log.exception("%s failed", found.name)
-            where = f": {error.filename}" if error.filename else ""
-            message = f"{found.name} failed: {error.strerror or type(error).__name__}{where}."
-            raise LatticesError("system_error", message, "Mend that and call again.") from error
+            raise _refused_by_system(found.name, error) from error
         except Exception as error:
             log.exception("%s failed", found.name)
             message = f"{found.name} failed with {type(error).__name__}, which is a bug in Lattices."
             raise LatticesError("internal_error", message, "`lattices diagnostics list` has the trace.") from error
         caller.partly_done |= found.changes or call.partly_done
         return result
+
+
+def _refused_by_system(name: str, error: OSError) -> LatticesError:
+    where = f": {error.filename}" if error.filename else ""
+    message = f"{name} failed: {error.strerror or type(error).__name__}{where}."
+    # A full disk or a file that cannot be had is no bug, and the message says all that a trace would.
+    log.warning("%s", message, exc_info=not (error.filename or error.errno in _NO_ROOM))
+    if error.errno in _NO_ROOM:
+        return LatticesError("storage_failed", message, "Free some disk space, and call again.")
+    return LatticesError("system_error", message, "Mend that and call again.")
