@@ -51,6 +51,8 @@ class Crowd:
             self._strike(kinds, until)
         while any(each.is_alive() for each in workers):
             self._pause()
+        for client in self.clients:  # so that as many are connected at every rest
+            client.do(Client.read)
 
     def _strike(self, kinds, until):
         (kind,) = self.chance.choices(list(kinds), list(kinds.values()))
@@ -78,12 +80,18 @@ class Crowd:
 
     def cut_a_drag(self, spared):
         """With nobody else calling, so that no later act lets go of the button by the way."""
-        drag = f"computer drag --wid {self.world.terminal} --x 20 --y 20 --to-x 90 --to-y 90 --duration-ms 5000"
-        with subprocess.Popen([LATTICES, *drag.split()], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as caller:
+        drag = (
+            f"computer drag --wid {self.world.terminal} --x 20 --y 20 --to-x 90 --to-y 90 --relative --duration-ms 5000"
+        )
+        with subprocess.Popen(
+            [LATTICES, *drag.split()], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        ) as caller:
             lasting(lambda: caller.poll() is None and not self.world.desktop.root.query_pointer().mask >> 8)
-            victim = self.chance.choice([each for each in ("action", "daemon", "caller") if each not in spared])
-            self.dealt[f"{victim} in a drag"] += caller.poll() is None
-            caller.kill() if victim == "caller" else blows.kill(victim, self.world, self.chance)
+            kinds = [each for each in ("action", "daemon", "caller") if each not in spared]
+            victims = self.chance.sample(kinds, self.chance.randint(1, len(kinds)))
+            self.dealt["cut drag"] += caller.poll() is None
+            for victim in victims:
+                caller.kill() if victim == "caller" else blows.kill(victim, self.world, self.chance)
         return self.checks.keys()
 
     def disperse(self):

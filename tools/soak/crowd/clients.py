@@ -114,9 +114,9 @@ class Client:
         self.call("settings.set", name="gateway.callsPerSecond", value=self.chance.randrange(1000, 3000))
 
     def use_terminals(self):
-        self.call("sessions.launch", path=str(self.chance.choice(self.world.projects)), attach=False)
-        for terminal in self.call("terminals.list")["terminals"][:1]:
-            self.call("terminals.capture", tty=terminal["tty"])
+        launched = self.call("sessions.launch", path=str(self.chance.choice(self.world.projects)), attach=False)
+        self.call("terminals.capture", session=launched["session"], pane="server")
+        self.call("terminals.list")
         self.call("sessions.list")
 
     def operate(self):
@@ -124,8 +124,8 @@ class Client:
             (
                 ("press", {"keys": "ctrl+shift+a"}),
                 ("type", {"text": "Hello, É ż"}),
-                ("click", {"x": 50, "y": 50, "hold": "shift"}),
-                ("drag", {"x": 20, "y": 20, "toX": 90, "toY": 90, "durationMs": 100}),
+                ("click", {"x": 50, "y": 50, "relative": True, "hold": ["shift"]}),
+                ("drag", {"x": 20, "y": 20, "toX": 90, "toY": 90, "relative": True, "durationMs": 100}),
             )
         )
         self.call(f"computer.{verb}", wid=self.world.terminal, **params)
@@ -135,7 +135,10 @@ class Client:
 
     def use_hidden_desktop(self):
         self.call("desktop.open", name="side", size="800x600")
-        self.call("windows.list", desktop="side")
+        if windows := self.call("windows.list", desktop="side")["windows"]:
+            self.call("windows.place", desktop="side", wid=windows[0]["wid"], placement=self.chance.choice(_PLACEMENTS))
+        else:
+            self.call("apps.open", desktop="side", app="xterm")
 
     def browse(self):
         self.call("browser.open", url=self.world.page)
@@ -158,7 +161,7 @@ class Client:
             self._revoke_oldest()
             name = next(self._names)
             reply = knock(self.call("gateway.invite", approve=True)["link"], name)
-            self.ledger.count("gateway", "pair", 0, Refused(reply["error"]["data"]) if "error" in reply else None)
+            self.ledger.count("gateway", "pair", 0, Refused(reply["error"]) if "error" in reply else None)
             if "result" in reply:
                 self.ledger.paired[name] = reply["result"]["token"]
                 self.ledger.totals["pairings"] += 1

@@ -85,7 +85,9 @@ class Mcp:
 
     def call(self, method, params):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self._server = server = self._server or subprocess.Popen([LATTICES, "mcp", "--all-tools"], env=self._env, **pipes)
+        self._server = server = self._server or subprocess.Popen(
+            [LATTICES, "mcp", "--all-tools"], env=self._env, **pipes
+        )
         with contextlib.suppress(BrokenPipeError):
             server.stdin.write(_request("tools/call", {"name": method.replace(".", "_"), "arguments": params}))
             server.stdin.flush()

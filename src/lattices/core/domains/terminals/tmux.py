@@ -65,7 +65,7 @@ LIST_CLIENTS = ("list-clients", "-F", _format(Client))
 
 
 def _rows(output: str, row: type[R]) -> list[R]:
-    records = (each.lstrip("\n").split(_FIELD) for each in output.split(_RECORD))
+    records = (each.lstrip("\n").split(_FIELD) for each in output.split(_RECORD)[:-1])
     names = row.__struct_encode_fields__
     return [
         msgspec.convert(dict(zip(names, values, strict=True)), row, strict=False)

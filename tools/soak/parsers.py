@@ -1,0 +1,65 @@
+"""Give each parser many inputs that are nearly right, and some that are huge."""
+
+import contextlib
+import itertools
+import os
+import time
+import traceback
+from pathlib import Path
+
+import hypothesis
+from rig import mutations, parsers
+from rig.wires import WIRES
+
+import lattices
+
+_INPUTS_FOR_A_HUGE_ONE = 100
+
+
+def faults_of(parser, inputs, chance):
+    """The shortest input for each place that failed."""
+    faults = {}
+
+    def give(content):
+        try:
+            parsers.check(parser, content)
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            ours = [each for each in frames if "/src/lattices/" in each.filename] or frames
+            where = f"{type(error).__name__} at {Path(ours[-1].filename).name}:{ours[-1].lineno}"
+            if where not in faults or len(content) < len(faults[where][0]):
+                faults[where] = content, str(error)[:200]
+
+    settings = hypothesis.settings(
+        max_examples=inputs, database=None, deadline=None, suppress_health_check=list(hypothesis.HealthCheck)
+    )
+    hypothesis.seed(chance.random())(settings(hypothesis.given(mutations.near(parser.samples))(give)))()
+    for content in itertools.islice(
+        mutations.huge(parser.samples, parser.largest, chance), inputs // _INPUTS_FOR_A_HUGE_ONE
+    ):
+        give(content)
+    return faults
+
+
+def shown(content):
+    return repr(content) if len(content) < 600 else f"{content[:400]!r}…{content[-100:]!r} ({len(content):,} bytes)"
+
+
+def run(options, chance):
+    wrong = 0
+    for name in options.parser or [*parsers.NAMES, *WIRES]:
+        started = time.monotonic()
+        with contextlib.ExitStack() as cleanup:
+            if name in WIRES:
+                person = cleanup.enter_context(lattices.connect())
+                person.daemon.status()
+                parser = WIRES[name](person, cleanup)
+            else:
+                parser = parsers.named(name, Path(os.environ["HOME"]))
+            faults = faults_of(parser, options.inputs, chance)
+        print(f"{name}: {len(faults)} faults, {time.monotonic() - started:.0f} s", flush=True)
+        for where, (content, said) in faults.items():
+            print(f"  WRONG: {where}: {said!r}\n    {shown(content)}", flush=True)
+        wrong += len(faults)
+    if wrong:
+        raise SystemExit(f"{wrong} faults")
