@@ -25,7 +25,7 @@ from lattices.surfaces.setup.formats import MARK_VARIABLE
 from lattices.surfaces.setup.ledger import Ledger, Part
 
 domains.load()
-configs.publish("settings", settings.file_type())
+configs.publish("settings", settings.file_type(tuple(settings.SETTINGS)))
 
 
 class Format(NamedTuple):

@@ -169,7 +169,7 @@ class Keeper:
         # A window that is mapped while Openbox starts stays unhandled until another event reaches it.
         ready = "sh -c 'openbox --reconfigure; echo ready'" if self._order["reserved"] else "echo ready"
         argv = ("openbox", "--sm-disable", "--config-file", str(config), "--startup", ready)
-        self._manager = os.pidfd_open(self._start(*argv, sockets=[], cleanup=self._manager_cleanup)[0])
+        self._manager: int = os.pidfd_open(self._start(*argv, sockets=[], cleanup=self._manager_cleanup)[0])
         self._manager_cleanup.callback(os.close, self._manager)
 
     def _take_display(self, number: str) -> None:

@@ -39,7 +39,7 @@ def release(xcb: Any, keymap: Any) -> None:
 
 
 def _after(holder: str) -> None:
-    xcb = xcffib.connect()
+    xcb: Any = xcffib.connect()
     core, root = xcb.core, xcb.get_setup().roots[xcb.pref_screen].root
     atom = core.InternAtom(False, len(HOLDER), HOLDER).reply().atom
     core.GrabServer()
