@@ -72,7 +72,7 @@ def _edited(samples, number, edits):
             case "insert":
                 tokens.insert(at, given)
             case "within":
-                tokens[at : at + 1] = [old[: len(old) // 2] + given + old[len(old) // 2 :]]
+                tokens[at : at + 1] = [_halved(old, given)]
             case "cut":
                 del tokens[at : at + 1 + given % 8 if given % 5 else None]
             case "repeat":
@@ -85,6 +85,24 @@ def _edited(samples, number, edits):
 
 def near(samples):
     return st.builds(_edited, st.just(samples), _PLACE, st.lists(_EDITS, min_size=1, max_size=3))
+
+
+def swaps(samples, chance):
+    """Each odd value in the place of each value, and each mark inside each, in a random order."""
+    every = [
+        (number, at, piece)
+        for number, sample in enumerate(samples)
+        for at, token in enumerate(_TOKEN.findall(sample))
+        for piece in (*_VALUES, *(_halved(token, mark) for mark in _MARKS))
+        if _VALUE.match(token)
+    ]
+    for number, at, piece in chance.sample(every, len(every)):
+        tokens = _TOKEN.findall(samples[number])
+        yield b"".join([*tokens[:at], piece, *tokens[at + 1 :]])
+
+
+def _halved(token, piece):
+    return token[: len(token) // 2] + piece + token[len(token) // 2 :]
 
 
 def huge(samples, size, chance):

@@ -13,8 +13,6 @@ from rig.wires import WIRES
 
 import lattices
 
-_INPUTS_FOR_A_HUGE_ONE = 100
-
 
 def faults_of(parser, inputs, chance):
     """The shortest input for each place that failed."""
@@ -34,9 +32,9 @@ def faults_of(parser, inputs, chance):
         max_examples=inputs, database=None, deadline=None, suppress_health_check=list(hypothesis.HealthCheck)
     )
     hypothesis.seed(chance.random())(settings(hypothesis.given(mutations.near(parser.samples))(give)))()
-    for content in itertools.islice(
-        mutations.huge(parser.samples, parser.largest, chance), inputs // _INPUTS_FOR_A_HUGE_ONE
-    ):
+    for content in itertools.islice(mutations.swaps(parser.samples, chance), 3 * inputs):
+        give(content)
+    for content in itertools.islice(mutations.huge(parser.samples, parser.largest, chance), inputs // 30):
         give(content)
     return faults
 

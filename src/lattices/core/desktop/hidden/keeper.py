@@ -36,6 +36,9 @@ _MANAGER_PAUSE = 0.2
 
 
 class Keeper:
+    #: Readable once the window manager has ended.
+    _manager: int
+
     def __init__(self, order: "dict[str, Any]", cleanup: contextlib.ExitStack) -> None:
         self._order = order
         self._cleanup = cleanup
@@ -169,7 +172,7 @@ class Keeper:
         # A window that is mapped while Openbox starts stays unhandled until another event reaches it.
         ready = "sh -c 'openbox --reconfigure; echo ready'" if self._order["reserved"] else "echo ready"
         argv = ("openbox", "--sm-disable", "--config-file", str(config), "--startup", ready)
-        self._manager: int = os.pidfd_open(self._start(*argv, sockets=[], cleanup=self._manager_cleanup)[0])
+        self._manager = os.pidfd_open(self._start(*argv, sockets=[], cleanup=self._manager_cleanup)[0])
         self._manager_cleanup.callback(os.close, self._manager)
 
     def _take_display(self, number: str) -> None:
