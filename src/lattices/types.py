@@ -610,6 +610,8 @@ class DeckSnapshot(Struct, kw_only=True, rename="camel"):
     updated_at: float
     host: str
     cockpit: DeckCockpit
+    trackpad: DeckTrackpad
+    telemetry: DeckTelemetry
     missing: dict[str, str]
     desktop: DeckDesktop | None
     switcher: list[Window] | None
@@ -619,6 +621,22 @@ class DeckSnapshot(Struct, kw_only=True, rename="camel"):
     voice: DeckVoice | None
     history: list[DeckChange] | None
     questions: list[DeckQuestion] | None
+
+
+class DeckTelemetry(Struct, kw_only=True, rename="camel"):
+    """`cpuLoadPercent` is the last minute's load for each core. The battery's fields are absent without one."""
+
+    cpu_load_percent: int
+    memory_used_percent: int
+    battery_percent: int | None = None
+    is_charging: bool | None = None
+
+
+class DeckTrackpad(Struct, kw_only=True, rename="camel"):
+    """`obstacle` says why this caller cannot perform the `trackpad` actions."""
+
+    is_available: bool
+    obstacle: str | None
 
 
 class DeckVoice(Struct, kw_only=True, rename="camel"):

@@ -22,6 +22,7 @@ OURS = {
     "demo-manifest": (DemoManifest, manifests.BUILT_IN / "demo.json"),
     "performance-manifest": (PerformanceManifest, manifests.BUILT_IN / "show.json"),
 }
+SCHEMAS = Path(__file__).parents[2] / "schemas"
 GONE = object()
 
 
@@ -57,6 +58,14 @@ def test_our_files_fit_the_schemas_and_pad_lattice_reads_our_profiles():
     for path in catalogue.BUILT_IN.iterdir():
         schema("device-profile").validate(json.loads(path.read_text()))
         assert load_profile_file(path).id == documents.read(path, Profile).id
+
+
+@pytest.mark.parametrize("name", OURS)
+def test_our_own_schema_takes_a_file_and_refuses_one_that_lacks_a_field(name):
+    rules = jsonschema.Draft202012Validator(json.loads((SCHEMAS / f"{name}.schema.json").read_text()))
+    whole = json.loads(OURS[name][1].read_text())
+    rules.validate(whole)
+    assert not rules.is_valid(changed(whole, "grid.kind" if name == "device-profile" else "kind", GONE))
 
 
 def test_pad_lattices_files_load_unchanged(lattices):

@@ -99,6 +99,7 @@ def test_a_deck_reaches_nothing_beyond_its_grant(openbox, windows, invite_deck, 
     params = {"actionID": "mouse.find"}
     seen = tablet.post("/deck/call", {"method": "deck.perform", "params": params})["result"]["runtimeSnapshot"]
     assert "Notes" not in json.dumps(seen)
+    assert not seen["trackpad"]["isAvailable"]
     assert "no grant for windows.list" in seen["missing"]["switcher"]
 
 

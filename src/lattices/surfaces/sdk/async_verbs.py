@@ -3327,7 +3327,13 @@ class Mouse(AsyncDomain):
         return await self._call("mouse.find", {"desktop": desktop}, types.Pointer)
 
     async def summon(
-        self, x: int | None = None, y: int | None = None, *, desktop: str | None = None, lease: str | None = None
+        self,
+        x: int | None = None,
+        y: int | None = None,
+        *,
+        desktop: str | None = None,
+        lease: str | None = None,
+        pulse: bool = True,
     ) -> types.Pointer:
         """Move the person's pointer, by default to the middle of the front window's display. An agent needs
         attention.
@@ -3337,8 +3343,11 @@ class Mouse(AsyncDomain):
             lease: A CLI lease's token.
             x: Where to, in desktop pixels.
             y: Where to.
+            pulse: False moves it without pointing it out.
         """
-        return await self._call("mouse.summon", {"desktop": desktop, "lease": lease, "x": x, "y": y}, types.Pointer)
+        return await self._call(
+            "mouse.summon", {"desktop": desktop, "lease": lease, "x": x, "y": y, "pulse": pulse}, types.Pointer
+        )
 
     async def status(self) -> types.MouseShortcuts:
         """See whether any mouse button is held for shortcuts. It is mouse.shortcuts.get."""

@@ -3311,7 +3311,13 @@ class Mouse(Domain):
         return self._call("mouse.find", {"desktop": desktop}, types.Pointer)
 
     def summon(
-        self, x: int | None = None, y: int | None = None, *, desktop: str | None = None, lease: str | None = None
+        self,
+        x: int | None = None,
+        y: int | None = None,
+        *,
+        desktop: str | None = None,
+        lease: str | None = None,
+        pulse: bool = True,
     ) -> types.Pointer:
         """Move the person's pointer, by default to the middle of the front window's display. An agent needs
         attention.
@@ -3321,8 +3327,11 @@ class Mouse(Domain):
             lease: A CLI lease's token.
             x: Where to, in desktop pixels.
             y: Where to.
+            pulse: False moves it without pointing it out.
         """
-        return self._call("mouse.summon", {"desktop": desktop, "lease": lease, "x": x, "y": y}, types.Pointer)
+        return self._call(
+            "mouse.summon", {"desktop": desktop, "lease": lease, "x": x, "y": y, "pulse": pulse}, types.Pointer
+        )
 
     def status(self) -> types.MouseShortcuts:
         """See whether any mouse button is held for shortcuts. It is mouse.shortcuts.get."""

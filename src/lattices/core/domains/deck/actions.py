@@ -10,11 +10,13 @@ from lattices.core.api.verbs import H, Verb
 from lattices.core.desktop.scene import Window
 from lattices.core.domains.deck.buttons import Buttons
 from lattices.core.domains.deck.hearing import Hearing
+from lattices.core.domains.deck.trackpad import Trackpad
 from lattices.core.domains.intents.declaring import Caller, Move, move
 from lattices.core.domains.intents.running import Words
 from lattices.core.domains.windows.placement import Placement, Region
 
 Direction = Literal["next", "previous"]
+Pixels = Annotated[int, msgspec.Meta(ge=-100_000, le=100_000)]
 #: One resize, and the least that it leaves, as fractions of the work area.
 _STEP, _SMALLEST = 0.1, 0.2
 
@@ -163,6 +165,25 @@ async def send_keys(key: str, modifiers: list[str] | None = None, wid: int | Non
 async def find_mouse() -> list[Move]:
     """Find the pointer"""
     return [move("mouse.find")]
+
+
+@action("trackpad.move", "trackpad", "mouse.summon")
+async def move_pointer(trackpad: Trackpad, dx: Pixels = 0, dy: Pixels = 0) -> list[Move]:
+    """Move the pointer"""
+    x, y = await trackpad.point(dx, dy)
+    return [move("mouse.summon", x=x, y=y, pulse=False)]
+
+
+@action("trackpad.click", "trackpad", "computer.click")
+async def click(trackpad: Trackpad, button: str | None = None, count: int | None = None) -> list[Move]:
+    """Click at the pointer"""
+    return [move("computer.click", button=button, count=count, **await trackpad.target())]
+
+
+@action("trackpad.scroll", "trackpad", "computer.scroll")
+async def scroll(trackpad: Trackpad, direction: str | None = None, amount: int | None = None) -> list[Move]:
+    """Scroll at the pointer"""
+    return [move("computer.scroll", direction=direction, amount=amount, **await trackpad.target())]
 
 
 @action("buttons.press", "buttons", "deck.perform")

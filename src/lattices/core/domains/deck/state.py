@@ -9,6 +9,7 @@ from lattices.core.api import LatticesError, Model, verb
 from lattices.core.desktop.scene import Display, Space, Window
 from lattices.core.domains.deck.buttons import Buttons, Colour, DeckButton
 from lattices.core.domains.deck.hearing import Hearing
+from lattices.core.domains.deck.telemetry import DeckTelemetry, sample
 from lattices.core.domains.intents.declaring import Caller, Move
 from lattices.core.domains.layers.verbs import LayerInfo
 
@@ -31,6 +32,13 @@ class DeckCockpit(Model):
 
     buttons: list[DeckKey]
     problem: str | None
+
+
+class DeckTrackpad(Model):
+    """`obstacle` says why this caller cannot perform the `trackpad` actions."""
+
+    is_available: bool
+    obstacle: str | None
 
 
 class DeckDesktop(Model):
@@ -78,6 +86,8 @@ class DeckSnapshot(Model):
     updated_at: float
     host: str
     cockpit: DeckCockpit
+    trackpad: DeckTrackpad
+    telemetry: DeckTelemetry
     missing: dict[str, str]
     desktop: DeckDesktop | None
     switcher: list[Window] | None
@@ -141,6 +151,8 @@ async def snapshot(caller: Caller, buttons: Buttons, hearing: Hearing, sessions:
         updated_at=time.time(),
         host=socket.gethostname(),
         cockpit=_cockpit(caller, buttons),
+        trackpad=_trackpad(caller),
+        telemetry=await asyncio.to_thread(sample),
         missing={part: why for part, why in sorted(missing.items()) if part != "front"},
         desktop=spaces and DeckDesktop(front and front.wid, spaces.displays),
         switcher=windows and windows.windows,
@@ -166,6 +178,12 @@ def _sessions(projects: list[Any], running: list[Any]) -> list[DeckSession]:
     shown = {each.path for each in live}
     rest = [DeckSession(it.name, it.path, it.is_running, it.pane_names) for it in projects if it.path not in shown]
     return [*live, *rest[:_MOST_PROJECTS]]
+
+
+def _trackpad(caller: Caller) -> DeckTrackpad:
+    needed = "deck.perform", "mouse.summon", "computer.click", "computer.scroll"
+    obstacle = next(filter(None, (barred(caller, each) for each in needed)), None)
+    return DeckTrackpad(not obstacle, obstacle)
 
 
 def _cockpit(caller: Caller, buttons: Buttons) -> DeckCockpit:

@@ -47,8 +47,9 @@ async def locate(views: Views, seat: Seat, move_to: Point | None) -> Point | Non
     return await (await views.cameras.of(seat)).pointer()
 
 
-def _pointed_out(desk: Desk, events: Events, point: Point, verified: bool) -> Pointer:
-    events.emit(Pulsed(*point, desk.seat.name or None))
+def _pointed_out(desk: Desk, events: Events, point: Point, verified: bool, *, pulse: bool = True) -> Pointer:
+    if pulse:
+        events.emit(Pulsed(*point, desk.seat.name or None))
     under = desk.scene.at(*point)
     return Pointer(*point, display_of(Rect(*point, 1, 1), desk.scene.displays), under.wid if under else None, verified)
 
@@ -66,11 +67,14 @@ async def find(desk: Desk, action: Action, events: Events) -> Pointer:
 
 
 @verb("mouse.summon", changes=True, backend="action", positional=("x", "y"), listing="rare")
-async def summon(guard: Guard, action: Action, events: Events, x: int | None = None, y: int | None = None) -> Pointer:
+async def summon(
+    guard: Guard, action: Action, events: Events, x: int | None = None, y: int | None = None, pulse: bool = True
+) -> Pointer:
     """Move the person's pointer, by default to the middle of the front window's display. An agent needs attention.
 
     x: Where to, in desktop pixels.
     y: Where to.
+    pulse: False moves it without pointing it out.
 
     $ lattices mouse summon
     """
@@ -81,4 +85,4 @@ async def summon(guard: Guard, action: Action, events: Events, x: int | None = N
         raise LatticesError("invalid_params", "That point is on no display.", "spaces.list shows their frames.")
     async with guard.acting(attention=True):
         point = await action.run(locate, desk.seat, goal)
-    return _pointed_out(desk, events, point or goal, point == goal)
+    return _pointed_out(desk, events, point or goal, point == goal, pulse=pulse)
