@@ -246,13 +246,15 @@ def test_alerts_without_end_do_not_hold_the_call(browser, show):
 
 
 def test_a_prompt_waits_for_its_answer(browser, show):
-    show("<button onclick=\"this.textContent = prompt('Name?')\">Ask</button>")
+    show("<button onclick=\"this.textContent = prompt('Name?', 'Eve')\">Ask</button>")
     assert "prompt dialog 'Name?' is open" in browser.click(label="Ask").changed
     with fails_with("dialog_open", "Name?"):
         browser.snapshot()
     assert 'button "Ada"' in browser.dialog(accept=True, text="Ada").changed
     with fails_with("no_dialog"):
         browser.dialog(accept=True)
+    browser.click(label="Ada")
+    assert 'button "Eve"' in browser.dialog(accept=True).changed
 
 
 def test_beforeunload_is_named_and_either_answer_holds(browser, show, site, ask):
@@ -338,6 +340,9 @@ def test_a_batch_goes_past_an_upload_that_the_page_takes_and_says_what_a_field_h
     with fails_with("expectation_failed", 'textbox = "12"'):
         browser.play(steps)
     assert ask("got") == "a.txt"
+    show('<button onclick="showOpenFilePicker().catch(() => {})">Pick</button>')
+    with fails_with("unsupported", "showOpenFilePicker"):
+        browser.fill(label="Pick", files=["a.txt"])
 
 
 def test_an_answer_that_comes_as_the_look_is_taken_is_not_missed(browser, show, site, ref):

@@ -11,7 +11,7 @@ FORM = """
 <label>Secret <input type=password value=hunter2 oninput="tell({secret: value.length})"></label>
 <label><input type=checkbox onchange="tell({wrap: checked})"> Gift wrap</label>
 <label>Size <select onchange="tell({size: value})"><option>Small<option>Medium<option>Large</select></label>
-<input type=range aria-label=Volume oninput="tell({volume: value})">
+<input type=range max=9999999 aria-label=Volume oninput="tell({volume: value})">
 <button onclick="requestAnimationFrame(() => out.textContent = 'A frame later')">Soon</button>
 <button onclick="setTimeout(() => out.textContent = 'After a request', 40)">Later</button>
 <button onclick="tell({replaced: 1}); outerHTML = `<button onclick='tell({wrong: 1})'>Once</button>`">Once</button>
@@ -65,10 +65,11 @@ def test_a_click_that_opens_a_modal_dialog_returns_and_names_it(apps, lattices, 
     eventually(lambda: (apps.folder / "copy.txt").exists() and (apps.folder / "copy.txt").read_text().strip() == "kept")
 
 
-def test_nothing_is_done_behind_a_modal_dialog(apps, agent):
-    wid = apps.mousepad("kept")
+@pytest.mark.parametrize("editor", ["mousepad", "featherpad"])
+def test_nothing_is_done_behind_a_modal_dialog(apps, agent, editor):
+    wid = getattr(apps, editor)("kept")
     (dialog,) = agent.computer.click(menu="File > Save As", wid=wid).opened
-    with fails_with("blocked_by_dialog", "Save As"):
+    with fails_with("blocked_by_dialog", "Save"):
         agent.computer.type("behind its back", wid=wid)
     with fails_with("blocked_by_dialog"):
         agent.computer.click(menu="File > Quit", wid=wid)
@@ -85,8 +86,8 @@ def test_a_web_form_is_filled_in_and_each_act_tells_what_changed(apps, lattices)
     assert '"Size" = "Large"' in act.click("Size", choose="Large", wid=wid).changed
     assert act.type("Zoë", label="Name", wid=wid).verified
     assert act.type("Ada", label="Name", replace=True, wid=wid).verified
-    assert act.type("30", label="Volume", wid=wid).verified
-    eventually(lambda: apps.told(wid) == {"wrap": True, "size": "Large", "name": "Ada", "volume": "30"})
+    assert act.type("1234567", label="Volume", wid=wid).verified
+    eventually(lambda: apps.told(wid) == {"wrap": True, "size": "Large", "name": "Ada", "volume": "1234567"})
     assert act.verify("checked", label="Gift wrap", wid=wid).verified
     assert not act.verify("Zoë", label="Name", wid=wid).verified
     assert "A frame later" in act.click("Soon", wid=wid).changed

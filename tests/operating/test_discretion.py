@@ -60,6 +60,14 @@ def test_a_popover_opens_only_with_attention(apps, agent, lattices):
     eventually(lambda: not keyboard_is_free(apps.desktop))
 
 
+def test_a_popup_that_nothing_foretold_gives_the_keyboard_back(apps, agent):
+    wid = apps.open("/usr/bin/python3", LOGIN.with_name("plain_popup.py"), title="popup")
+    own = apps.desktop.open_window()
+    assert "took the person's keyboard and was closed" in agent.computer.click("More", wid=wid).changed
+    assert keyboard_is_free(apps.desktop) and apps.desktop.focused == own.wid
+    eventually(lambda: apps.title(wid) == "popup came and went")
+
+
 @pytest.mark.parametrize("editor", ["mousepad", "featherpad"])
 def test_a_menu_is_used_in_the_background_without_taking_the_keyboard(apps, agent, editor):
     wid = getattr(apps, editor)()

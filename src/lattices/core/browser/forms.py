@@ -157,7 +157,11 @@ async def _upload(act: Act, element: Element, paths: list[str], *, direct: bool)
             wire.send("Page.setInterceptFileChooserDialog", enabled=False)
         if not tab.chooser:
             raise LatticesError("not_editable", "Pressing that opened no file chooser.", "Name the file input.")
-        wire, node = tab.chooser
+        wire, chosen = tab.chooser
+        if chosen is None:
+            message = "The page asks for files with showOpenFilePicker, which cannot be answered."
+            raise LatticesError("unsupported", message, "Look for a file input, or another way to give it the file.")
+        node = chosen
     await wire.send("DOM.setFileInputFiles", files=paths, backendNodeId=node)
 
 
@@ -195,7 +199,7 @@ async def _learn_passwords(act: Act) -> bool:
 
 
 @job
-async def answer(visit: Visit, accept: bool, text: str) -> Account:
+async def answer(visit: Visit, accept: bool, text: str | None) -> Account:
     async with acting(visit, Patience(), answering=True) as act:
         tab = act.tab
         if not (dialog := tab.dialog):
@@ -204,5 +208,6 @@ async def answer(visit: Visit, accept: bool, text: str) -> Account:
         tab.dialog = None
         act.since.wishes -= dialog.type == "beforeunload" and accept
         with contextlib.suppress(ProtocolError):
-            await tab.wire.send("Page.handleJavaScriptDialog", accept=accept, promptText=text)
+            said = tab.offered_answer if text is None else text
+            await tab.wire.send("Page.handleJavaScriptDialog", accept=accept, promptText=said)
     return act.account

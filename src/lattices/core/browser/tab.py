@@ -66,8 +66,11 @@ class Tab:
         #: It did not answer the latest call.
         self.stuck = False
         self.dialog: PageDialog | None = None
+        #: What a prompt's field holds to begin with.
+        self.offered_answer = ""
         self.alerts: list[PageDialog] = []
-        self.chooser: tuple[Wire, int] | None = None
+        #: A file chooser that has opened, and its input. One that a script opened has none.
+        self.chooser: tuple[Wire, int | None] | None = None
         #: Why it can no longer be used.
         self.end: LatticesError | None = None
         self._attended: set[asyncio.Timeout] = set()
@@ -191,13 +194,14 @@ class Tab:
             case "Page.domContentEventFired" if wire is self.wire:
                 self._parsing = False
             case "Page.javascriptDialogOpening":
+                self.offered_answer = params.get("defaultPrompt", "")
                 self._opened(PageDialog(params["type"], params["message"][:1000], True))
             case "Page.javascriptDialogClosed":
                 self.dialog = None
             case "Page.windowOpen":
                 self.popups += 1
             case "Page.fileChooserOpened":
-                self.chooser = wire, params["backendNodeId"]
+                self.chooser = wire, params.get("backendNodeId")
             case "Inspector.targetCrashed" if wire is self.wire:
                 hint = "Call again: the page is loaded anew."
                 self.finish(LatticesError("tab_crashed", f"The tab at {self.shown_url[:200]} crashed.", hint))

@@ -77,6 +77,18 @@ class Hands(Link):
             await drawn.after(drawn.count, time.monotonic() + 0.1)
             await drawn.still(0.05, time.monotonic() + 0.5)
 
+    async def modal_over(self, window: Window) -> str | None:
+        """The title of a dialog that the window waits for, where the desktop knows of one."""
+        return None
+
+    async def popups(self, window: Window) -> set[int]:
+        """Its app's open popups, where one could take the keyboard unasked. On Wayland none can."""
+        return set()
+
+    async def free_keyboard(self) -> bool:
+        """Press Escape if a popup holds the keyboard, which then alone gets it. False when none does."""
+        return False
+
     async def take_up(self) -> None:
         """Called before an act that will use the pointer or the keyboard."""
 

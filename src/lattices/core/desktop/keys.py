@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from lattices.core.api import LatticesError, suggest
 
-SHIFT, RETURN, TAB = 0xFFE1, 0xFF0D, 0xFF09
+SHIFT, RETURN, TAB, ESCAPE = 0xFFE1, 0xFF0D, 0xFF09, 0xFF1B
 MOST_CHORDS = 1000
 _UNICODE = 0x1000000
 

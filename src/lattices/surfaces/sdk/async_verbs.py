@@ -788,7 +788,7 @@ class Browser(AsyncDomain):
             target: The agent's own browser, which is the default, or the person's.
             tab: A tab's id; by default the current one.
             accept: Otherwise it is dismissed.
-            text: A prompt's answer.
+            text: A prompt's answer, if not the one it offers.
         """
         return await self._call(
             "browser.dialog", {"target": target, "tab": tab, "accept": accept, "text": text}, types.PageActed

@@ -210,7 +210,7 @@ class Mirror:
             case "chosen" if reply and reply[0]:
                 return [("value", get(reply, "Accessible.Name"))]
             case "number":
-                element.value = "" if reply is None else f"{reply:g}"
+                element.value = "" if reply is None else f"{reply:.15g}"
             case "relations":
                 labels = [targets[0] for kind, targets in reply or () if kind in _LABEL_RELATIONS and targets]
                 element.label = self._element(labels[0], None) if labels else None

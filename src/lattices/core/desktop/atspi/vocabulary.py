@@ -38,7 +38,7 @@ _NUMBERS = {
     "tablist": (38,),
     "terminal": (60,),
     "text": (1, 29, 73, 81, 116),
-    "textbox": (61, 79),
+    "textbox": (61, 77, 79),
     "toolbar": (63,),
     "tooltip": (64,),
     "tree": (65,),
@@ -55,11 +55,12 @@ PARAGRAPHS = frozenset({"paragraph", "heading"})
 RANGES = frozenset({"slider", "progressbar"})
 CHOICES = frozenset({"menuitem", "listitem", "treeitem", "cell", "tab"})
 CONTROLS = FIELDS | CHOICES | {"button", "checkbox", "columnheader", "combobox", "link", "menu", "radio", "slider"}
+_SETTABLE = FIELDS | {"checkbox", "combobox", "slider"}
 
 ACTIVE, BUSY, CHECKED, DEFUNCT, EDITABLE, ENABLED, EXPANDED = (1 << bit for bit in (1, 3, 4, 6, 7, 8, 10))
 FOCUSED, MODAL, MULTI_LINE, PRESSED, SELECTED, SENSITIVE = (1 << bit for bit in (12, 16, 17, 20, 23, 24))
 SHOWING, VISIBLE, MANAGES_DESCENDANTS, MIXED, REQUIRED, INVALID = (1 << bit for bit in (25, 30, 31, 32, 33, 36))
-FOCUSABLE, HAS_POPUP = 1 << 11, 1 << 42
+FOCUSABLE, HAS_POPUP, READ_ONLY = 1 << 11, 1 << 42, 1 << 43
 
 _WORDS = {
     "checked": CHECKED,
@@ -84,6 +85,6 @@ def words(role: str, states: int) -> tuple[str, ...]:
     said = [word for word, bit in _WORDS.items() if states & bit]
     if role in CONTROLS and not states & (ENABLED | SENSITIVE):
         said.append("disabled")
-    elif role == "textbox" and not states & EDITABLE:
+    elif (role == "textbox" and not states & EDITABLE) or (role in _SETTABLE and states & READ_ONLY):
         said.append("readonly")
     return tuple(said)

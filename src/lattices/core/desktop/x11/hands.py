@@ -15,7 +15,7 @@ from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.hands import Button, Direction, Hands, Point
 from lattices.core.desktop.port import Seat, unsupported
 from lattices.core.desktop.scene import Window
-from lattices.core.desktop.x11 import clipboard, keyboard, letting_go
+from lattices.core.desktop.x11 import clipboard, keyboard, letting_go, popups
 from lattices.core.desktop.x11.connection import XConnection
 from lattices.core.host.pulse import Pulse
 
@@ -26,7 +26,7 @@ _NEEDED = ("XTEST", "XKEYBOARD", "DAMAGE")
 
 
 async def connect(seat: Seat) -> "X11Hands":
-    x = await XConnection.open(seat, (*keyboard.ATOMS, *clipboard.ATOMS, letting_go.HOLDER))
+    x = await XConnection.open(seat, (*keyboard.ATOMS, *clipboard.ATOMS, *popups.ATOMS, letting_go.HOLDER))
     replies = await x.ask(*(x.core.QueryExtension(len(name), name) for name in _NEEDED))
     if lacking := [name for name, reply in zip(_NEEDED, replies, strict=True) if not reply.present]:
         x.close()
@@ -151,6 +151,17 @@ class X11Hands(Hands):
     async def catch_up(self, window: Window) -> None:
         if not await self._keyboard.ping(window):
             await super().catch_up(window)
+
+    async def modal_over(self, window: Window) -> str | None:
+        return await popups.modal_over(self._x, window)
+
+    async def popups(self, window: Window) -> set[int]:
+        return await popups.popups_of(self._x, window)
+
+    async def free_keyboard(self) -> bool:
+        if grabbed := await popups.keyboard_is_grabbed(self._x):
+            await self._keyboard.escape()
+        return grabbed
 
     async def clipboard(self) -> str:
         return await self._clipboard.read()

@@ -17,10 +17,11 @@ from xcffib import xproto
 
 from lattices.core.api import LatticesError
 from lattices.core.desktop.hands import focus_lost
-from lattices.core.desktop.keys import RETURN, SHIFT, TAB
+from lattices.core.desktop.keys import ESCAPE, RETURN, SHIFT, TAB
 from lattices.core.desktop.port import unsupported
 from lattices.core.desktop.scene import Window
 from lattices.core.desktop.x11.connection import PATIENCE, XConnection
+from lattices.core.desktop.x11.popups import same_client
 from lattices.core.desktop.x11.properties import Property
 from lattices.core.host.pulse import Pulse
 
@@ -50,8 +51,7 @@ async def lineage(x: XConnection, wid: int) -> list[int]:
 async def is_popup(x: XConnection, wid: int, of: Window) -> bool:
     """Whether this is a menu or list that a window's app has put up."""
     (attributes,) = await x.ask(x.core.GetWindowAttributes(wid))
-    same_client = not (wid ^ of.wid) & ~x.xcb.get_setup().resource_id_mask
-    return bool(attributes and attributes.override_redirect and same_client)
+    return bool(attributes and attributes.override_redirect and same_client(x, wid, of.wid))
 
 
 class Keyboard:
@@ -87,6 +87,12 @@ class Keyboard:
                 done += len(part)
                 if done < len(chords) or self._borrowed:
                     await self._catch_up(window, drawn, drawings)
+
+    async def escape(self) -> None:
+        await self._read_layout()
+        if ESCAPE in self._keys:
+            self._strike([ESCAPE])
+        await self._x.barrier()
 
     @contextlib.asynccontextmanager
     async def holding(self, keysyms: Sequence[int]) -> AsyncIterator[None]:

@@ -210,11 +210,11 @@ async def dialog(page: Page, accept: bool = False, text: str | None = None) -> P
     """Accept or dismiss the open confirm, prompt or beforeunload dialog.
 
     accept: Otherwise it is dismissed.
-    text: A prompt's answer.
+    text: A prompt's answer, if not the one it offers.
 
     $ lattices browser dialog --accept
     """
-    return await _traced(page, Spot(), {"accept": accept}, lambda: page.run(forms.answer, accept, text or ""))
+    return await _traced(page, Spot(), {"accept": accept}, lambda: page.run(forms.answer, accept, text))
 
 
 @verb("browser.play", changes=True, backend="action", positional=("steps",))

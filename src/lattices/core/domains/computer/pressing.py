@@ -73,16 +73,18 @@ def require_enabled(found: Found) -> None:
         raise LatticesError("element_disabled", f"{found} cannot be used now.", "Do what enables it first.")
 
 
-def require_unblocked(view: View) -> None:
+async def require_unblocked(view: View) -> None:
     """Accessibility reaches behind a modal dialog, where the app expects nothing to happen.
 
-    An app with several ordinary windows does not say which of them a dialog belongs to.
+    Qt never calls a dialog modal there, and no app says which of its windows one belongs to. X11 knows both.
     """
-    if not (view.tree and view.last) or view.tree.top.states & v.MODAL or view.tree.mirror.toolkit.shows_pages:
+    if not (view.tree and view.last and (others := view.last.others)) or view.tree.mirror.toolkit.shows_pages:
         return
-    others = view.last.others
-    if others and all(each.states & v.MODAL and view.tree.mirror.shows(each) for each in others):
-        message = f"{view.window} is waiting for its dialog {min(each.name for each in others)[:100]!r}."
+    title = await hands.modal_over(view.window) if (hands := await view.input_if_any()) else None
+    if not view.tree.top.states & v.MODAL and all(e.states & v.MODAL and view.tree.mirror.shows(e) for e in others):
+        title = title or min(each.name for each in others)
+    if title is not None:
+        message = f"{view.window} is waiting for its dialog {title[:100]!r}."
         raise LatticesError("blocked_by_dialog", message, "Answer that first. windows.list has its wid.")
 
 
@@ -91,7 +93,7 @@ async def _through_app(view: View, found: Found, element: "Element") -> Outcome 
 
     assert view.tree
     mirror, outcome = view.tree.mirror, Outcome.on(view, found, "action")
-    require_unblocked(view)
+    await require_unblocked(view)
     element = _control_around(element)
     if not view.site.attention and (listing := await _instead_of_opening(view, element)):
         outcome.changed = listing
@@ -167,7 +169,7 @@ async def perform(view: View, found: Found, action: str) -> Outcome:
     if not (view.tree and found.element):
         raise no_tree(view.window)
     require_enabled(found)
-    require_unblocked(view)
+    await require_unblocked(view)
     mirror, outcome = view.tree.mirror, Outcome.on(view, found, "action")
     names = [each.lower() for each in await controls.actions(mirror, found.element)]
     if action.lower() in names:

@@ -49,7 +49,7 @@ async def do_type(views: Views, site: Site, spot: Spot, text: str, replace: bool
         found = await find(view, spot, to_type=True) if spot.given else await at_focus(view)
         require_enabled(found)
         if found.via in ("accessibility", "focus"):
-            require_unblocked(view)
+            await require_unblocked(view)
         if not (view.tree and (element := found.element)):
             return await _type_keys(view, found, text, replace)
         if element.role == "slider" or (element.role == "spinbutton" and replace and _number(text) is not None):

@@ -81,6 +81,13 @@ class View:
         """For what takes nothing from the person, such as watching the window draw."""
         return await self._views.hands.to(self.site.seat)
 
+    async def input_if_any(self) -> Hands | None:
+        """A desktop that takes no input from us can still be worked through accessibility."""
+        try:
+            return await self.input()
+        except LatticesError:
+            return None
+
     async def hands(self, to_do: str) -> Hands:
         if not self.site.hands:
             raise LatticesError(NEEDS_HANDS, to_do)

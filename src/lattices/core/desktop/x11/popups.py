@@ -1,0 +1,49 @@
+"""The windows that an app puts over its own: modal dialogs, and popups that hold the keyboard."""
+
+from xcffib import xproto
+
+from lattices.core.desktop.scene import Window
+from lattices.core.desktop.x11.connection import XConnection
+from lattices.core.desktop.x11.properties import Property
+
+ATOMS = ("_NET_CLIENT_LIST", "_NET_WM_NAME", "_NET_WM_STATE", "_NET_WM_STATE_MODAL")
+_MOST_WORDS = 4096
+
+
+def same_client(x: XConnection, wid: int, other: int) -> bool:
+    return not (wid ^ other) & ~x.xcb.get_setup().resource_id_mask
+
+
+async def modal_over(x: XConnection, window: Window) -> str | None:
+    """The title of a modal dialog that is transient for this window."""
+
+    async def read(wids: list[int], *atoms: int) -> list[Property]:
+        asked = (x.core.GetProperty(False, wid, atom, 0, 0, _MOST_WORDS) for wid in wids for atom in atoms)
+        return [Property.of(each) for each in await x.ask(*asked)]
+
+    (listed,) = await read([x.root], x.atom["_NET_CLIENT_LIST"])
+    own = [each for each in listed.numbers() if same_client(x, each, window.wid)]
+    said = await read(own, x.atom["_NET_WM_STATE"], xproto.Atom.WM_TRANSIENT_FOR, x.atom["_NET_WM_NAME"])
+    for states, parent, title in zip(said[::3], said[1::3], said[2::3], strict=True):
+        if parent.number() == window.wid and x.atom["_NET_WM_STATE_MODAL"] in states.numbers():
+            return title.text()
+    return None
+
+
+async def popups_of(x: XConnection, window: Window) -> set[int]:
+    """The menus, lists and tooltips that its app has on the screen."""
+    (tree,) = await x.ask(x.core.QueryTree(x.root))
+    own = [each for each in tree.children if same_client(x, each, window.wid)]
+    attributes = await x.ask(*(x.core.GetWindowAttributes(each) for each in own))
+    shown = ((wid, each) for wid, each in zip(own, attributes, strict=True) if each)
+    return {wid for wid, each in shown if each.override_redirect and each.map_state == xproto.MapState.Viewable}
+
+
+async def keyboard_is_grabbed(x: XConnection) -> bool:
+    """The server tells another's grab before it finds a window unviewable, so ours is never granted."""
+    unmapped, mode = x.xcb.generate_id(), xproto.GrabMode.Async
+    x.core.CreateWindow(0, unmapped, x.root, 0, 0, 1, 1, 0, xproto.WindowClass.InputOnly, 0, 0, [])
+    asked = x.core.GrabKeyboard(False, unmapped, xproto.Time.CurrentTime, mode, mode)
+    x.core.DestroyWindow(unmapped)
+    (reply,) = await x.ask(asked)
+    return bool(reply and reply.status == xproto.GrabStatus.AlreadyGrabbed)
