@@ -100,6 +100,10 @@ def test_a_suspended_agent_offers_nothing_until_it_is_resumed(harness, lattices)
 
 
 def test_a_new_conversation_takes_the_place_of_the_old(harness, lattices):
+    # A turn is reported as done while its Stop hooks still run, and Codex refuses /new until they have ended.
+    config = harness.home / {"codex": ".codex/hooks.json", "claude": ".claude/settings.json"}[harness.name]
+    config.parent.mkdir(exist_ok=True)
+    config.write_text(json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "sleep 0.5"}]}]}}))
     harness.open("--label", "api")
     harness.type("one")
     old = only_agent(lattices, unread="success", can_reply=True)

@@ -102,11 +102,11 @@ class _Entry(msgspec.Struct):
 
 
 def in_codex_transcript(line: bytes) -> tuple[State, str | None] | None:
-    """No hook tells that a Codex turn failed, or that a command approved at the keyboard is under way."""
+    """No hook tells that a Codex turn failed, or is over, or that a command approved at the keyboard is under way."""
     try:
         payload = msgspec.json.decode(line, type=_Entry).payload
     except (ValueError, RecursionError):
         return None
-    if payload.type == "task_complete" and payload.error:
-        return "error", payload.error.message
+    if payload.type == "task_complete":
+        return ("error", payload.error.message) if payload.error else ("success", None)
     return ("running", None) if payload.type == "function_call_output" else None

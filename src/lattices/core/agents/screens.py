@@ -7,7 +7,9 @@ from dataclasses import dataclass
 _MARKED = re.compile(r"\s*[❯›]\s?(.*)")
 _OPTION = re.compile(r"\d+\. ")
 _PROMPT_FOOTER = re.compile(r"esc to (cancel|go back)|enter to (confirm|select|continue)|[\[(]y/n[])]", re.IGNORECASE)
+_WORKING = re.compile(r"\(\d[\dhms ]* • esc to interrupt\)")
 _FOOTER_LINES = 2
+_STATUS_LINES = 4
 _INPUT_COLUMN = 2
 
 
@@ -22,6 +24,12 @@ class Screen:
         """Whether a key could choose something."""
         footer = [line for line in self.lines if line.strip()][-_FOOTER_LINES:]
         return bool(_OPTION.match(self._last_marked()[1])) or any(map(_PROMPT_FOOTER.search, footer))
+
+    @property
+    def working(self) -> bool:
+        """Whether Codex's status line, just above its input line, says that a turn is under way."""
+        above = [line for line in self.lines[: self._last_marked()[0]] if line.strip()]
+        return any(map(_WORKING.search, above[-_STATUS_LINES:]))
 
     @property
     def has_input_line(self) -> bool:

@@ -16,13 +16,13 @@ from lattices.core.agents.models import OUTCOMES, Answer, Card, Identity, State
 from lattices.core.api import LatticesError
 from lattices.core.domains.agents.pane_controls import PaneControls
 from lattices.core.domains.agents.switchboard import Switchboard
-from lattices.core.domains.agents.terminal import AgentTerminal, prompt_is_open
+from lattices.core.domains.agents.terminal import AgentTerminal, at_work, prompt_is_open
 from lattices.core.domains.terminals.process_table import Process
 from lattices.core.host.watches import Watches
 
 RETRY_PROMPT = "Try again."
 #: In seconds. On a busy machine, a resumed harness is slow to report its first prompt.
-_TO_STOP, _TO_BEGIN = 5, 45
+_TO_STOP, _TO_BEGIN, _TO_WIND_UP = 5, 45, 15
 _TRANSCRIPT_TAIL = 1 << 18
 
 
@@ -55,6 +55,9 @@ class Harnessed:
         self._controls: PaneControls | None = None
         self._typing = asyncio.Lock()
         self._prompted, self._turn_ended = asyncio.Event(), asyncio.Event()
+        #: Clear from Codex's Stop hook to the end of that turn, which waits for the person's own hooks too.
+        self._wound_up = asyncio.Event()
+        self._wound_up.set()
         self._last_prompt = ""
         self._following = False
         self._status = ""
@@ -83,12 +86,16 @@ class Harnessed:
             self._last_prompt = event.prompt
             self._prompted.set()
         self.transcript = self.transcript or event.transcript_path
+        if event.hook_event_name == "Stop" and self.identity.backend == "codex" and self._following:
+            self._wound_up.clear()
         if state := event.state:
             self._report_for(event, state)
 
     def report(self, state: State, message: str | None = None) -> None:
         if state in OUTCOMES:
             self._turn_ended.set()
+        if state == "cancelled":
+            self._wound_up.set()
         if self.state:
             with self._board.changing() as now:
                 self._board.plane.report(self.identity, state, now, message=shortened(message))
@@ -125,7 +132,11 @@ class Harnessed:
         """Send a prompt through the pane; with None, have the last turn tried again."""
         async with self._typing:
             terminal = self._idle_terminal()
-            draft = (await terminal.input_line()).draft
+            # Until then Codex refuses its own commands, and a hook may yet send the turn on.
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._wound_up.wait(), _TO_WIND_UP)
+            draft = (await terminal.at_rest(_TO_STOP)).draft
+            self._idle_terminal()
             # Claude Code puts a prompt that was stopped early back into its input line.
             if draft and not (self.state == "cancelled" and self._last_prompt.lstrip().startswith(draft)):
                 message = "Something has been typed into the agent's input line and not sent."
@@ -151,8 +162,7 @@ class Harnessed:
         if not (self.terminal and self.terminal.pane):
             raise not_in_tmux()
         if self.state == "running":
-            message = "The agent is working, and a prompt could open under the keys."
-            raise LatticesError("agent_busy", message, "Wait for its turn to end, or stop it.")
+            raise at_work()
         return self.terminal
 
     async def _act(self, answer: Answer) -> None:
@@ -236,7 +246,9 @@ class Harnessed:
             return
         self._read_to = start + len(lines)
         for state, message in filter(None, map(in_codex_transcript, lines.split(b"\n"))):
-            if state == "error" or (self.state == "waiting_for_approval" and not self._hooks):
+            if state in OUTCOMES:
+                self._wound_up.set()
+            if state == "error" or (state == "running" and self.state == "waiting_for_approval" and not self._hooks):
                 self.report(state, message)
 
 

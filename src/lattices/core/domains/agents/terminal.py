@@ -127,6 +127,12 @@ class AgentTerminal:
             raise prompt_is_open()
         return screen
 
+    async def at_rest(self, within: float) -> Screen:
+        """The pane, once it shows no turn under way."""
+        if (screen := await self._until(lambda screen: not screen.working, within)).working:
+            raise at_work()
+        return screen
+
     async def press(self, key: str) -> None:
         await (await self.tmux()).run(*pressing(self.pane or "", (key,)))
 
@@ -146,12 +152,18 @@ class AgentTerminal:
         # In copy mode, the keys would go to tmux instead.
         await (await self.tmux()).run(("copy-mode", "-q", "-t", self.pane or ""), *commands)
 
-    async def _until(self, shown: Callable[[Screen], bool]) -> None:
+    async def _until(self, shown: Callable[[Screen], bool], within: float = _TO_SHOW) -> Screen:
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_TO_SHOW):
-                while not shown(await self.input_line()):  # noqa: ASYNC110  (a pane announces nothing)
+            async with asyncio.timeout(within):
+                while not shown(screen := await self.input_line()):  # noqa: ASYNC110  (a pane announces nothing)
                     await asyncio.sleep(_BETWEEN_LOOKS)
-        await self.input_line()
+                return screen
+        return await self.input_line()
+
+
+def at_work() -> LatticesError:
+    message = "The agent is working, and a prompt could open under the keys."
+    return LatticesError("agent_busy", message, "Wait for its turn to end, or stop it.")
 
 
 def prompt_is_open() -> LatticesError:
