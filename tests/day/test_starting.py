@@ -2,20 +2,24 @@
 
 import contextlib
 import json
+import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from rig.clients import cli, cli_json, crash, fails_with
-from rig.crew import stand_in
+from rig.clients import LATTICES, cli, cli_json, crash, fails_with
+from rig.crew import said_in, stand_in
 from rig.harnesses import PROGRAMS
+from rig.hooks import next_request
 from rig.models import FAIL, Use
 from rig.repository import git
 from rig.tmux import project, screen, sessions, tmux
 from rig.waiting import eventually
 
 from lattices import LatticesError
+from lattices.core.agents import liberties
 
 HOSTILE = "!touch ran $(touch ran) `touch ran`; 'a' \"b\" #{pane_id} 日本語\n--dangerously-skip-permissions"
 
@@ -95,6 +99,7 @@ def test_an_agent_gains_nothing_by_starting_one(crew, shop, lattices, agent):
     assert sessions() == []
 
     lattices.projects.trust(str(shop))
+    (crew.claude.home / "settings.json").write_text(json.dumps({"permissions": {"defaultMode": "acceptEdits"}}))
     crew.plan("touch ran", "claude", "$ touch asked")
     started = agent.agents.start("!touch ran", project=str(shop))
     (request,) = agent.agents.wait(started.label, "waiting_for_approval").agent.requests
@@ -102,6 +107,30 @@ def test_an_agent_gains_nothing_by_starting_one(crew, shop, lattices, agent):
         agent.agents.approve(request.id)
     assert "A task from tester" in crew.conversation("touch ran")
     assert not (shop / "ran").exists() and not (shop / "asked").exists()
+
+
+def test_a_started_agent_may_do_no_more_than_its_starter(crew, shop, lattices):
+    usual = crew.codex.config.read_text().replace('"read-only"', '"danger-full-access"')
+    crew.codex.config.write_text(usual.replace('"on-request"', '"never"'))
+    lattices.projects.trust(str(shop))
+
+    def started_by(harness, *words):
+        """The sandbox that Codex tells its model of."""
+        label = f"by-{harness}"
+        starting = f"lattices agents start {label}-task --harness codex --label {label}"
+        crew.plan(f"{label}-go", harness, f"$ {starting}")
+        env = os.environ | crew.env
+        with subprocess.Popen([LATTICES, harness, *words, f"{label}-go"], env=env, cwd=shop, stdin=subprocess.DEVNULL):
+            lattices.agents.approve(next_request(lattices).id)
+        lattices.agents.wait(label, "success")
+        asked = [said for said in map(said_in, crew.codex.model.asked) if f"{label}-task" in said]
+        return {re.search(r"`sandbox_mode` is `([\w-]+)`", each)[1] for each in asked if f"{label}-go" not in each}
+
+    assert started_by("claude", "--permission-mode", "acceptEdits", "-p") == {"workspace-write"}
+    assert started_by("codex", "-s", "read-only", "-c", 'approval_policy="on-request"', "exec") == {"read-only"}
+    (transcript,) = [each for each in crew.codex.home.rglob("rollout-*") if "by-claude-task" in each.read_text()]
+    contexts = [each for each in transcript.read_bytes().splitlines() if liberties.TURN_CONTEXT in each]
+    assert liberties.of_codex(contexts[-1]) == "edits"
 
 
 def test_what_keeps_an_agent_from_beginning_is_said(crew, shop, lattices):

@@ -31,6 +31,7 @@ class HookEvent(msgspec.Struct):
     #: Set when a subagent speaks, under its parent's session id.
     agent_id: str | None = None
     source: Any = None
+    permission_mode: str | None = None
     prompt: str | None = None
     tool_name: str = "unknown"
     tool_input: Any = None

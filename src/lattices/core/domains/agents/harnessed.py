@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import mmap
 import os
 from collections import Counter
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from typing import Any
 
 import msgspec
 
+from lattices.core.agents import liberties
 from lattices.core.agents.cards import card_for
 from lattices.core.agents.harnesses import ClaudeStatus, HookEvent, in_codex_transcript, shortened, verdict
 from lattices.core.agents.models import OUTCOMES, Answer, Card, Identity, State
@@ -59,6 +61,7 @@ class Harnessed:
         self._wound_up = asyncio.Event()
         self._wound_up.set()
         self._last_prompt = ""
+        self._permission_mode: str | None = None
         self._following = False
         self._status = ""
         self._read_to = 0
@@ -68,6 +71,11 @@ class Harnessed:
         """As last reported; None once the session has ended."""
         session = self._board.plane.sessions.get(self.identity)
         return session.reported if session else None
+
+    async def liberty(self) -> liberties.Liberty:
+        if self.identity.backend == "claude":
+            return liberties.of_claude(self._permission_mode)
+        return liberties.of_codex(await asyncio.to_thread(_last_line, self.transcript or "", liberties.TURN_CONTEXT))
 
     def run_in(self, process: Process, terminal: AgentTerminal | None) -> None:
         self.process, self.terminal = process, terminal
@@ -86,6 +94,8 @@ class Harnessed:
             self._last_prompt = event.prompt
             self._prompted.set()
         self.transcript = self.transcript or event.transcript_path
+        if not event.agent_id:
+            self._permission_mode = event.permission_mode or self._permission_mode
         if event.hook_event_name == "Stop" and self.identity.backend == "codex" and self._following:
             self._wound_up.clear()
         if state := event.state:
@@ -250,6 +260,17 @@ class Harnessed:
                 self._wound_up.set()
             if state == "error" or (state == "running" and self.state == "waiting_for_approval" and not self._hooks):
                 self.report(state, message)
+
+
+def _last_line(path: str, holding: bytes) -> bytes:
+    with (
+        contextlib.suppress(OSError, ValueError),
+        open(path, "rb") as file,
+        mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as text,
+    ):
+        text.seek(text.rfind(b"\n", 0, max(0, text.rfind(holding))) + 1)
+        return text.readline()
+    return b""
 
 
 async def _obeyed(word: asyncio.Event, within: float, otherwise: str) -> None:

@@ -80,6 +80,11 @@ class Harnesses(Service):
     def launcher(self, lease: str | None) -> Launcher | None:
         return self._launchers.get(lease or "")
 
+    def behind(self, pid: int | None) -> Harnessed | None:
+        """The nearest harness among a process's ancestors."""
+        running = {each.process.pid: each for each in self.sessions.values() if each.process}
+        return next((running[each.pid] for each in lineage(pid) if each.pid in running), None)
+
     def dismiss(self, shells: set[int]) -> None:
         for each in self._launchers.values():
             each.dismissed |= bool(each.terminal and shells & {up.pid for up in lineage(each.terminal.pid)})

@@ -12,12 +12,14 @@ import msgspec
 
 from lattices.core.agents.commands import prompting
 from lattices.core.agents.harnesses import Harness
+from lattices.core.agents.liberties import Liberty, limiting
 from lattices.core.agents.models import AgentInfo, State
 from lattices.core.agents.sessions import Session
 from lattices.core.api import Call, Derived, LatticesError, Model, PathText, verb
 from lattices.core.api.router import Router
 from lattices.core.desktop.hidden.registry import HiddenDesktops
 from lattices.core.domains.agents.answering import OneAgent
+from lattices.core.domains.agents.hooks import Harnesses
 from lattices.core.domains.agents.joining import Seconds
 from lattices.core.domains.agents.switchboard import Switchboard
 from lattices.core.domains.agents.visiting import as_prompt
@@ -76,6 +78,14 @@ class Foreman(Derived):
     homecoming: Homecoming
     desks: Desks
     settings: Settings
+    harnesses: Harnesses
+
+    async def liberty(self) -> Liberty:
+        """The most that the caller can pass on. An agent of which nothing is known passes on nothing."""
+        if not self.call.agent:
+            return "free"
+        starter = self.harnesses.behind(self.call.peer.pid)
+        return await starter.liberty() if starter else "asks"
 
     async def session(self, folder: Path, worktree: str | None) -> BranchSession:
         """Always on the person's tmux server, so that an agent does not end with the one that started it."""
@@ -198,9 +208,11 @@ async def start(
         return await _elsewhere(foreman, router, host, given)
     if (source := call.path(project)) == Path("/"):  # where a caller with no folder of its own stands
         raise LatticesError("invalid_params", "It is unclear which project is meant.", "Give its folder as `project`.")
+    liberty = await foreman.liberty()
     async with hidden.one_coming():
         session = await foreman.session(source, worktree)
         post = foreman.post(session, source, harness, label)
+        post.words = limiting(post.harness, liberty)
         order = foreman.orders.place(post, prompting(prompt, call.agent) if prompt else [])
         await foreman.launch(session, order)
         note = await foreman.under_way(order, session.tmux) or order.note
