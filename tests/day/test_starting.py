@@ -6,9 +6,11 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+from rig import keyring
 from rig.clients import LATTICES, cli, cli_json, crash, fails_with
 from rig.crew import said_in, stand_in
 from rig.harnesses import PROGRAMS
@@ -161,3 +163,16 @@ def test_a_missing_git_stops_a_worktree_and_a_missing_x_server_only_its_apps(sho
         assert "git is not installed" in cli("agents", "start", "Go", "--worktree", "fix", cwd=shop, status=1).stderr
         assert "Xvfb" in cli("agents", "start", "Go", cwd=shop).stdout
     eventually(lambda: (shop / "seen").exists() and (shop / "seen").read_text() == "display=\n")
+
+
+def test_of_the_persons_session_bus_it_reaches_the_keyring_alone(openbox, bus, shop, home, lattices):
+    assert openbox.start(sys.executable, keyring.__file__, bus).stdout.readline() == "ready\n"
+    call = "dbus-send --print-reply --dest=org.%s /org/freedesktop/secrets org.freedesktop.Secret.Service.%s"
+    asked = [("freedesktop.secrets", "ReadAlias string:login"), ("freedesktop.secrets", "Lock")]
+    calls = "; ".join(call % each for each in (*asked, ("example.Editor", "ReadAlias string:other")))
+    stand_in(home.parent, f"({calls}) >draft 2>&1; mv draft seen; sleep 600")
+    lattices.agents.start("Go", project=str(shop), harness="claude")
+    eventually((shop / "seen").exists)
+    seen = (shop / "seen").read_text()
+    assert "collection/login" in seen and "IsLocked: It is locked" in seen
+    assert "ServiceUnknown" in seen and "collection/other" not in seen

@@ -5,8 +5,10 @@ import contextlib
 import os
 import re
 import shlex
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import msgspec
 
@@ -28,6 +30,7 @@ from lattices.core.link.errors import missing_harness
 
 _OPEN_SECONDS = 600
 _SCREEN = "1920x1080"
+_KEYRING = "org.freedesktop.secrets"
 _NO_SCREEN = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "GDK_BACKEND": "x11", "QT_QPA_PLATFORM": "xcb"}
 #: Seconds between looks at a resumed agent, which says nothing when it is ready.
 _PAUSES = (*[0.1] * 50, *[1] * 120)
@@ -132,7 +135,7 @@ class Orders(Service):
     async def hand_out(self, order: Order, process: Process) -> Claimed:
         post = order.post
         post.server = server_of(process.variable("TMUX"))
-        desktop = await self._reserve_desktop(order, process.pid) if post.about else {}
+        desktop = await self._reserve_desktop(order, process) if post.about else {}
         await self._roster.seat(post)
         if order.words and not post.conversation:
             self._roster.due.add(post.id)
@@ -140,15 +143,17 @@ class Orders(Service):
             self._greeting.start(self._welcome_back(msgspec.structs.replace(post), process))
         return Claimed(post.label, post.folder, [*post.words, *order.words], post.variables, post.about, desktop)
 
-    async def _reserve_desktop(self, order: Order, pid: int) -> dict[str, str]:
+    async def _reserve_desktop(self, order: Order, process: Process) -> dict[str, str]:
         """Its pane's variables stay, since they are how its terminal is found."""
         name, owner = order.post.about["desktop"], order.post.about["agent"]
         await self._hidden.shut(name)
         try:
-            env = (await self._hidden.open(name, _SCREEN, owner, pid, reserved=True)).env
+            env = (await self._hidden.open(name, _SCREEN, owner, process.pid, reserved=True)).env
         except LatticesError as error:
             order.note = f"It has no desktop, and can open no apps. {error}"
             return _NO_SCREEN | {"LATTICES_AGENT": owner}
+        usual = f"unix:path={process.variable('XDG_RUNTIME_DIR')}/bus"
+        _lend_keyring(Path(env["XDG_RUNTIME_DIR"]), process.variable("DBUS_SESSION_BUS_ADDRESS") or usual)
         return {name: value for name, value in env.items() if name not in ("TMUX", "TMUX_TMPDIR")}
 
     async def _welcome_back(self, post: Post, launched: Process) -> None:
@@ -177,6 +182,13 @@ class Orders(Service):
                 self._harnesses.place(agent, itself, terminal.call)
                 agent.lease, agent.transcript = post.id, post.transcript
                 self._harnesses.bind(agent)
+
+
+def _lend_keyring(runtime: Path, persons_bus: str) -> None:
+    """A session bus looks here first, and so does not start a second keyring, which would be locked."""
+    command = shlex.join([sys.executable, "-m", "lattices.core.desktop.hidden.keyring", persons_bus])
+    (services := runtime / "dbus-1/services").mkdir(parents=True, exist_ok=True)
+    (services / f"{_KEYRING}.service").write_text(f"[D-BUS Service]\nName={_KEYRING}\nExec={command}\n")
 
 
 def desktop_name(label: str, id: str) -> str:
