@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from rig import logind
-from rig.clients import cli, fails_with
+from rig.clients import cli, crash, fails_with
 from rig.harnesses import HOOK
 from rig.hooks import ask, decision_of, only_agent, tell
 from rig.ntfy import Ntfy
@@ -78,6 +78,23 @@ def test_a_notifier_that_is_down_says_so_and_gets_what_still_matters_later(home,
     assert decision_of(answered)["behavior"] == decision_of(waiting)["behavior"] == "allow"
     topic.close()
     assert "refused" in cli("notify", "test", status=1).stderr
+
+
+def test_news_that_could_not_be_sent_outlasts_the_daemon(home, lattices, topic):
+    topic.status = 503
+    for session in ("done", "busy"):
+        tell("Stop", session, cwd=f"/srv/{session}")
+    eventually(lambda: lattices.notify.status().undelivered == 2)
+    for end in (lambda: crash(lattices), lambda: cli("daemon", "stop")):
+        end()
+        eventually(lambda: lattices.notify.status().undelivered == 2)
+    tell("UserPromptSubmit", "busy", prompt="Go on")
+    eventually(lambda: lattices.notify.status().undelivered == 1)
+    topic.status = 200
+    lattices.notify.test()
+    topic.hears("done has finished")
+    eventually(lambda: not list(home.glob("outbox/*")))
+    assert "busy has finished" not in topic.titles
 
 
 def test_a_command_gets_the_notification_as_text(home, lattices):

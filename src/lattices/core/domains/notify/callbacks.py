@@ -5,6 +5,7 @@ import contextlib
 import logging
 import time
 from collections import Counter
+from collections.abc import Iterator
 from urllib.parse import quote
 
 from lattices.core.agents.models import AgentInfo, AgentRequest
@@ -15,8 +16,10 @@ from lattices.core.api.wording import clipped
 from lattices.core.domains.agents.hooks import Harnesses
 from lattices.core.domains.agents.switchboard import AgentsChanged, Switchboard
 from lattices.core.domains.desktop.person import PersonsSession
+from lattices.core.domains.notify import outbox
 from lattices.core.domains.notify.looking import Looking
 from lattices.core.domains.notify.notifiers import Notification, Notifiers, Occasion
+from lattices.core.domains.notify.outbox import Letter
 from lattices.core.host.background import Background
 from lattices.core.host.settings import Setting, Settings, SettingsChanged
 from lattices.core.web.site import Site
@@ -54,6 +57,7 @@ def _worded(agent: AgentInfo, event: Occasion, request: AgentRequest | None, det
 
 class Callbacks(Resident):
     woken_by = (Switchboard,)
+    resumes_from = (f"{outbox.FOLDER}/*.json",)
 
     def __init__(
         self,
@@ -79,13 +83,23 @@ class Callbacks(Resident):
         self._telling: dict[str, dict[str, asyncio.Task[None]]] = {}
         self._tasks = Background()
         self._mended = asyncio.Event()
+        #: What an earlier daemon left unsent. It is news until its agent is given more work.
+        self._inherited: dict[asyncio.Task[None], str] = {}
+        self._closing = False
         board.watchers.append(self._follow)
         events.listen(lambda *_: self.try_again(), SettingsChanged.event)
 
     def busy(self) -> bool:
         return bool(self._tasks)
 
+    async def resume(self) -> None:
+        for letter in outbox.left_over():
+            task = self._tasks.start(self._insist(letter))
+            self._inherited[task] = letter.told.agent
+            task.add_done_callback(self._inherited.pop)
+
     async def close(self) -> None:
+        self._closing = True
         self._tasks.cancel()
 
     def try_again(self) -> None:
@@ -109,6 +123,9 @@ class Callbacks(Resident):
         self.problems.pop(notifier, None)
 
     def _follow(self, change: AgentsChanged) -> None:
+        for task, about in self._inherited.items():
+            if any(each.id == about and each.state == "running" for each in change.changed):
+                task.cancel()
         for ended in change.ended:  # how its last turn went is still news
             self._drop(self._telling.pop(ended, {}), keeping=set(_OUTCOMES))
         for agent in change.changed if self._telling or self._notifiers.configured() else ():
@@ -124,21 +141,34 @@ class Callbacks(Resident):
     async def _tell(self, agent: AgentInfo, event: Occasion, request: AgentRequest | None) -> None:
         if event not in self._settings.get(ON) or not self._notifiers.configured():
             return
-        with self._counted("held"):
-            await asyncio.sleep(_GRACE)
-            if await self._looking.until_away(agent) and event != "waiting":
-                return
         title, body = _worded(agent, event, request, self._settings.get(DETAILS))
         told = Notification(event, title, body, agent.id, one_line(agent.label), self.link(agent.id))
-        await asyncio.gather(*(self._insist(each, told) for each in self._notifiers.configured()))
+        letters = [Letter(each, told, time.time() + _GIVEN_UP_AFTER) for each in self._notifiers.configured()]
+        with self._discarding(letters):
+            # A request ends with the daemon, and its agent then tells the next one that it waits.
+            for each in letters if event != "waiting" else ():
+                each.keep()
+            with self._counted("held"):
+                await asyncio.sleep(_GRACE)
+                if await self._looking.until_away(agent) and event != "waiting":
+                    return
+            await asyncio.gather(*map(self._insist, letters))
 
-    async def _insist(self, notifier: str, told: Notification) -> None:
-        pauses, deadline = iter(_PAUSES), time.time() + _GIVEN_UP_AFTER
-        with self._counted("undelivered"):
-            while time.time() < deadline:
+    @contextlib.contextmanager
+    def _discarding(self, letters: list[Letter]) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            for each in () if self._closing else letters:
+                each.discard()
+
+    async def _insist(self, letter: Letter) -> None:
+        pauses = iter(_PAUSES)
+        with self._counted("undelivered"), self._discarding([letter]):
+            while time.time() < letter.until:
                 mended = self._mended
                 with contextlib.suppress(LatticesError):
-                    await self.send(notifier, told)
+                    await self.send(letter.notifier, letter.told)
                     return
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(mended.wait(), next(pauses, _PAUSES[-1]))
