@@ -217,6 +217,15 @@ def test_each_provider_keeps_a_preferred_voice_across_restarts(sound, api, latti
         lattices.voice.say("One.", provider="openai")
 
 
+def test_a_damaged_choice_of_voice_is_named_and_silences_nothing(sound, lattices, home):
+    home.mkdir(exist_ok=True)
+    (home / "voice.json").write_text('{"provider": "pip')
+    assert lattices.voice.say("Hi", wait=True).job.voice == "en-us"
+    assert "voice.json:1" in speech(lattices).warning
+    lattices.voice.select("en-gb")
+    assert (speech(lattices).warning, speech(lattices).preferred_voices) == (None, {"system": "en-gb"})
+
+
 def test_the_helper_itself_answers_to_the_old_names(sound, api, lattices, home):
     recording = sound.record()
     helper = Socket("voice")

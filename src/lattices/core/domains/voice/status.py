@@ -26,10 +26,12 @@ class SpeechStatus(Choice):
     lease: SpeakerHolder | None = None
     speaker: str | None = None
     problem: SpeechFailure | None = None
+    warning: str | None = None
 
     def __str__(self) -> str:
         lines = [f"{self.problem.message} {self.problem.hint}" if self.problem else f"Speaker: {self.speaker}"]
         lines.append(f"Voice: {self.preferred_voices.get(self.provider, 'the default')} ({self.provider})")
+        lines += [self.warning] if self.warning else []
         lines += [f"{self.lease.agent} holds the speaker."] if self.lease else []
         lines += [str(each) for each in self.recent[:1] if each.error]
         return "\n".join([*lines, str(self.current or "Nothing is being said."), *map(str, self.queue)])
@@ -86,7 +88,8 @@ async def speech_status(
         problem = SpeechFailure.of(error)
     choice, waiting = voices.choice, [each.info() for each in queue.waiting]
     about = (choice.provider, choice.preferred_voices, queue.state, waiting, list(queue.recent), models.loaded)
-    return SpeechStatus(*about, queue.current.info() if queue.current else None, leases.holder, device, problem)
+    current = queue.current.info() if queue.current else None
+    return SpeechStatus(*about, current, leases.holder, device, problem, voices.warning)
 
 
 @in_helper("voice.stop")

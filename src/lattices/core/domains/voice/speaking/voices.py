@@ -42,10 +42,15 @@ class Voices(Service):
         self.providers: dict[ProviderName, Provider] = {each.name: each for each in (piper, openai, system)}
         self._piper = piper
         self._file = ConfigFile(home.path("voice.json"), _Stored)
+        #: What was wrong with voice.json when `choice` was last read.
+        self.warning: str | None = None
 
     @property
     def choice(self) -> Choice:
-        stored = self._file.last_good()
+        try:
+            stored, self.warning = self._file.last_good(), self._file.problem
+        except LatticesError as error:
+            stored, self.warning = _Stored(), f"{error.message} The system's voice speaks until one is selected."
         return Choice(stored.provider, dict(stored.preferred_voices))
 
     def meant(self, provider: ProviderName | None, voice: str | None) -> tuple[Provider, str]:
