@@ -211,3 +211,12 @@ def test_a_missing_git_is_named_with_its_package(shop, home):
     os.environ["PATH"] = f"{home.parent}/bin"
     with sdk.connect() as client, fails_with("missing_program", "git is not installed"):
         launch(client, shop, "task")
+
+
+def test_two_projects_of_one_repository_share_a_branchs_worktree_when_they_ask_at_once(home, lattices):
+    commit(root := repository("mono"), {"api/main.txt": "", "site/main.txt": ""})
+    lattices.daemon.status()
+    asked = [(f"task-{number}", part) for number in range(3) for part in ("api", "site")]
+    with ThreadPoolExecutor(len(asked)) as pool:
+        made = list(pool.map(lambda each: sdk.connect().worktrees.create(each[0], root / each[1]).path, asked))
+    assert made == [str(root.with_name("mono.worktrees") / branch / part) for branch, part in asked]

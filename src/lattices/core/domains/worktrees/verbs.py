@@ -61,7 +61,8 @@ class Source(Derived):
         return cls(await asyncio.to_thread(Project.read, call.path(path)), tmux, workshop)
 
     async def repository(self) -> Repository:
-        return await Repository.around(self.project.folder, self.tmux.env)
+        async with self.workshop.repository(self.project.folder, self.tmux.env) as repository:
+            return repository
 
     async def described(self, branch: str | None, folder: Path, running: Inventory) -> Worktree:
         record, session = await self.workshop.records.of(folder), session_name(folder)

@@ -1,8 +1,10 @@
 """Making a worktree ready to work in, and telling what removing it would lose."""
 
 import asyncio
+import contextlib
 import tempfile
 import time
+from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Annotated
 
@@ -50,10 +52,15 @@ class Workshop(Service):
             await self.trust.grant(project)
         return project
 
+    @contextlib.asynccontextmanager
+    async def repository(self, project: Path, env: programs.Environment) -> AsyncIterator[Repository]:
+        """A git that lists or adds worktrees fails when it meets one that another is half-way through adding."""
+        shared = project / (await git(project, env, "rev-parse", "--git-common-dir")).removesuffix("\n")
+        async with self.turn(shared.resolve()):
+            yield await Repository.around(project, env)
+
     async def _checkout(self, call: Call, source: Project, branch: str, env: programs.Environment) -> Path:
-        # A git that lists or adds worktrees fails when it meets one that another is half-way through adding.
-        async with self.turn(source.folder.resolve()):
-            repository = await Repository.around(source.folder, env)
+        async with self.repository(source.folder, env) as repository:
             found = repository.of(branch)
             if found and not found.root.exists():
                 await repository.remove(found)
