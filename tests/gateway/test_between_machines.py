@@ -112,8 +112,11 @@ def test_a_cut_link_ends_the_lease_and_a_call_in_flight_is_not_repeated(box):
         ThreadPoolExecutor() as pool,
     ):
         there.computer.lease(agent="remote", task="hold on")
+        box.call("desktop.open", name="second", size="320x240")
+        cli("--host", "box", "computer", "lease", "script", "Another", "--desktop", "second")
         asking = pool.submit(asker.agents.ask, session_id="one", summary="May I?")
         eventually(lambda: box.call("agents.list")["queue"])
+        assert len(box.call("computer.status")["leases"]) == 2
         box.cut()
         with fails_with("link_lost", "may or may not have run"):
             asking.result()

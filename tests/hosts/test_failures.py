@@ -77,8 +77,11 @@ def test_a_cut_link_ends_what_it_held_and_repeats_nothing(there, box, lattices):
     with sdk.connect(host="box", agent="tester") as agent, ThreadPoolExecutor() as pool:
         agent.computer.lease("tester", "A long task")
         agent.browser.open("about:blank")
-        assert box.call("computer.status")["leases"]
-        assert list(claims.glob("*.json"))
+        box.call("desktop.open", name="second", size="320x240")
+        cli("--host", "box", "computer", "lease", "script", "Another", "--desktop", "second")
+        cli("--host", "box", "browser", "open", "about:blank")
+        assert len(box.call("computer.status")["leases"]) == 2
+        assert len(list(claims.glob("*.json"))) == 2
         events = there.listen("settings.changed", timeout=150)
         asking = pool.submit(agent.agents.ask, "run-1", "Deploy?")
         [request] = eventually(lambda: requests(lattices))

@@ -14,7 +14,7 @@ from lattices import __version__
 from lattices.core.host.background import Background
 from lattices.core.link.dial import running
 from lattices.core.link.errors import LatticesError
-from lattices.core.link.frames import BANNER, FOLLOWER, HEARTBEAT, LONGEST_FRAME, frame, read_frames
+from lattices.core.link.frames import BANNER, FOLLOWER, HEARTBEAT, LONGEST_FRAME, RELAYED, frame, read_frames
 from lattices.core.link.hello import greeting
 from lattices.core.link.line import Line, decode, encode
 
@@ -63,7 +63,7 @@ class Relay:
 def _greeting_for(theirs: dict[str, Any]) -> dict[str, Any]:
     """The caller says who it is. The build, the folder and the display are this machine's."""
     ours = greeting("relay", theirs.get("agent"))
-    return ours | {"surface": theirs.get("surface"), "env": theirs.get("env", {}) | ours["env"]}
+    return ours | {"surface": theirs.get("surface"), "env": theirs.get("env", {}) | ours["env"] | {RELAYED: "1"}}
 
 
 async def _serve() -> None:

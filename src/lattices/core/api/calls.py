@@ -29,6 +29,11 @@ class Peer:
     #: Called, newest first, when the connection ends.
     on_close: list[Callable[[], object]] = field(default_factory=list)
 
+    @property
+    def outsider(self) -> str | None:
+        """Its agent, or else its paired client. What is private to the person is kept from both."""
+        return self.agent or (f"@{self.guest.name}" if self.guest else None)
+
     def close(self) -> None:
         self.gone = True
         while self.on_close:
@@ -55,9 +60,7 @@ class Call:
 
     @property
     def outsider(self) -> str | None:
-        """The agent or the paired client that is calling. What is private to the person is kept from both."""
-        guest = self.peer.guest
-        return self.peer.agent or (f"@{guest.name}" if guest else None)
+        return self.peer.outsider
 
     def require_person(self, to_do: str) -> None:
         if self.agent:

@@ -14,6 +14,8 @@ BEAT, SILENCE = 2, 10
 LONGEST_FRAME = 64 << 20
 #: The surface of the connection that follows a host's agents. It starts no daemon, so that one can stay stopped.
 FOLLOWER = "remote"
+#: Among the variables of a greeting that came through `lattices relay`.
+RELAYED = "LATTICES_RELAYED"
 
 
 def frame(circuit: int, message: bytes = b"\n") -> bytes:

@@ -4,7 +4,7 @@ import asyncio
 import os
 import time
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -60,6 +60,8 @@ class Guests(Service):
         self.invitations = {GATEWAY: Invitations(), DECK: Invitations()}
         #: Held from reading a grant to changing it.
         self.turn = asyncio.Lock()
+        #: Told the device of each connection that has ended.
+        self.on_leave: list[Callable[[str], None]] = []
         self._peers: dict[Peer, Guest] = {}
         #: Also those whose connection has ended while something that it began goes on.
         self._acting = weakref.WeakSet[Guest]()
@@ -100,7 +102,7 @@ class Guests(Service):
         peer.guest = self._peers[peer] = Guest(device.id, device.name, Grant(device.grant), audit)
         self._acting.add(peer.guest)
         peer.surface, peer.cwd = f"{device.kind} ({device.name})", os.path.expanduser("~")
-        peer.on_close.append(lambda: self._peers.pop(peer))
+        peer.on_close.append(lambda: self._leave(peer))
         note("connected", "")
 
     def turn_away(self, address: str, why: LatticesError) -> LatticesError:
@@ -123,6 +125,11 @@ class Guests(Service):
         self._enforce(device, Grant(entries))
         self._audit.note("granted", " ".join(entries), device.id, device.name)
         self._events.emit(DeckChanged())
+
+    def _leave(self, peer: Peer) -> None:
+        device = self._peers.pop(peer).device
+        for left in self.on_leave:
+            left(device)
 
     def _enforce(self, device: Device, grant: Grant) -> None:
         for guest in self._acting:

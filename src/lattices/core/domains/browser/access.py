@@ -21,6 +21,7 @@ from lattices.core.host.background import Background
 from lattices.core.host.settings import Setting, Settings
 from lattices.core.host.supervisor import Action
 from lattices.core.link import home
+from lattices.core.remote.tethers import tether_of
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -64,6 +65,7 @@ class Connections(Service):
         self.browsing: dict[str | None, str | None] = {}
 
     def number(self, peer: Peer) -> int:
+        peer = tether_of(peer, self._services) or peer
         if peer.surface == "cli":
             return 0
         if peer not in self._numbers:
@@ -77,7 +79,7 @@ class Connections(Service):
             self._services.get(Floors).of(desktop).admit(call)
 
     def busy(self) -> bool:
-        return any(peer.agent in self.browsing for peer in self._numbers)
+        return any(peer.outsider in self.browsing for peer in self._numbers)
 
     def _ended(self, peer: Peer) -> None:
         self._releases.start(self._release(self._numbers.pop(peer)))

@@ -19,6 +19,7 @@ from lattices.core.domains.helpers import HelperStatus
 from lattices.core.domains.runs.store import Runs
 from lattices.core.host.settings import Settings
 from lattices.core.host.supervisor import Action
+from lattices.core.remote.tethers import tether_of
 
 Line = Annotated[str, msgspec.Meta(min_length=1, max_length=1000)]
 Seconds = Annotated[float, msgspec.Meta(ge=0, le=3600)]
@@ -107,7 +108,7 @@ async def take(
     else:
         held = Lease(floor, call.peer, agent, task, mode, ttl or (300 if call.peer.surface == "cli" else None))
         await floor.take(call, held, max(0, deadline - time.monotonic()))
-        _begin(call, held, runs)
+        _begin(call, held, runs, tether_of(call.peer, services) if held.term else call.peer)
         if guest := call.peer.guest:
             guest.on_revoked.append(partial(held.end, "released"))
         if guard.supervised:
@@ -146,18 +147,18 @@ async def _ask(call: Call, services: Services, summary: str, subject: str, deadl
         raise LatticesError("attention_rejected", "The person said no.", "Use a hidden desktop, or ask what they want.")
 
 
-def _begin(call: Call, lease: Lease, runs: Runs) -> None:
-    """Tie a lease to its connection, and give it a run unless its holder has asked for one."""
-    if lease.term is None:
+def _begin(call: Call, lease: Lease, runs: Runs, ends_with: Peer | None) -> None:
+    """Tie a lease to its connection or link, and give it a run unless its holder has asked for one."""
+    if ends_with:
 
         def hang_up() -> None:
             lease.end("released")
 
         def let_go() -> None:
             with contextlib.suppress(ValueError):
-                call.peer.on_close.remove(hang_up)
+                ends_with.on_close.remove(hang_up)
 
-        call.peer.on_close.append(hang_up)
+        ends_with.on_close.append(hang_up)
         lease.on_end.append(let_go)
     if not ((current := runs.current(call)) and current.asked_for):
         try:
