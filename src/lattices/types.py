@@ -2314,6 +2314,7 @@ class SpeechStatus(Struct, kw_only=True, rename="camel"):
     lease: SpeakerHolder | None = None
     speaker: str | None = None
     problem: SpeechFailure | None = None
+    warning: str | None = None
 
 
 class SpeechStopped(Struct, kw_only=True, rename="camel"):

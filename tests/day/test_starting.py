@@ -15,7 +15,7 @@ from rig.clients import LATTICES, cli, cli_json, crash, fails_with
 from rig.crew import said_in, stand_in
 from rig.harnesses import PROGRAMS
 from rig.hooks import next_request
-from rig.models import FAIL, Use
+from rig.models import FAIL, HANG, Use
 from rig.repository import git
 from rig.tmux import project, screen, sessions, tmux
 from rig.waiting import eventually
@@ -119,12 +119,16 @@ def test_a_started_agent_may_do_no_more_than_its_starter(crew, shop, lattices):
     def started_by(harness, *words):
         """The sandbox that Codex tells its model of."""
         label = f"by-{harness}"
-        starting = f"lattices agents start {label}-task --harness codex --label {label}"
-        crew.plan(f"{label}-go", harness, f"$ {starting}")
-        env = os.environ | crew.env
-        with subprocess.Popen([LATTICES, harness, *words, f"{label}-go"], env=env, cwd=shop, stdin=subprocess.DEVNULL):
-            lattices.agents.approve(next_request(lattices).id)
-        lattices.agents.wait(label, "success")
+        starting = f"{LATTICES} agents start {label}-task --harness codex --label {label}"
+        crew.plan(f"{label}-go", harness, f"$ {starting}", HANG)
+        argv = [LATTICES, harness, *words, f"{label}-go"]
+        with subprocess.Popen(argv, env=os.environ | crew.env, cwd=shop, stdin=subprocess.DEVNULL) as starter:
+            try:
+                lattices.agents.approve(next_request(lattices).id)
+                eventually(lambda: any(each.label == label for each in lattices.agents.list().agents), timeout=40)
+                lattices.agents.wait(label, "success")
+            finally:
+                starter.terminate()
         asked = [said for said in map(said_in, crew.codex.model.asked) if f"{label}-task" in said]
         return {re.search(r"`sandbox_mode` is `([\w-]+)`", each)[1] for each in asked if f"{label}-go" not in each}
 

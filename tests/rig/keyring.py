@@ -1,4 +1,4 @@
-"""A stand-in for a keyring, on the bus whose address it is given. Any other name that it owns must stay out of reach."""
+"""A stand-in for a keyring, on the bus whose address it is given. It also owns an editor's name."""
 
 import asyncio
 import sys

@@ -1,4 +1,4 @@
-"""The links over which other machines' command lines come. What those hold has no connection, and ends with its link."""
+"""The links over which other machines' command lines come. What those hold ends with its link."""
 
 import asyncio
 

@@ -32,8 +32,9 @@ class Bridge:
 
     def take_signal(self, message: Message) -> None:
         """A prompt, such as to unlock, is shown on the person's screen and ends with a signal."""
-        if message.message_type == MessageType.SIGNAL and message.path.startswith("/org/freedesktop/secrets"):
-            self._ours.send(Message.new_signal(message.path, message.interface, message.member, *_payload(message)))
+        path, interface, member = message.path or "", message.interface or "", message.member or ""
+        if message.message_type == MessageType.SIGNAL and path.startswith("/org/freedesktop/secrets"):
+            self._ours.send(Message.new_signal(path, interface, member, *_payload(message)))
 
     async def _pass_on(self, call: Message) -> None:
         asked = Message(NAME, call.path, call.interface, call.member, signature=call.signature, body=call.body)
@@ -41,7 +42,7 @@ class Bridge:
         if call.flags & MessageFlag.NO_REPLY_EXPECTED:
             return
         if reply.message_type == MessageType.ERROR:
-            self._ours.send(Message.new_error(call, reply.error_name, "".join(map(str, reply.body[:1]))))
+            self._ours.send(Message.new_error(call, reply.error_name or "", "".join(map(str, reply.body[:1]))))
         else:
             self._ours.send(Message.new_method_return(call, *_payload(reply)))
 
@@ -55,7 +56,7 @@ async def _serve(address: str) -> None:
     bus, rule = "org.freedesktop.DBus", f"type='signal',sender='{NAME}'"
     await persons.call(Message(bus, "/org/freedesktop/DBus", bus, "AddMatch", signature="s", body=[rule]))
     await ours.request_name(NAME)
-    endings = [asyncio.create_task(each.wait_for_disconnect()) for each in (ours, persons)]
+    endings = [asyncio.create_task(each.wait_for_disconnect()) for each in (ours, persons)]  # type: ignore[no-untyped-call]
     await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
     os._exit(0)
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from lattices.core.api import Call, LatticesError, Model, verb
+from lattices.core.api import Call, LatticesError, Model, Peer, verb
 from lattices.core.api.models import RARE
 from lattices.core.api.services import Services
 from lattices.core.desktop.scene import readable

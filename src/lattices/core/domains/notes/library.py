@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, ClassVar, TypeVar
 from lattices.core.api import Event, Events, LatticesError
 from lattices.core.api.services import Resident
 from lattices.core.domains.notes import index
-from lattices.core.domains.notes.appends import DOUBT
 from lattices.core.domains.notes.folder import SUFFIX, Folder, id_of
 from lattices.core.domains.notes.unseen import Unseen, waiting
 from lattices.core.link import home
@@ -50,11 +49,10 @@ class Library(Resident):
         self._mending: dict[str, asyncio.Task[None]] = {}
 
     async def resume(self) -> None:
-        """Go on guarding what the last daemon has just appended."""
+        """Go on guarding what the last daemon appended."""
         with contextlib.suppress(OSError):
-            if time.time() - self._appends.stat().st_mtime < DOUBT:
-                for note in self.folder.unseen.notes():
-                    self._mend_soon(note)
+            for note in self.folder.unseen.notes():
+                self._mend_soon(note)
 
     @property
     def folder(self) -> Folder:
