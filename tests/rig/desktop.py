@@ -64,6 +64,9 @@ class Desktop:
         elif manager == "xfwm4":
             self.window_manager = self.start("dbus-run-session", "--", "xfwm4", "--sm-client-disable", "--vblank=off")
             eventually(lambda: self.numbers(self.root, "_NET_NUMBER_OF_DESKTOPS"))
+        elif manager == "bspwm":
+            self.window_manager = self.start("bspwm", "-c", "/bin/true", env={"BSPWM_SOCKET": str(folder / "bspwm")})
+            eventually(lambda: self.numbers(self.root, "_NET_NUMBER_OF_DESKTOPS"))
         self._post = self.root.create_window(0, 0, 1, 1, 0, X.CopyFromParent, event_mask=X.StructureNotifyMask)
         self._syncs = 0
         self.sync()
@@ -173,7 +176,8 @@ class Desktop:
         while (parent := window.query_tree().parent) != self.root:
             window = parent
         geometry = window.get_geometry()
-        return Rect(geometry.x, geometry.y, geometry.width, geometry.height)
+        borders = 2 * geometry.border_width
+        return Rect(geometry.x, geometry.y, geometry.width + borders, geometry.height + borders)
 
     def states_of(self, window):
         return {

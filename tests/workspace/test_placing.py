@@ -102,6 +102,18 @@ def test_xfwm4_frees_a_window_and_restores_its_state(start_desktop, lattices, st
     assert desktop.states_of(window) >= set(states)
 
 
+def test_a_manager_without_ewmhs_move_places_a_floating_window_by_its_border(start_desktop, lattices):
+    desktop = start_desktop("bspwm")
+    tiled, floating = desktop.open_window(), desktop.open_window(_NET_WM_WINDOW_TYPE=["_NET_WM_WINDOW_TYPE_DIALOG"])
+    before = desktop.frame_of(floating)
+    assert lattices.windows.place(floating.wid, "right").verified
+    assert desktop.frame_of(floating) == Rect(960, 0, 960, 1080)
+    assert lattices.history.undo().verified
+    assert desktop.frame_of(floating) == before
+    refused = lattices.windows.place(tiled.wid, "right")
+    assert (refused.verified, Rect.of(refused.frame)) == (False, desktop.frame_of(tiled))
+
+
 def test_a_window_that_undo_maximises_still_has_a_smaller_size_to_go_back_to(openbox, lattices):
     window = openbox.open_window()
     openbox.add_state(window, "MAXIMIZED_VERT", "MAXIMIZED_HORZ")

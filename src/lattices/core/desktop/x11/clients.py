@@ -47,6 +47,8 @@ class Client:
     #: The window manager's frame, when that is the only way to learn the decorations.
     parent: int | None = None
     inner: Rect = _NOWHERE
+    #: The width of X's own border, which is all the decoration that some window managers give.
+    border: int = 0
     outer: Rect | None = None
     #: The port's view, kept until something here or in the scene changes.
     window: Window | None = None
@@ -71,7 +73,8 @@ class Client:
 
     @property
     def frame(self) -> Rect:
-        decorated = self.outer or self.inner.grown(*self["_NET_FRAME_EXTENTS"].numbers(4)[:4])
+        extents = self["_NET_FRAME_EXTENTS"]
+        decorated = self.outer or self.inner.grown(*(extents.numbers(4)[:4] if extents.data else [self.border] * 4))
         return decorated.grown(*(-side for side in self["_GTK_FRAME_EXTENTS"].numbers(4)[:4]))
 
     def with_shadow(self, frame: Rect) -> Rect:

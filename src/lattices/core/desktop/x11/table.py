@@ -29,7 +29,7 @@ _LAYOUT = (
     "_GTK_WORKAREAS_D0",
     "I3_SOCKET_PATH",
 )
-_ROOT_PROPERTIES = (*_LISTS, *_LAYOUT, "_NET_ACTIVE_WINDOW")
+_ROOT_PROPERTIES = (*_LISTS, *_LAYOUT, "_NET_ACTIVE_WINDOW", "_NET_SUPPORTED")
 _STRUTS = ("_NET_WM_STRUT_PARTIAL", "_NET_WM_STRUT")
 ATOMS = (*_ROOT_PROPERTIES, *clients.ATOMS)
 
@@ -86,6 +86,9 @@ class Table:
                     client.has_new_hints = False
                     self.mark(wid, "WM_NORMAL_HINTS")
         await self.scene()
+
+    def supports(self, hint: str) -> bool:
+        return self._x.atom[hint] in self._root["_NET_SUPPORTED"].numbers()
 
     def mark(self, wid: int, *what: str) -> None:
         self._stale.setdefault(wid, set()).update(what)
@@ -192,6 +195,7 @@ class Table:
         def take_size(reply: Any) -> None:
             if reply:
                 client.inner = Rect(client.inner.x, client.inner.y, reply.width, reply.height)
+                client.border = reply.border_width
 
         def take_origin(reply: Any) -> None:
             if reply:

@@ -19,6 +19,7 @@ _REMOVE, _ADD, _ICONIC = 0, 1, 3
 _FROM_A_PAGER = 2  # window managers obey a pager, where they may ignore an app
 # With this gravity x and y are the frame's corner, whatever the window's own gravity and border width.
 _MOVE_AND_RESIZE = xproto.Gravity.NorthWest | 0xF << 8 | _FROM_A_PAGER << 12
+_PLACE_AND_SIZE = xproto.ConfigWindow.X | xproto.ConfigWindow.Y | xproto.ConfigWindow.Width | xproto.ConfigWindow.Height
 #: How long a window manager that animates, or waits for the app to redraw, gets to finish.
 _SETTLING = 0.25
 
@@ -163,8 +164,14 @@ class X11Windows(WindowSystem):
                 await ipc.run([f"[id={wid}] {i3.step_to_frame(clients[wid].with_shadow(frames[wid]))}" for wid in due])
             else:
                 for wid, to in due.items():
-                    self._x.tell_window_manager(wid, "_NET_MOVERESIZE_WINDOW", _MOVE_AND_RESIZE, to.x, to.y, to.w, to.h)
+                    self._move_and_resize(wid, to)
             await self._table.read_back(due)
+
+    def _move_and_resize(self, wid: int, to: Rect) -> None:
+        if self._table.supports("_NET_MOVERESIZE_WINDOW"):
+            self._x.tell_window_manager(wid, "_NET_MOVERESIZE_WINDOW", _MOVE_AND_RESIZE, to.x, to.y, to.w, to.h)
+        else:  # ICCCM's way: the request that the app itself would make
+            self._x.core.ConfigureWindow(wid, _PLACE_AND_SIZE, [each & 0xFFFFFFFF for each in (to.x, to.y, to.w, to.h)])
 
     async def _swap_tiles(self, ipc: i3.Ipc, poses: Mapping[int, Pose]) -> None:
         for wid, pose in poses.items():
