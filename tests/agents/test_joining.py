@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from rig.clients import LATTICES, cli, fails_with
 from rig.hooks import next_request, only_agent, requests
+from rig.waiting import eventually
 
 from lattices.core.api import Call
 from lattices.core.api.services import Services
@@ -90,3 +91,9 @@ async def test_a_question_stays_open_for_hours_and_an_uncollected_yes_does_not(m
     await approvals.answer(call, question.id, approved=True)
     await let_pass(hours=1)
     assert await approvals.outcome(question, 0) is None
+
+
+def test_a_silent_agent_is_forgotten_after_the_time_that_is_set(lattices):
+    lattices.settings.set("agents.forgetAfterHours", 0.00001)
+    lattices.agents.report("nightly", "running")
+    eventually(lambda: not lattices.agents.list().agents)

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -91,8 +92,9 @@ def test_odd_folder_and_pane_names_stay_text(lattices, home, name):
         f"set -g default-shell {shutil.which('zsh')}",
         "set -g no-such-option on",
         "setw -g synchronize-panes on",
+        "set -g destroy-unattached on\nset -s exit-unattached on\nsetw -g other-pane-width 20",
     ],
-    ids=["base-index", "fish", "zsh", "broken", "synchronised"],
+    ids=["base-index", "fish", "zsh", "broken", "synchronised", "unattached"],
 )
 def test_the_users_tmux_config_changes_nothing(lattices, home, config):
     (home.parent / ".tmux.conf").write_text(config + "\n")
@@ -103,6 +105,15 @@ def test_the_users_tmux_config_changes_nothing(lattices, home, config):
     eventually(lambda: panes(session) == list("abcd"))
     assert [lines(folder / name) for name in "abcd"] == [[name] for name in "abcd"]
     assert panes(session, "pane_active") == ["1", "0", "0", "0"]
+    assert int(panes(session, "pane_width")[0]) == pytest.approx(120, abs=1)
+
+
+def test_the_users_hook_runs_when_a_session_is_first_attached(lattices, home):
+    (home.parent / ".tmux.conf").write_text('set-hook -g client-attached "set -ga @greeted x"\n')
+    session = launch(lattices, project(panes=THREE))
+    attach = ["tmux", "-C", "attach-session", "-t", session]
+    with subprocess.Popen(attach, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL):
+        eventually(lambda: tmux("show-options", "-gv", "@greeted") == ["x"])
 
 
 def test_restarting_one_of_synchronised_panes_spares_the_others(lattices):

@@ -6,7 +6,7 @@ import logging
 import secrets
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 from weakref import WeakKeyDictionary
 
 import msgspec
@@ -19,8 +19,16 @@ from lattices.core.api import Event, Events, LatticesError, suggest
 from lattices.core.api.services import Resident
 from lattices.core.domains.agents.decisions import Decision, Decisions, Outcome
 from lattices.core.host.background import Background
+from lattices.core.host.settings import Setting, Settings
 
 log = logging.getLogger(__name__)
+
+FORGET_AFTER = Setting[float](
+    "agents.forgetAfterHours",
+    Annotated[float, msgspec.Meta(ge=0, le=10_000)],
+    24,
+    "How long a silent agent that no launcher holds stays listed. 0 keeps it.",
+)
 
 #: Takes an action to its agent. One that takes a while is awaited, and may fail.
 Consumer = Callable[[Answer], Awaitable[None] | None]
@@ -62,13 +70,14 @@ class Switchboard(Resident):
 
     resumes_from = (Decisions.file,)
 
-    def __init__(self, events: Events, decisions: Decisions) -> None:
+    def __init__(self, events: Events, decisions: Decisions, settings: Settings) -> None:
         self.plane = ControlPlane(lambda: "r" + secrets.token_hex(5))
         #: Called once for each turn of the event loop in which something changed.
         self.watchers: list[Callable[[AgentsChanged], None]] = []
         self.relays: dict[Identity, Relay] = {}
         self._events = events
         self._decisions = decisions
+        self._settings = settings
         self._consumers: WeakKeyDictionary[Subscription, Consumer] = WeakKeyDictionary()
         #: Each agent as it was last announced.
         self._described: dict[Identity, AgentInfo] = {}
@@ -162,6 +171,7 @@ class Switchboard(Resident):
     @contextlib.contextmanager
     def changing(self) -> Iterator[float]:
         """Gives the time for a change to the plane, and afterwards tells everyone of it."""
+        self.plane.ttl = 3600 * self._settings.get(FORGET_AFTER)
         try:
             yield time.time()
         finally:

@@ -4,6 +4,8 @@ from lattices.core.domains.projects.project import PaneSpec, Project
 from lattices.core.domains.terminals.tmux import Command, Pane, pressing, typing, unformatted
 
 _LAYOUT = "main-vertical"
+#: A session's hook hides the user's global one, which is therefore run by hand.
+_ON_FIRST_ATTACH = f"select-layout {_LAYOUT} ; set-hook -u client-attached ; set-hook -R client-attached"
 
 
 def creating(project: Project, variables: dict[str, str]) -> list[Command]:
@@ -17,9 +19,12 @@ def creating(project: Project, variables: dict[str, str]) -> list[Command]:
         ("set-option", "-t", here, "@lattices_path", folder),
         ("set-option", "-t", here, "set-titles", "on"),
         ("set-option", "-t", here, "set-titles-string", f"[lattices:{project.session}] #{{pane_title}}"),
-        ("set-option", "-w", "-t", here, "main-pane-width", f"{project.first_pane_width}%"),
+        # A session starts detached, so either option would end it at once. The second is the whole server's.
+        ("set-option", "-t", here, "destroy-unattached", "off"),
+        ("if-shell", "-F", "#{S:#{?session_attached,1,}}", "", "set-option -s exit-unattached off"),
+        *_sizing(project, here),
         # tmux does not keep proportions when the first terminal gives the window its real size.
-        ("set-hook", "-t", here, "client-attached[73]", f"select-layout {_LAYOUT} ; set-hook -u client-attached"),
+        ("set-hook", "-t", here, "client-attached[73]", _ON_FIRST_ATTACH),
     ]
     for index, (key, pane) in enumerate(project.panes.items()):
         commands += _splitting(project, here, here) if index else []
@@ -32,7 +37,7 @@ def completing(project: Project, live: list[Pane], wanted: set[str]) -> list[Com
     by_key = {each.key: each for each in live if each.key in project.panes}
     window = next(iter(by_key.values()), live[0]).window
     inside = [each for each in live if each.window == window]
-    commands: list[Command] = [("set-option", "-w", "-t", window, "main-pane-width", f"{project.first_pane_width}%")]
+    commands = _sizing(project, window)
     neighbour = None
     for key, pane in project.panes.items():
         if found := by_key.get(key):
@@ -52,6 +57,12 @@ def completing(project: Project, live: list[Pane], wanted: set[str]) -> list[Com
 def retyping(pane: str, command: str, *, enter: bool = True) -> list[Command]:
     """Type at an idle prompt. Whatever was half typed there is cut first, or it would run as part of the command."""
     return pressing(pane, ("C-e", "C-u")) + typing(pane, command, enter=enter)
+
+
+def _sizing(project: Project, window: str) -> list[Command]:
+    """tmux ignores the first pane's width while the others have one."""
+    widths = {"main-pane-width": f"{project.first_pane_width}%", "other-pane-width": "0"}
+    return [("set-option", "-w", "-t", window, *each) for each in widths.items()]
 
 
 def _splitting(project: Project, pane: str, window: str, *, before: bool = False) -> list[Command]:
