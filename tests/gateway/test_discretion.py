@@ -84,3 +84,7 @@ async def test_a_client_reaches_no_agent_of_a_machine_that_the_host_follows(home
             await router.run(method, params, call)
     assert not ended.done()
     await services.close()
+
+
+def test_a_client_fetches_only_files_that_its_own_results_named(pair, home):
+    assert pair("all").refusal("hosts.read", path=str(home / "tls/gateway.pem"), offset=0) == "file_not_found"
