@@ -25,6 +25,10 @@ class Rect(FrozenModel):
         return self.y + self.h
 
     @property
+    def size(self) -> tuple[int, int]:
+        return self.w, self.h
+
+    @property
     def area(self) -> int:
         return self.w * self.h
 
@@ -48,3 +52,8 @@ class Rect(FrozenModel):
 
     def moved(self, dx: int, dy: int) -> "Rect":
         return Rect(self.x + dx, self.y + dy, self.w, self.h)
+
+    def kept_inside(self, area: "Rect") -> "Rect":
+        """Slid into an area, and cut to its size if it is larger."""
+        w, h = min(self.w, area.w), min(self.h, area.h)
+        return Rect(max(area.x, min(self.x, area.right - w)), max(area.y, min(self.y, area.bottom - h)), w, h)

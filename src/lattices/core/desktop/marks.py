@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-import numpy as np
 from PIL import ImageDraw, ImageFont
 
 from lattices.core.desktop import png
@@ -28,4 +27,4 @@ def drawn_on(pixels: "Pixels", boxes: Mapping[str, Rect]) -> "Pixels":
         top = box.y if box.h >= 3 * _TAG_HEIGHT else max(0, box.y - _TAG_HEIGHT + 3)
         draw.rectangle((box.x, top, box.x + font.getlength(ref) + 3, top + _TAG_HEIGHT - 1), fill=_COLOUR)
         draw.text((box.x + 2, top - 1), ref, "white", font)
-    return np.frombuffer(picture.tobytes("raw", "BGRX"), np.uint8).reshape(picture.height, picture.width, 4)
+    return png.pixels_of(picture)

@@ -48,12 +48,9 @@ class Peer(Link):
         except (OSError, EOFError, AuthError, InvalidAddressError):
             message = f"The session bus does not answer at {address_of(seat)}."
             raise LatticesError("no_desktop", message, "Check DBUS_SESSION_BUS_ADDRESS.") from None
-        try:
+        with self.closing_on_error():
             await self.call("/", _BUS, "AddMatch", "s", f"sender='{_BUS}',arg0='{name}'", to=_BUS)
             (self.name,) = await self.call("/", _BUS, "GetNameOwner", "s", name, to=_BUS)
-        except BaseException:
-            self.close()
-            raise
         return self
 
     @property

@@ -19,6 +19,10 @@ def picture(pixels: "Pixels") -> Image.Image:
     return Image.frombytes("RGB", (width, height), np.ascontiguousarray(pixels).data, "raw", "BGRX")
 
 
+def pixels_of(image: Image.Image) -> "Pixels":
+    return np.frombuffer(image.tobytes("raw", "BGRX"), np.uint8).reshape(image.height, image.width, 4)
+
+
 def encode(pixels: "Pixels") -> bytes:
     height, width, _ = pixels.shape
     deflate = isal_zlib.compressobj(1)
@@ -46,7 +50,7 @@ def encode_within(pixels: "Pixels", longest_side: int | None) -> tuple[bytes, in
     if longest_side and max(pixels.shape[:2]) > longest_side:
         small = picture(pixels)
         small.thumbnail((longest_side, longest_side), Image.Resampling.BILINEAR)
-        pixels = np.frombuffer(small.tobytes("raw", "BGRX"), np.uint8).reshape(small.height, small.width, 4)
+        pixels = pixels_of(small)
     return encode(pixels), pixels.shape[1], pixels.shape[0]
 
 

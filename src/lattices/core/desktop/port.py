@@ -5,9 +5,10 @@ raises `unsupported` with the reason.
 """
 
 import asyncio
+import contextlib
 import importlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, cast
@@ -55,6 +56,15 @@ class Link(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    @contextlib.contextmanager
+    def closing_on_error(self) -> Iterator[None]:
+        """Around what sets it up."""
+        try:
+            yield
+        except BaseException:
+            self.close()
+            raise
 
 
 class WindowSystem(Link):
@@ -169,6 +179,10 @@ class LockWatch(Link):
 
 def unsupported(what: str, reason: str, hint: str) -> LatticesError:
     return LatticesError("unsupported", f"This desktop cannot {what}: {reason}.", hint)
+
+
+def window_closed(which: object = "The window") -> LatticesError:
+    return LatticesError("window_not_found", f"{which} closed.", "windows.list shows the open ones.")
 
 
 def frozen(who: str) -> LatticesError:

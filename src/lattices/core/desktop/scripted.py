@@ -65,11 +65,8 @@ class Scripted(Mirror):
 
     async def begin(self) -> None:
         """Return when the first report is in."""
-        try:
+        with self.closing_on_error():
             await self._order("watch")
-        except BaseException:
-            self.close()
-            raise
 
     async def arrange(self, poses: Mapping[int, Pose]) -> None:
         # A state keeps to the display that the window is on, so the frame comes first.
@@ -149,7 +146,7 @@ class Scripted(Mirror):
             await self._order("pose", poses=[{"wid": wid, **_spelled(pose)} for wid, pose in poses.items()])
             await self._answered(poses, before)
             poses = {
-                wid: Pose(Rect(pose.frame.x, pose.frame.y, *_size(window.frame)))
+                wid: Pose(Rect(pose.frame.x, pose.frame.y, *window.frame.size))
                 for wid, pose in poses.items()
                 if (window := self._windows.get(wid)) and pose.frame and _misplaced(window, before.get(wid), pose.frame)
             }
@@ -161,7 +158,7 @@ class Scripted(Mirror):
 
         def answered(window: Window) -> bool:
             pose, was = self._latest.renumbered(poses[window.wid]), before.get(window.wid, window)
-            resized = _size(window.frame) != _size(was.frame)
+            resized = window.frame.size != was.frame.size
             if pose.state in ("maximized", "fullscreen"):
                 display = self._latest.displays[window.display]
                 return window.state == pose.state and window.frame in (display.frame, display.visible_frame)
@@ -194,11 +191,7 @@ def _spelled(pose: Pose) -> dict[str, object]:
     return {"frame": pose.frame, "state": pose.state, "space": pose.space.id if pose.space else None}
 
 
-def _size(frame: Rect) -> tuple[int, int]:
-    return frame.w, frame.h
-
-
 def _misplaced(window: Window, was: Window | None, wanted: Rect) -> bool:
     """Never one that has yet to answer, since asking for its present size would take back the request."""
-    answered = _size(window.frame) == _size(wanted) or (was and _size(window.frame) != _size(was.frame))
+    answered = window.frame.size == wanted.size or (was and window.frame.size != was.frame.size)
     return bool(answered) and (window.frame.x, window.frame.y) != (wanted.x, wanted.y)

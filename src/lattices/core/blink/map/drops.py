@@ -25,9 +25,7 @@ def moved(frame: Rect, pointer: tuple[int, int], displays: Sequence[Display]) ->
     area, whole = display.visible_frame, display.frame
     if name := _zone((pointer[0] - whole.x) / whole.w, (pointer[1] - whole.y) / whole.h):
         return Drop(NAMES[name].within(area), display.display_index, name)
-    w, h = min(frame.w, area.w), min(frame.h, area.h)
-    x, y = max(area.x, min(frame.x, area.right - w)), max(area.y, min(frame.y, area.bottom - h))
-    return Drop(Rect(x, y, w, h), display.display_index)
+    return Drop(frame.kept_inside(area), display.display_index)
 
 
 def resized(frame: Rect, corner: tuple[int, int], displays: list[Display]) -> Drop:

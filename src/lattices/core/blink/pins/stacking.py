@@ -14,11 +14,6 @@ class Size(NamedTuple):
     h: int
 
 
-def inside(frame: Rect, area: Rect) -> Rect:
-    w, h = min(frame.w, area.w), min(frame.h, area.h)
-    return Rect(max(area.x, min(frame.x, area.right - w)), max(area.y, min(frame.y, area.bottom - h)), w, h)
-
-
 def stacked(spot: str, sizes: list[Size], area: Rect) -> list[Rect]:
     """Columns that begin at the spot and go on towards the other side."""
     room = area.grown(-GAP, -GAP, -GAP, -GAP)
@@ -40,7 +35,7 @@ def stacked(spot: str, sizes: list[Size], area: Rect) -> list[Rect]:
                     + (taken // 2 + (width + GAP) // 2 * (number % 2)) * (-1) ** number
                 )
             y = room.bottom + above - h if "bottom" in spot else room.y + above
-            frames.append(inside(Rect(x, y, w, h), room))
+            frames.append(Rect(x, y, w, h).kept_inside(room))
             above += -h - GAP if "bottom" in spot else h + GAP
         taken += width + GAP
     return frames

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QRect, QSize
 
 from lattices.core.api import Service
-from lattices.core.blink.pins.stacking import Size, inside, stacked
+from lattices.core.blink.pins.stacking import Size, stacked
 from lattices.core.blink.pins.window import SMALLEST, PinWindow
 from lattices.core.blink.shell import Shell
 from lattices.core.desktop.geometry import Rect
@@ -92,7 +92,7 @@ class Wall(Service):
             elif not self._windows[pin.id].in_hand:
                 corner = self._shell.to_qt(Rect(pin.x, pin.y, 1, 1))
                 area = _rect(self._shell.work_area(self._display(pin)))
-                self._place(pin, inside(Rect(corner.x(), corner.y(), *self._size(pin)), area))
+                self._place(pin, Rect(corner.x(), corner.y(), *self._size(pin)).kept_inside(area))
         for (display, spot), pins in stacks.items():
             frames = stacked(spot, list(map(self._size, pins)), _rect(self._shell.work_area(display)))
             for pin, frame in zip(pins, frames, strict=True):

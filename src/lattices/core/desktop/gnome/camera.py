@@ -5,13 +5,12 @@ import io
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-import numpy as np
 from PIL import Image
 
-from lattices.core.api import LatticesError
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.gnome.shell import Shell
-from lattices.core.desktop.port import Camera, Seat
+from lattices.core.desktop.png import pixels_of
+from lattices.core.desktop.port import Camera, Seat, window_closed
 
 if TYPE_CHECKING:
     from lattices.core.desktop.port import Pixels
@@ -42,7 +41,7 @@ class GnomeCamera(Camera):
     async def grab_window(self, wid: int, frame: Rect) -> "Pixels":
         png = await self._shell.ask("camera.window", wid=wid, patience=_ENCODING)
         if not png:
-            raise LatticesError("window_not_found", "The window closed.", "windows.list shows the open ones.")
+            raise window_closed()
         return await asyncio.to_thread(_decode, png, frame)
 
     async def astray(self, wids: Sequence[int]) -> bool:
@@ -55,5 +54,4 @@ class GnomeCamera(Camera):
 
 def _decode(png: bytes, frame: Rect) -> "Pixels":
     picture = Image.open(io.BytesIO(png), formats=["PNG"]).convert("RGB")
-    logical = picture.resize((frame.w, frame.h), Image.Resampling.BOX)
-    return np.frombuffer(logical.tobytes("raw", "BGRX"), np.uint8).reshape(frame.h, frame.w, 4)
+    return pixels_of(picture.resize((frame.w, frame.h), Image.Resampling.BOX))

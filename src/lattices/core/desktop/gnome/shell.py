@@ -48,13 +48,10 @@ class Shell(Link):
             self = cls(*await asyncio.open_unix_connection(path, limit=_LONGEST_LINE))
         except OSError:
             raise await setup.why_absent(seat) from None
-        try:
+        with self.closing_on_error():
             greeting = await self.ask("shell.hello")
             if greeting["protocol"] != _PROTOCOL:
                 raise setup.outdated()
-        except BaseException:
-            self.close()
-            raise
         self.version = greeting["version"]
         return self
 

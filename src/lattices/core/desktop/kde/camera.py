@@ -13,7 +13,7 @@ from lattices.core.desktop import backends, peer
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.kde import setup, windows
 from lattices.core.desktop.links import Links
-from lattices.core.desktop.port import Camera, Seat, frozen, unsupported
+from lattices.core.desktop.port import Camera, Seat, frozen, unsupported, window_closed
 
 if TYPE_CHECKING:
     from lattices.core.desktop.port import Pixels
@@ -99,7 +99,7 @@ class KdeCamera(Camera):
 
 def _explained(refusal: peer.Refusal) -> LatticesError:
     if refusal.name == "InvalidWindow":
-        return LatticesError("window_not_found", "The window closed.", "windows.list shows the open ones.")
+        return window_closed()
     if refusal.name in ("UnknownObject", "UnknownMethod"):
         reason = "KWin's screenshot effect is not running, as happens without OpenGL"
         return unsupported("be pictured", reason, "Use a hidden desktop.")

@@ -33,11 +33,8 @@ _QT_KEYS = {
 
 async def connect(seat: Seat) -> "KdeGrabs":
     grabs = KdeGrabs(await Peer.connect(seat, "org.kde.kglobalaccel"))
-    try:
+    with grabs.closing_on_error():
         await grabs.begin()
-    except BaseException:
-        grabs.close()
-        raise
     return grabs
 
 

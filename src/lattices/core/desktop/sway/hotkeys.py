@@ -1,50 +1,37 @@
 """Hotkeys as sway bindings that do nothing, and are heard of as events."""
 
 import asyncio
-import contextlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from lattices.core.api import LatticesError
-from lattices.core.desktop import backends, i3
+from lattices.core.desktop import i3
 from lattices.core.desktop.hotkeys import Chord, Grabs
 from lattices.core.desktop.port import Seat
 from lattices.core.desktop.sway import config
-from lattices.core.desktop.sway.windows import socket_of
+from lattices.core.desktop.sway.bindings import Bindings
 
 _MARK = "nop lattices-key "
 
 
 async def connect(seat: Seat) -> "SwayGrabs":
-    grabs = SwayGrabs(str(socket_of(seat, backends.compositor_of(seat.env))))
-    await asyncio.wait([grabs.subscribed, grabs.ipc.listening], return_when=asyncio.FIRST_COMPLETED)
-    return grabs
+    return await SwayGrabs.open(seat)
 
 
-class SwayGrabs(Grabs):
+class SwayGrabs(Bindings, Grabs):
     def __init__(self, path: str) -> None:
+        super().__init__(path)
         self._wanted: Mapping[Chord, bool] = {}
         self._taken: dict[str, Chord] = {}
         self._bound: set[str] = set()
         self._down: set[Chord] = set()
         self._turn = asyncio.Lock()
-        self._again: asyncio.Task[None] | None = None
-        self.subscribed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self.ipc = i3.Ipc(path, ("binding", "workspace"), self._hear)
-
-    @property
-    def alive(self) -> bool:
-        return not self.ipc.listening.done()
-
-    def close(self) -> None:
-        self.ipc.close()
 
     async def take(self, wanted: Mapping[Chord, bool]) -> dict[Chord, str]:
         self._wanted = wanted
         async with self._turn:
             # A second binding would replace the person's, and sway cannot list those that it has.
-            file = json.loads(await self.ipc.request(i3.GET_VERSION)).get("loaded_config_file_name", "")
+            file = json.loads(await self._ipc.request(i3.GET_VERSION)).get("loaded_config_file_name", "")
             theirs = await asyncio.to_thread(config.bound_in, Path(file))
             refused = {each: "sway's config binds it." for each in wanted if config.identity(each.for_i3) in theirs}
             self._taken = {f"{each.keysym}-{'-'.join(each.modifiers)}": each for each in wanted.keys() - refused}
@@ -58,22 +45,16 @@ class SwayGrabs(Grabs):
             new, old = lines.keys() - self._bound, self._bound - lines.keys() - awaited
             self._bound = self._bound - old | new
             for each in old:
-                await self.ipc.run([f"unbindsym {each}"])
-            await self.ipc.run([f"bindsym --no-warn {each} {lines[each]}" for each in new])
+                await self._ipc.run([f"unbindsym {each}"])
+            await self._ipc.run([f"bindsym --no-warn {each} {lines[each]}" for each in new])
             return refused
 
-    def _hear(self) -> None:
-        if not self.subscribed.done():
-            self.subscribed.set_result(None)
-        event = json.loads(self.ipc.event.decode(errors="replace"))
-        edge, _, name = event.get("binding", {}).get("command", "").removeprefix(_MARK).partition(" ")
+    def _ran(self, command: str) -> None:
+        edge, _, name = command.removeprefix(_MARK).partition(" ")
         if chord := self._taken.get(name):
             self._down = {chord} if edge == "down" else set()
             self.hear(chord, edge == "down")
-        elif event.get("change") == "reload":
-            self._bound = set()
-            self._again = asyncio.create_task(self._take_again())
 
-    async def _take_again(self) -> None:
-        with contextlib.suppress(LatticesError):
-            await self.take(self._wanted)
+    def _reloaded(self) -> None:
+        self._bound = set()
+        self._tasks.attempt(self.take(self._wanted))

@@ -29,11 +29,8 @@ async def connect(seat: Seat) -> "SwayWindows":
     wayland = await Connection.open(seat)
     with wayland.closing_on_error():
         system = SwayWindows(seat, path, wayland)
-    try:
+    with system.closing_on_error():
         await system.meet()
-    except BaseException:
-        system.close()
-        raise
     return system
 
 
@@ -126,10 +123,10 @@ class SwayWindows(Mirror):
     async def _ask_again(self, before: Scene, poses: Mapping[int, Pose], untried: dict[int, Rect]) -> None:
         """An app that was still answering an earlier request is back at its old size, and gets ours once more."""
         now = await self.scene()
-        missed = [each for each in now.windows if _size(untried.get(each.wid, each.outline)) != _size(each.outline)]
+        missed = [each for each in now.windows if untried.get(each.wid, each.outline).size != each.outline.size]
         for window in missed:
             self._sizes.refused(window.wid)
-        again = [each for each in missed if _size(now.contents[each.wid]) == _size(before.contents[each.wid])]
+        again = [each for each in missed if now.contents[each.wid].size == before.contents[each.wid].size]
         steps = commands.to_pose(now, [(each, poses[each.wid]) for each in again])
         await self._run(steps, {each.wid: untried[each.wid] for each in again})
 
@@ -145,7 +142,3 @@ class SwayWindows(Mirror):
             deadline = time.monotonic() + _REDRAW
             if await shown.after(shown.count, deadline):
                 await shown.still(_A_FRAME, deadline)
-
-
-def _size(rect: Rect) -> tuple[int, int]:
-    return rect.w, rect.h

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PIL import Image
 
-from lattices.core.api import LatticesError
 from lattices.core.desktop import overlays
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.masks import blank
-from lattices.core.desktop.port import Camera, Seat, WindowSystem, open_window_system, unsupported
+from lattices.core.desktop.port import Camera, Seat, WindowSystem, open_window_system, unsupported, window_closed
 from lattices.core.desktop.scene import Scene, Window
 from lattices.core.desktop.wayland.client import Connection
 from lattices.core.desktop.wayland.outputs import Output, Outputs
@@ -71,7 +70,7 @@ class ScreencopyCamera(Camera):
         scene = (await self._system.scene()).of_apps()
         window = scene.window(wid)
         if not window:
-            raise LatticesError("window_not_found", f"Window {wid} closed.", "windows.list shows the open ones.")
+            raise window_closed(f"Window {wid}")
         for above in scene.windows[: scene.windows.index(window)]:
             # The app's own dialogs are let into the picture, as its menus are.
             own = (above.pid, above.app) == (window.pid, window.app) and above.frame & frame == above.frame != frame

@@ -1,16 +1,15 @@
 """A Wayland connection that never blocks the event loop."""
 
 import asyncio
-import contextlib
 import os
 import socket
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, Self, TypeVar
 
 from lattices.core.api import LatticesError
 from lattices.core.desktop import backends
-from lattices.core.desktop.port import PATIENCE, Seat, frozen, unsupported
+from lattices.core.desktop.port import PATIENCE, Link, Seat, frozen, unsupported
 from lattices.core.desktop.wayland import wire
 from lattices.core.desktop.wayland.wire import Interface
 
@@ -46,7 +45,7 @@ class Proxy:
         self.send(request)
 
 
-class Connection:
+class Connection(Link):
     def __init__(self, connected: socket.socket) -> None:
         #: The interface and version of each global, by its number.
         self.globals: dict[int, tuple[str, int]] = {}
@@ -88,14 +87,6 @@ class Connection:
 
     def close(self) -> None:
         self._fail(backends.gone())
-
-    @contextlib.contextmanager
-    def closing_on_error(self) -> Iterator[None]:
-        try:
-            yield
-        except BaseException:
-            self.close()
-            raise
 
     def offers(self, name: str) -> int | None:
         """The number of the first global with this interface."""

@@ -1,9 +1,8 @@
 """Hands for a desktop where only the compositor's window table says where input would go."""
 
-from lattices.core.api import LatticesError
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.hands import Hands, Point, focus_lost
-from lattices.core.desktop.port import WindowSystem
+from lattices.core.desktop.port import WindowSystem, window_closed
 from lattices.core.desktop.scene import Window
 
 
@@ -18,7 +17,7 @@ class InformedHands(Hands):
     async def surface(self, window: Window) -> Rect:
         if content := (await self.system.scene()).contents.get(window.wid):
             return content
-        raise LatticesError("window_not_found", f"{window} closed.", "windows.list shows the open ones.")
+        raise window_closed(window)
 
     async def reaches(self, window: Window, point: Point) -> bool:
         scene = await self.system.scene()

@@ -6,9 +6,9 @@ usual codes, since Chromium and games go by those: to them, a letter on Escape's
 
 from collections.abc import Iterable
 
-from lattices.core.desktop.keys import MODIFIERS, RETURN, SHIFT, TAB
+from lattices.core.desktop.keys import MODIFIERS, NAMED, RETURN, SHIFT, TAB
 
-LEVEL_THREE, CAPS_LOCK = 0xFE03, 0xFFE5
+LEVEL_THREE = 0xFE03
 #: The bit that each modifier sets.
 MASKS = {SHIFT: 1, MODIFIERS["ctrl"]: 4, MODIFIERS["alt"]: 8, MODIFIERS["super"]: 64, LEVEL_THREE: 128}
 
@@ -25,23 +25,24 @@ _PRINTING = {
     for code, (plain, shifted) in enumerate(zip(*levels, strict=True), first)
 }
 _FUNCTION_CODES = (*range(59, 69), 87, 88, *range(183, 195))
+_NAVIGATION = ("home", "up", "pageup", "left", "right", "end", "down", "pagedown", "insert", "delete")
 _OTHERS = {
     42: SHIFT,
     29: MODIFIERS["ctrl"],
     56: MODIFIERS["alt"],
     125: MODIFIERS["super"],
     84: LEVEL_THREE,
-    1: 0xFF1B,
-    14: 0xFF08,
+    1: NAMED["escape"],
+    14: NAMED["backspace"],
     15: TAB,
     28: RETURN,
     57: ord(" "),
-    58: CAPS_LOCK,
-    99: 0xFF61,
-    119: 0xFF13,
-    127: 0xFF67,
-    **dict(enumerate((0xFF50, 0xFF52, 0xFF55, 0xFF51, 0xFF53, 0xFF57, 0xFF54, 0xFF56, 0xFF63, 0xFFFF), 102)),
-    **{code: 0xFFBE + index for index, code in enumerate(_FUNCTION_CODES)},
+    58: NAMED["capslock"],
+    99: NAMED["print"],
+    119: NAMED["pause"],
+    127: NAMED["menu"],
+    **{code: NAMED[name] for code, name in enumerate(_NAVIGATION, 102)},
+    **{code: NAMED[f"f{number}"] for number, code in enumerate(_FUNCTION_CODES, 1)},
 }
 _LEFT_TAB = 0xFE20
 _FROM_LINUX = 8

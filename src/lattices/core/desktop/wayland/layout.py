@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from lattices.core.desktop.keys import SHIFT, keysym_of
 from lattices.core.desktop.wayland.client import Connection
+from lattices.core.desktop.wayland.keymap import LEVEL_THREE
 from lattices.core.desktop.wayland.protocols import KEYBOARD, SEAT
 
-_THIRD_LEVEL = 0xFE03
 _SHIFT_BIT, _CAPS_BIT, _THIRD_LEVEL_BIT = 1, 2, 0x80
-_LEVELS = {0: (), _SHIFT_BIT: (SHIFT,), _THIRD_LEVEL_BIT: (_THIRD_LEVEL,), 0x81: (SHIFT, _THIRD_LEVEL)}
+_LEVELS = {0: (), _SHIFT_BIT: (SHIFT,), _THIRD_LEVEL_BIT: (LEVEL_THREE,), 0x81: (SHIFT, LEVEL_THREE)}
 _XKB_OFFSET, _CODES = 8, range(9, 256)
 _KEYPAD = range(0xFF80, 0xFFBE)
 _MOST_GROUPS = 4

@@ -11,7 +11,7 @@ from lattices.core.api import LatticesError
 from lattices.core.desktop.buttons import Buttons, Listener
 from lattices.core.desktop.hands import Point
 from lattices.core.desktop.port import Seat, unsupported
-from lattices.core.desktop.x11.connection import XConnection
+from lattices.core.desktop.x11.connection import XConnection, XLink
 
 _DOWN, _UP, _MOTION = 4, 5, 6
 _NOW = xproto.Time.CurrentTime
@@ -32,7 +32,7 @@ async def connect(seat: Seat) -> "X11Buttons":
     return X11Buttons(x)
 
 
-class X11Buttons(Buttons):
+class X11Buttons(XLink, Buttons):
     def __init__(self, x: XConnection) -> None:
         self._x = x
         self._test = x.xcb(xcffib.xtest.key)
@@ -43,14 +43,6 @@ class X11Buttons(Buttons):
         self._button = 0
         self._path: list[Point] = []
         x.listeners.append(self._hear)
-
-    @property
-    def alive(self) -> bool:
-        self._x.pump()
-        return self._x.alive
-
-    def close(self) -> None:
-        self._x.close()
 
     async def take(self, buttons: set[int], listener: Listener) -> set[int]:
         self._x.check()

@@ -13,8 +13,8 @@ from xcffib import xproto
 
 from lattices.core.api import LatticesError
 from lattices.core.desktop.geometry import Rect
-from lattices.core.desktop.port import Camera, Seat, unsupported
-from lattices.core.desktop.x11.connection import XConnection
+from lattices.core.desktop.port import Camera, Seat, unsupported, window_closed
+from lattices.core.desktop.x11.connection import XConnection, XLink, is_viewable
 from lattices.core.desktop.x11.lock import keyboard_is_grabbed
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class _Segment:
         self.bytes: Pixels = np.frombuffer(memoryview(memory), np.uint8)
 
 
-class X11Camera(Camera):
+class X11Camera(XLink, Camera):
     def __init__(self, x: XConnection) -> None:
         super().__init__()
         self._x = x
@@ -72,14 +72,6 @@ class X11Camera(Camera):
         if {"Composite", "DAMAGE"} <= self._extensions:
             await self._x.ask(self._composite.QueryVersion(0, 4), self._damage.QueryVersion(1, 1))
 
-    @property
-    def alive(self) -> bool:
-        self._x.pump()
-        return self._x.alive
-
-    def close(self) -> None:
-        self._x.close()
-
     async def grab(self, area: Rect) -> "Pixels":
         self._x.check()
         return await self._read(self._x.root, area)
@@ -91,8 +83,8 @@ class X11Camera(Camera):
         screen, *shapes = await x.ask(*(x.core.GetGeometry(each) for each in (x.root, top, *above)))
         states = await x.ask(*(x.core.GetWindowAttributes(each) for each in above))
         if not shapes[0]:
-            raise _gone(wid)
-        covers = [_rect(shape) for shape, state in zip(shapes[1:], states, strict=True) if shape and _shows(state)]
+            raise window_closed(f"Window {wid}")
+        covers = [_rect(shape) for shape, state in zip(shapes[1:], states, strict=True) if shape and is_viewable(state)]
         if (frame & _rect(screen)) == frame and not any((frame & cover).area for cover in covers):
             return await self._read(x.root, frame)
         if not {"Composite", "DAMAGE"} <= self._extensions:
@@ -132,7 +124,7 @@ class X11Camera(Camera):
         while True:
             tree, root = await self._x.ask(self._x.core.QueryTree(top), self._x.core.QueryTree(self._x.root))
             if not tree:
-                raise _gone(wid)
+                raise window_closed(f"Window {wid}")
             if tree.parent == self._x.root:
                 stack = list(root.children)
                 return top, stack[stack.index(top) + 1 :] if top in stack else []
@@ -190,14 +182,3 @@ class X11Camera(Camera):
 def _rect(geometry: Any) -> Rect:
     border = 2 * geometry.border_width
     return Rect(geometry.x, geometry.y, geometry.width + border, geometry.height + border)
-
-
-def _shows(attributes: Any) -> bool:
-    return bool(attributes) and (attributes.map_state, attributes._class) == (
-        xproto.MapState.Viewable,
-        xproto.WindowClass.InputOutput,
-    )
-
-
-def _gone(wid: int) -> LatticesError:
-    return LatticesError("window_not_found", f"Window {wid} closed.", "windows.list shows the open ones.")

@@ -2,6 +2,9 @@
 
 import secrets
 from dataclasses import dataclass, field
+from typing import Any
+
+from xcffib import xproto
 
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.scene import Display, Space, State, Window, display_of, readable, tagged_session
@@ -55,6 +58,26 @@ class Client:
 
     def __getitem__(self, name: str) -> Property:
         return self.properties.get(name, ABSENT)
+
+    # Each of these takes the server's reply, which is None for a window that has closed.
+
+    def take_size(self, reply: Any) -> None:
+        if reply:
+            self.inner = Rect(self.inner.x, self.inner.y, reply.width, reply.height)
+            self.border = reply.border_width
+
+    def take_origin(self, reply: Any) -> None:
+        if reply:
+            self.inner = Rect(reply.dst_x, reply.dst_y, self.inner.w, self.inner.h)
+
+    def take_outer(self, reply: Any) -> None:
+        self.outer = Rect(reply.x, reply.y, reply.width, reply.height) if reply else None
+
+    def take_mapping(self, reply: Any) -> None:
+        self.mapped = bool(reply) and reply.map_state != xproto.MapState.Unmapped
+
+    def take_owner(self, reply: Any) -> None:
+        self.pid = next((each.value[0] for each in (reply.ids if reply else ()) if each.value), None)
 
     def take_key(self) -> str | None:
         """Adopt the key that the window carries, or make one and return it to be stored. It dies with the window."""

@@ -19,7 +19,7 @@ from xcffib import xproto
 
 from lattices.core.api import LatticesError
 from lattices.core.desktop.port import PATIENCE as PATIENCE
-from lattices.core.desktop.port import Seat, frozen
+from lattices.core.desktop.port import Link, Seat, frozen
 
 _KNOCK_AGAIN = 0.05
 #: A window manager that is still moving windows is busy, not frozen, and gets up to this many times the patience.
@@ -223,3 +223,23 @@ class XConnection:
     def _message(window: int, kind: int, values: Sequence[int]) -> bytes:
         data = [value & 0xFFFFFFFF for value in values] + [0] * (5 - len(values))
         return struct.pack("=BBH7I", 33, 32, 0, window, kind, *data)
+
+
+class XLink(Link):
+    """A part of the port that has an X connection of its own."""
+
+    _x: XConnection
+
+    @property
+    def alive(self) -> bool:
+        self._x.pump()
+        return self._x.alive
+
+    def close(self) -> None:
+        self._x.close()
+
+
+def is_viewable(attributes: Any) -> bool:
+    """From a reply to GetWindowAttributes, or the lack of one. A window that only takes input shows nothing."""
+    wanted = xproto.MapState.Viewable, xproto.WindowClass.InputOutput
+    return bool(attributes) and (attributes.map_state, attributes._class) == wanted

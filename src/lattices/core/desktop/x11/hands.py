@@ -13,7 +13,7 @@ from xcffib import xproto
 from lattices.core.api import LatticesError
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.hands import Button, Direction, Hands, Point
-from lattices.core.desktop.port import Seat, unsupported
+from lattices.core.desktop.port import Seat, unsupported, window_closed
 from lattices.core.desktop.scene import Window
 from lattices.core.desktop.x11 import clipboard, keyboard, letting_go, popups
 from lattices.core.desktop.x11.connection import XConnection
@@ -82,7 +82,7 @@ class X11Hands(Hands):
         x = self._x
         size, place = await x.ask(x.core.GetGeometry(window.wid), x.core.TranslateCoordinates(window.wid, x.root, 0, 0))
         if not (size and place):
-            raise LatticesError("window_not_found", f"{window} closed.", "windows.list shows the open ones.")
+            raise window_closed(window)
         return Rect(place.dst_x, place.dst_y, size.width, size.height)
 
     async def reaches(self, window: Window, point: Point) -> bool:

@@ -12,7 +12,7 @@ from lattices.core.api import LatticesError
 from lattices.core.desktop.hotkeys import Chord, Grabs
 from lattices.core.desktop.port import Seat
 from lattices.core.desktop.x11.buttons import LOCKS, succeeded
-from lattices.core.desktop.x11.connection import XConnection
+from lattices.core.desktop.x11.connection import XConnection, XLink
 from lattices.core.host.background import Background
 
 _MASKS = {"shift": 1, "ctrl": 4, "alt": 8, "super": 64}
@@ -27,7 +27,7 @@ async def connect(seat: Seat) -> "X11Grabs":
     return X11Grabs(await XConnection.open(seat))
 
 
-class X11Grabs(Grabs):
+class X11Grabs(XLink, Grabs):
     def __init__(self, x: XConnection) -> None:
         self._x = x
         self._wanted: Mapping[Chord, bool] = {}
@@ -38,14 +38,6 @@ class X11Grabs(Grabs):
         self._turn = asyncio.Lock()
         self._tasks = Background()
         x.listeners.append(self._hear)
-
-    @property
-    def alive(self) -> bool:
-        self._x.pump()
-        return self._x.alive
-
-    def close(self) -> None:
-        self._x.close()
 
     async def take(self, wanted: Mapping[Chord, bool]) -> dict[Chord, str]:
         self._wanted = wanted

@@ -12,7 +12,7 @@ from xcffib import xproto
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.port import LockWatch, Seat
 from lattices.core.desktop.scene import BLINK
-from lattices.core.desktop.x11.connection import XConnection
+from lattices.core.desktop.x11.connection import XConnection, XLink, is_viewable
 from lattices.core.desktop.x11.properties import Property
 
 
@@ -20,20 +20,12 @@ async def connect(seat: Seat) -> "X11LockWatch":
     return X11LockWatch(await XConnection.open(seat))
 
 
-class X11LockWatch(LockWatch):
+class X11LockWatch(XLink, LockWatch):
     def __init__(self, x: XConnection) -> None:
         self._x = x
         self._known_unlocked = False
         x.core.ChangeWindowAttributes(x.root, xproto.CW.EventMask, [xproto.EventMask.SubstructureNotify])
         x.listeners.append(self._hear)
-
-    @property
-    def alive(self) -> bool:
-        self._x.pump()
-        return self._x.alive
-
-    def close(self) -> None:
-        self._x.close()
 
     async def locked(self, monitors: list[Rect]) -> bool:
         self._x.check()
@@ -53,11 +45,7 @@ class X11LockWatch(LockWatch):
         x = self._x
         (tree,) = await x.ask(x.core.QueryTree(x.root))
         states = await x.ask(*(x.core.GetWindowAttributes(each) for each in tree.children))
-        showing = [
-            (window, state)
-            for window, state in zip(tree.children, states, strict=True)
-            if state and (state.map_state, state._class) == (xproto.MapState.Viewable, xproto.WindowClass.InputOutput)
-        ]
+        showing = [(window, state) for window, state in zip(tree.children, states, strict=True) if is_viewable(state)]
         on_top = [each for each, _ in itertools.takewhile(lambda each: each[1].override_redirect, reversed(showing))]
         apps = await x.ask(*(x.core.GetProperty(False, each, xproto.Atom.WM_CLASS, 0, 0, 8) for each in on_top))
         # A backdrop of Blink's covers a monitor too, and any open menu grabs the keyboard.

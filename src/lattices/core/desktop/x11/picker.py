@@ -7,10 +7,10 @@ from typing import Any
 from xcffib import xproto
 
 from lattices.core.api import LatticesError
+from lattices.core.desktop.keys import NAMED
 from lattices.core.desktop.x11.connection import XConnection
 
 _CROSSHAIR = 34  # in the core cursor font; its mask is the next glyph
-_ESCAPE = 0xFF1B
 _NOW, _ASYNC = xproto.Time.CurrentTime, xproto.GrabMode.Async
 _picking: set[XConnection] = set()
 
@@ -25,7 +25,7 @@ async def windows_under_next_click(x: XConnection, on_ready: Callable[[], None])
 
     def hear(event: Any) -> None:
         escaped = isinstance(event, xproto.KeyPressEvent) and (
-            keymap.keysyms[(event.detail - setup.min_keycode) * keymap.keysyms_per_keycode] == _ESCAPE
+            keymap.keysyms[(event.detail - setup.min_keycode) * keymap.keysyms_per_keycode] == NAMED["escape"]
         )
         if not answer.done() and (event is None or escaped or isinstance(event, xproto.ButtonReleaseEvent)):
             answer.set_result(event)

@@ -192,41 +192,23 @@ class Table:
     def _questions_of(self, client: Client, what: str) -> list[Question]:
         core, wid = self._x.core, client.wid
 
-        def take_size(reply: Any) -> None:
-            if reply:
-                client.inner = Rect(client.inner.x, client.inner.y, reply.width, reply.height)
-                client.border = reply.border_width
-
-        def take_origin(reply: Any) -> None:
-            if reply:
-                client.inner = Rect(reply.dst_x, reply.dst_y, client.inner.w, client.inner.h)
-
-        def take_outer(reply: Any) -> None:
-            client.outer = Rect(reply.x, reply.y, reply.width, reply.height) if reply else None
-
         def take_parent(reply: Any) -> None:
             if self.i3 and reply and reply.parent != self._x.root:
                 client.parent = reply.parent
                 self.mark(wid, _GEOMETRY)
 
-        def take_mapping(reply: Any) -> None:
-            client.mapped = bool(reply) and reply.map_state != xproto.MapState.Unmapped
-
-        def take_owner(reply: Any) -> None:
-            client.pid = next((each.value[0] for each in (reply.ids if reply else ()) if each.value), None)
-
         if what == _GEOMETRY:
-            outer = [(core.GetGeometry(client.parent), take_outer)] if client.parent else []
+            outer = [(core.GetGeometry(client.parent), client.take_outer)] if client.parent else []
             origin = core.TranslateCoordinates(wid, self._x.root, 0, 0)
-            return [(core.GetGeometry(wid), take_size), (origin, take_origin), *outer]
+            return [(core.GetGeometry(wid), client.take_size), (origin, client.take_origin), *outer]
         if what == _PARENT:
             return [(core.QueryTree(wid), take_parent)]
         if what == _MAPPING:
-            return [(core.GetWindowAttributes(wid), take_mapping)]
+            return [(core.GetWindowAttributes(wid), client.take_mapping)]
         if what == _OWNER:
             # The server knows the real process; _NET_WM_PID is whatever a sandboxed app believes its pid to be.
             spec = xcffib.res.ClientIdSpec.synthetic(wid, xcffib.res.ClientIdMask.LocalClientPID)
-            return [(self._resources.QueryClientIds(1, [spec]), take_owner)]
+            return [(self._resources.QueryClientIds(1, [spec]), client.take_owner)]
         return [self._property(wid, what, client.properties, LONGEST_TITLE + 1)]
 
     def _listed(self) -> tuple[int, ...]:

@@ -12,7 +12,7 @@ from lattices.core.desktop.port import Seat, WindowSystem, unsupported
 from lattices.core.desktop.scene import Pose, Scene, Space, State, Window, display_of
 from lattices.core.desktop.x11 import picker, table
 from lattices.core.desktop.x11.clients import FULLSCREEN, MAXIMIZED, SHADED
-from lattices.core.desktop.x11.connection import XConnection
+from lattices.core.desktop.x11.connection import XConnection, XLink
 
 _MESSAGES = ("_NET_MOVERESIZE_WINDOW", "_NET_RESTACK_WINDOW", "WM_CHANGE_STATE")
 _REMOVE, _ADD, _ICONIC = 0, 1, 3
@@ -28,16 +28,11 @@ async def connect(seat: Seat) -> "X11Windows":
     return X11Windows(await XConnection.open(seat, (*table.ATOMS, *_MESSAGES)))
 
 
-class X11Windows(WindowSystem):
+class X11Windows(XLink, WindowSystem):
     def __init__(self, x: XConnection) -> None:
         super().__init__()
         self._x = x
         self._table = table.Table(x, self._announce)
-
-    @property
-    def alive(self) -> bool:
-        self._x.pump()
-        return self._x.alive
 
     @property
     def description(self) -> str:
@@ -46,9 +41,6 @@ class X11Windows(WindowSystem):
     @property
     def capabilities(self) -> frozenset[str]:
         return frozenset(("list", "place", "spaces", "focus", "pick") if self._table.manager else ())
-
-    def close(self) -> None:
-        self._x.close()
 
     async def scene(self) -> Scene:
         return await self._table.scene()

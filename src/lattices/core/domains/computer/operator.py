@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from lattices.core.api import Derived, LatticesError, Model, job
 from lattices.core.desktop.geometry import Rect
-from lattices.core.desktop.port import Seat
+from lattices.core.desktop.port import Seat, window_closed
 from lattices.core.desktop.scene import Scene, Window, is_terminal
 from lattices.core.domains.canvas.blink import Blink
 from lattices.core.domains.canvas.supervision import step_aside
@@ -75,7 +75,7 @@ class Operator(Derived):
 
     def site(self, window: Window, *, hands: bool = False) -> Site:
         if not (now := self.scene.window(window.wid)):
-            raise LatticesError("window_not_found", f"{window} closed.", "windows.list shows the open ones.")
+            raise window_closed(window)
         key, content = self.scene.keys[now.wid], self.scene.contents.get(now.wid)
         languages = self.settings.get(LANGUAGES)
         return Site(self.guard.desk.seat, now, key, content, languages, hands, self.guard.has_attention)

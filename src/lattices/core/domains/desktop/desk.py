@@ -7,7 +7,7 @@ from typing import Self
 
 from lattices.core.api import Call, Derived, LatticesError
 from lattices.core.desktop.masks import Denial
-from lattices.core.desktop.port import Seat, WindowSystem
+from lattices.core.desktop.port import Seat, WindowSystem, window_closed
 from lattices.core.desktop.scene import Display, Pose, Scene, Space, Window
 from lattices.core.domains.desktop.desks import Desks
 from lattices.core.domains.history.facts import FactChange
@@ -120,7 +120,7 @@ class Desk(Derived):
 
             now = {each.wid: each for each in after.windows if after.keys[each.wid] == meant.get(each.wid)}
             if meant and not now:
-                raise LatticesError("window_not_found", "The window closed.", "windows.list shows the open ones.")
+                raise window_closed()
             origin = staging.origin if staging else before
             was = _poses(before, meant) | _poses(origin, meant)
             changes = {wid: WindowChange(meant[wid], was[wid], after.pose(each)) for wid, each in now.items()}

@@ -164,10 +164,7 @@ class Desks(Service):
 
         await self._hidden.wake(seat.name)
         system = await open_window_system(seat)
-        try:
+        with system.closing_on_error():
             await system.scene()
-        except BaseException:
-            system.close()
-            raise
         system.watchers.append(announce)
         return system
