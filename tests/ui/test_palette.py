@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rig.blink import kill_blink
-from rig.clients import fails_with
+from rig.clients import cli_json, fails_with
 from rig.crew import stand_in
 from rig.desktop import Rect
 from rig.tmux import panes, project
@@ -14,6 +14,7 @@ from rig.waiting import eventually
 
 import lattices as sdk
 from lattices.core.blink.map.drops import moved
+from lattices.core.blink.palette.form import words_for
 from lattices.core.blink.palette.matching import Index, find
 from lattices.core.desktop import geometry
 from lattices.core.desktop.scene import Display
@@ -191,3 +192,8 @@ def test_an_agent_is_started_from_its_projects_row(home, person, lattices, summo
     (started,) = eventually(lambda: lattices.agents.list().agents)
     assert (shop / "prompt").read_text() == "Fix it"
     assert panes(started.metadata["session"]) == ["agent"]
+
+
+def test_a_form_spells_a_parameter_with_capitals_in_a_row_as_the_cli_does(home):
+    refusal = cli_json(*words_for("deck.perform", {"actionID": "nothing"}), status=1)
+    assert "There is no action 'nothing'" in json.dumps(refusal)

@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QCompleter, QFormLayout, QLineEdit, QScrollArea, QSizePolicy, QWidget
 
 from lattices.core.api.catalogue import Method
+from lattices.core.api.spelling import kebab
 from lattices.core.blink.palette.pages import Page, bind, column, footer, heading
-from lattices.core.blink.palette.sources import kebab
 from lattices.core.blink.theme import font
 from lattices.core.blink.widgets import button, label
 

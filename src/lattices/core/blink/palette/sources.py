@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import re
 import shlex
 from pathlib import Path
 
@@ -25,10 +24,6 @@ _MOST_HITS = 12
 class _Recent(Model):
     version: int
     keys: list[str]
-
-
-def kebab(name: str) -> str:
-    return re.sub("[A-Z]", lambda capital: f"-{capital[0].lower()}", name)
 
 
 def shows_on_the_desk(verb: Method) -> bool:
