@@ -6,13 +6,14 @@ from typing import Any
 
 import msgspec
 from PySide6.QtCore import QEasingCurve, QEvent, QPoint, QPointF, QRect, QRectF, QSize, Qt, QUrl, QVariantAnimation
-from PySide6.QtGui import QEnterEvent, QImage, QImageReader, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QEnterEvent, QImage, QImageReader, QMouseEvent, QPainter
 from PySide6.QtWidgets import QTextBrowser, QVBoxLayout
 
 from lattices.core.api import LatticesError, Service
 from lattices.core.blink.drawing import Drawing, Figure
 from lattices.core.blink.loop import spawn
-from lattices.core.blink.marks import Badge, Card, accent_of, within
+from lattices.core.blink.marks import Badge, Card, within
+from lattices.core.blink.painting import Strokes, accent_of, draw_strokes, round_pen
 from lattices.core.blink.shell import Shell
 from lattices.core.blink.theme import ACCENT, font
 from lattices.core.desktop.geometry import Rect
@@ -24,7 +25,7 @@ _CURVE = QEasingCurve.Type
 _EASINGS = {"linear": _CURVE.Linear, "easeInOut": _CURVE.InOutCubic, "spring": _CURVE.OutBack}
 _STYLES = {"waiting": ("attention", "warning"), "done": ("green", "success"), "failed": ("red", "danger")}
 # Strokes in a square from 0 to 26.
-_FACES: dict[str, list[list[tuple[float, float]]]] = {
+_FACES: dict[str, Strokes] = {
     "idle": [[(9, 10), (9, 13)], [(17, 10), (17, 13)], [(11, 18), (15, 18)]],
     "working": [[(11.5, 9), (11.5, 12)], [(19, 9), (19, 12)], [(12, 17), (14.5, 18), (17.5, 17)]],
     "waiting": [[(9, 8), (9, 13)], [(17, 8), (17, 13)], [(13, 18.5), (13, 18.6)]],
@@ -143,8 +144,7 @@ class Sprite(Figure):
         middle = event.globalPosition().toPoint() - self._grip
         self._dragged = self._dragged or (middle - self._middle()).manhattanLength() > 4
         if self._dragged:
-            at = self.shell.from_qt(QRect(middle, QSize(1, 1)))
-            self.actor.x, self.actor.y = at.x, at.y
+            self.actor.x, self.actor.y = self.shell.point_from_qt(middle)
             self._stand(middle)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -158,13 +158,11 @@ class Sprite(Figure):
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(self.theme.colour(asset if asset in ACCENT else accent_of(asset or self.actor.id)))
         painter.drawRoundedRect(QRectF(0, 0, 26, 26), 8, 8)
-        ends = Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
-        painter.setPen(QPen(self.theme.colour("on-attention"), 2, *ends))
-        for stroke in _FACES.get(self.actor.state, _FACES["idle"]):
-            painter.drawPolyline([QPointF(*each) for each in stroke])
+        painter.setPen(round_pen(self.theme.colour("on-attention"), 2))
+        draw_strokes(painter, _FACES.get(self.actor.state, _FACES["idle"]))
 
     def _middle(self) -> QPoint:
-        return self.shell.to_qt(Rect(self.actor.x, self.actor.y, 1, 1)).topLeft()
+        return self.shell.point_to_qt(self.actor.x, self.actor.y)
 
     def _around(self, middle: QPoint, size: QSize) -> QRect:
         return QRect(middle - QPoint(size.width() // 2, round(_SIDE * self.actor.scale) // 2), size)
@@ -234,6 +232,5 @@ class Troupe(Service):
             message = f"{MOST_EACH} actors of yours are up, which is the limit."
             raise LatticesError("too_many_drawings", message, "Take some away with canvas.clear.")
         corner = self._shell.work_area().bottomRight() - QPoint(80 + len(self._sprites) % 8 * 110, 80)
-        at = self._shell.from_qt(QRect(corner, QSize(1, 1)))
-        self._sprites[id] = Sprite(self._shell, Actor(id, agent, at.x, at.y))
+        self._sprites[id] = Sprite(self._shell, Actor(id, agent, *self._shell.point_from_qt(corner)))
         return self._sprites[id]

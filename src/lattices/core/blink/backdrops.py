@@ -1,6 +1,6 @@
 """A flat colour behind chosen windows, and the outline of the window that a click would pick."""
 
-from PySide6.QtCore import QMargins, QRect, QSize, Qt, QTimer
+from PySide6.QtCore import QMargins, Qt, QTimer
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from lattices.core.api import Service
@@ -86,8 +86,8 @@ class Picking(Service):
         self._look()
 
     def _look(self) -> None:
-        at = self._shell.from_qt(QRect(self._shell.pointer(), QSize(1, 1)))
-        under = next((each for each in self._frames if each.contains(at.x, at.y)), None)
+        at = self._shell.point_from_qt(self._shell.pointer())
+        under = next((each for each in self._frames if each.contains(*at)), None)
         if under != self._under:
             self._under = under
             self._outline.surround(self._shell.to_qt(under)) if under else self._outline.hide()

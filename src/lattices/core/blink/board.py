@@ -10,7 +10,7 @@ from lattices.core.api import LatticesError, Service
 from lattices.core.blink.drawing import Drawing
 from lattices.core.blink.marks import COLOURS, Arrow, Badge, Card, Outline, Tag, within
 from lattices.core.blink.shell import Shell
-from lattices.core.desktop.geometry import Rect
+from lattices.core.domains.canvas.cues import short_name
 from lattices.core.domains.canvas.drawings import MOST_EACH, Sketch
 
 D = TypeVar("D", bound=Drawing)
@@ -66,7 +66,7 @@ class Board(Service):
             outline.surround(target)
             return [outline, *self._caption(sketch, target.topLeft() - QPoint(4, 10), (0, 1))]
         if sketch.kind == "arrow" and sketch.tip:
-            tail, tip = target.topLeft(), shell.to_qt(Rect(*sketch.tip, 1, 1)).topLeft()
+            tail, tip = target.topLeft(), shell.point_to_qt(*sketch.tip)
             arrow = self._dressed(Arrow(shell, title, token, tail, tip), sketch)
             arrow.present(arrow.area)
             return [arrow, *self._caption(sketch, tail, (0.5, 1 if tail.y() <= tip.y() else 0))]
@@ -89,7 +89,7 @@ class Board(Service):
             part = Tag(shell, title, sketch.words, token)
         else:
             badge = Badge(shell.theme, token, sketch.sign or ("playful" if sketch.kind == "pet" else sketch.style))
-            by = sketch.agent.partition(":")[0] if sketch.agent else ""
+            by = short_name(sketch.agent) if sketch.agent else ""
             detail = " · ".join(filter(None, (by, sketch.detail)))
             part = Card(shell, title, badge, sketch.text, detail, sketch.dismissible)
             part.clicked.connect(lambda: self.erase(sketch.id))

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPen, QPolygonF, QTransform
 
 from lattices.core.api import Service
 from lattices.core.blink.drawing import Figure
-from lattices.core.blink.marks import accent_of
+from lattices.core.blink.painting import accent_of, round_pen
 from lattices.core.blink.shell import Shell
 from lattices.core.blink.theme import font
 from lattices.core.desktop.geometry import Rect
@@ -59,7 +59,7 @@ class _Cursor(Figure):
         painter.translate(-self._bounds.topLeft())
         painter.setBrush(self.theme.colour(self._token))
         ink = self.theme.colour("on-attention")
-        painter.setPen(QPen(ink, 1.5, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin))
+        painter.setPen(round_pen(ink, 1.5))
         painter.drawPolygon(self._shape)
         painter.drawRoundedRect(self._pill, 9, 9)
         painter.drawText(self._pill, Qt.AlignmentFlag.AlignCenter, self._text)
@@ -107,7 +107,7 @@ class Pointers(Service):
         self._cursor.hide()
 
     def pulse(self, x: int, y: int) -> None:
-        middle = self._shell.to_qt(Rect(x, y, 1, 1)).topLeft()
+        middle = self._shell.point_to_qt(x, y)
         self._pulse.stop()
         self._rings.present(QRect(middle - QPoint(_PULSE_REACH, _PULSE_REACH), QSize(2, 2) * _PULSE_REACH))
         self._pulse.start()

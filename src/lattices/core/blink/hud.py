@@ -10,7 +10,8 @@ from lattices.core.api import Service
 from lattices.core.api.wording import clipped
 from lattices.core.blink.cursor import Pointers
 from lattices.core.blink.loop import spawn
-from lattices.core.blink.marks import Badge, accent_of, breakable, within
+from lattices.core.blink.marks import Badge, breakable, within
+from lattices.core.blink.painting import accent_of
 from lattices.core.blink.shell import Shell
 from lattices.core.blink.surface import Surface
 from lattices.core.blink.theme import font

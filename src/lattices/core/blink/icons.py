@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPen, QPixmap
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QIcon, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QPushButton
 
+from lattices.core.blink.painting import Strokes, draw_strokes, painting, round_pen
 from lattices.core.blink.theme import PAD, Theme
 
-_STROKES: dict[str, list[list[tuple[float, float]]]] = {
+_STROKES: dict[str, Strokes] = {
     "close": [[(9, 9), (17, 17)], [(17, 9), (9, 17)]],
     "edit": [[(8, 18), (8.7, 14.8), (15.5, 8), (18, 10.5), (11.2, 17.3), (8, 18)]],
     "done": [[(8, 13.5), (11.5, 17), (18, 9.5)]],
@@ -34,11 +35,9 @@ class IconButton(QPushButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         colour = self._theme.colour("ink" if self.underMouse() else "muted")
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(colour, 1.4, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
-            for stroke in self._strokes:
-                painter.drawPolyline([QPointF(*each) for each in stroke])
+        with painting(self) as painter:
+            painter.setPen(round_pen(colour, 1.4))
+            draw_strokes(painter, self._strokes)
 
 
 def logo() -> QIcon:
@@ -47,8 +46,7 @@ def logo() -> QIcon:
     for size in (16, 22, 24, 32, 48, 64):
         picture = QPixmap(size, size)
         picture.fill(Qt.GlobalColor.transparent)
-        with QPainter(picture) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with painting(picture) as painter:
             painter.scale(size / 32, size / 32)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(PAD["body"]))

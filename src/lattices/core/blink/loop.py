@@ -16,22 +16,21 @@ from PySide6.QtWidgets import QApplication
 
 from lattices.core.api import LatticesError
 from lattices.core.desktop.scene import BLINK
+from lattices.core.host.background import Background
 
 log = logging.getLogger(__name__)
 
-_tasks: set[asyncio.Task[Any]] = set()
+_tasks = Background()
 
 
 def spawn(work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
     """Run a coroutine from a slot. A LatticesError that it lets out is logged."""
-    task = asyncio.create_task(work)
-    _tasks.add(task)
-    task.add_done_callback(_finished)
+    task = _tasks.start(work)
+    task.add_done_callback(_log_failure)
     return task
 
 
-def _finished(task: asyncio.Task[Any]) -> None:
-    _tasks.discard(task)
+def _log_failure(task: asyncio.Task[Any]) -> None:
     error = None if task.cancelled() else task.exception()
     if isinstance(error, LatticesError):
         log.info("%s failed: %s", getattr(task.get_coro(), "__qualname__", "A task"), error.code)

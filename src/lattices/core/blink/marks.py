@@ -1,20 +1,18 @@
 """What `canvas.draw` puts on the screen: cards of text, outlines and arrows."""
 
-import zlib
-
 from PySide6.QtCore import QLineF, QMargins, QPoint, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from lattices.core.blink.drawing import Drawing, Figure
+from lattices.core.blink.painting import Strokes, draw_strokes, painting, round_pen
 from lattices.core.blink.shell import Shell
 from lattices.core.blink.theme import ACCENT, RADIUS, Theme, font
 from lattices.core.blink.widgets import label
 
 COLOURS = {"info": "blue", "success": "green", "warning": "attention", "danger": "red", "playful": "magenta"}
-_ROUND = Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
 # Strokes in a square from 0 to 10.
-_GLYPHS: dict[str, list[list[tuple[float, float]]]] = {
+_GLYPHS: dict[str, Strokes] = {
     "info": [[(5, 4.6), (5, 8.2)], [(5, 1.9), (5, 2)]],
     "success": [[(1.6, 5.4), (4, 7.8), (8.4, 2.6)]],
     "warning": [[(5, 1.8), (5, 5.4)], [(5, 8), (5, 8.1)]],
@@ -22,11 +20,6 @@ _GLYPHS: dict[str, list[list[tuple[float, float]]]] = {
     "playful": [[(2.8, 2.6), (2.8, 3.4)], [(7.2, 2.6), (7.2, 3.4)], [(2, 6.6), (3.8, 8), (6.2, 8), (8, 6.6)]],
 }
 _WIDEST = 420
-
-
-def accent_of(name: str) -> str:
-    """The token of the colour that somebody always has."""
-    return list(ACCENT)[zlib.crc32(name.encode()) % len(ACCENT)]
 
 
 def within(card: QRect, area: QRect) -> QRect:
@@ -48,19 +41,18 @@ class Badge(QWidget):
         self.setFixedSize(side, side)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with painting(self) as painter:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(self._theme.colour(self._token))
             painter.drawRoundedRect(self.rect(), self.width() * 0.3, self.width() * 0.3)
-            painter.setPen(QPen(ink_on(self._theme, self._token), 1.7, *_ROUND))
+            painter.setPen(round_pen(ink_on(self._theme, self._token), 1.7))
             if self._sign not in _GLYPHS:
                 painter.setFont(font("large" if self.width() > 30 else "body", bold=True))
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self._sign)
                 return
             painter.scale(self.width() / 20, self.width() / 20)
-            for stroke in _GLYPHS[self._sign]:
-                painter.drawPolyline([QPointF(5 + x, 5 + y) for x, y in stroke])
+            painter.translate(5, 5)
+            draw_strokes(painter, _GLYPHS[self._sign])
 
 
 def breakable(text: str) -> str:
@@ -166,7 +158,7 @@ class Arrow(Figure):
     def paint(self, painter: QPainter) -> None:
         painter.translate(-self.area.topLeft())
         for token, width in (("card", 8), (self._token, 4))[not self.composited :]:
-            painter.setPen(QPen(self.theme.colour(token), width, *_ROUND))
+            painter.setPen(round_pen(self.theme.colour(token), width))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawPath(self._shaft)
             painter.setBrush(self.theme.colour(token))

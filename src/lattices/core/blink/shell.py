@@ -120,6 +120,13 @@ class Shell(Service):
         at, size = (corner + (area.topLeft().toPointF() - corner) * scale) / ratio, area.size() * (scale / ratio)
         return Rect(round(at.x()) + left, round(at.y()) + top, size.width(), size.height())
 
+    def point_to_qt(self, x: int, y: int) -> QPoint:
+        return self.to_qt(Rect(x, y, 1, 1)).topLeft()
+
+    def point_from_qt(self, point: QPoint) -> tuple[int, int]:
+        pixel = self.from_qt(QRect(point, point))
+        return pixel.x, pixel.y
+
     def display_at(self, area: QRect) -> int:
         return display_of(self.from_qt(area), self.displays)
 

@@ -21,6 +21,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QWidget
 
 from lattices.core.blink.loop import spawn
+from lattices.core.blink.painting import painting
 from lattices.core.blink.shell import Shell
 from lattices.core.blink.theme import RADIUS
 from lattices.core.desktop.geometry import Rect
@@ -176,8 +177,7 @@ class Surface(QWidget):
         image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
         image.setDevicePixelRatio(scale)
         image.fill(0)
-        with QPainter(image) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with painting(image) as painter:
             painter.setFont(self.font())
             self.silhouette(painter)
         image.setDevicePixelRatio(1)
@@ -205,8 +205,7 @@ class Surface(QWidget):
         if not self.mapped:  # a compositor maps a window when it gets its first picture
             self.mapped = time.monotonic()
             QTimer.singleShot(_REACHING_MS, self.shell.uncover)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with painting(self) as painter:
             self.paint(painter)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

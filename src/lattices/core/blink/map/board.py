@@ -5,11 +5,12 @@ from functools import reduce
 from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import QMouseEvent, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from lattices.core.blink.map.drops import Drop, moved, resized
-from lattices.core.blink.palette.glyphs import accent_of, tinted
+from lattices.core.blink.painting import painting
+from lattices.core.blink.palette.glyphs import colour_of_app, tinted
 from lattices.core.blink.theme import Theme, font
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.scene import Window
@@ -73,9 +74,9 @@ class Tile(QAbstractButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, chosen = self._board.theme, self._board.chosen is self
-        accent, body = accent_of(theme, self.shown.app.rpartition(".")[2]), QRectF(self.rect()).adjusted(3, 3, -3, -3)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        accent = colour_of_app(theme, self.shown.app.rpartition(".")[2])
+        body = QRectF(self.rect()).adjusted(3, 3, -3, -3)
+        with painting(self) as painter:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.colour("card", 0.96))
             painter.drawRoundedRect(body, 7, 7)
@@ -109,8 +110,7 @@ class _Ghost(QWidget):
             return
         theme, area = self._board.theme, QRectF(self._board.scaled(drop.frame)).adjusted(3, 3, -3, -3)
         words = (drop.name or "").replace("-", " ").capitalize() or f"{drop.frame.w} × {drop.frame.h}"
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with painting(self) as painter:
             painter.setPen(QPen(theme.colour("focus"), 2))
             painter.setBrush(theme.colour("focus", 0.25))
             painter.drawRoundedRect(area, 7, 7)
@@ -179,8 +179,7 @@ class Board(QWidget):
         self._lay_out()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with painting(self) as painter:
             painter.setFont(font("small"))
             for display in self.mapped.displays:
                 area, size = QRectF(self.scaled(display.frame)).adjusted(0.5, 0.5, -0.5, -0.5), display.frame

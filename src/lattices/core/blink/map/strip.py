@@ -1,11 +1,12 @@
 """A row of the windows' names, by which the pointer reaches one that others cover."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QMouseEvent, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from lattices.core.blink.map.board import MARGIN, Board, Tile
-from lattices.core.blink.palette.glyphs import accent_of
+from lattices.core.blink.painting import painting
+from lattices.core.blink.palette.glyphs import colour_of_app
 from lattices.core.blink.theme import font
 
 _WIDEST, _GAP = 132, 6
@@ -25,15 +26,14 @@ class Strip(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = self._board.theme
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with painting(self) as painter:
             painter.setFont(font("small"))
             for tile, area in self._chips():
                 chosen, words = tile is self._board.chosen, area.adjusted(22, 0, -6, 0)
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(theme.colour("ink", 0.13 if chosen else 0.05))
                 painter.drawRoundedRect(area, 12, 12)
-                painter.setBrush(accent_of(theme, tile.shown.app.rpartition(".")[2]))
+                painter.setBrush(colour_of_app(theme, tile.shown.app.rpartition(".")[2]))
                 painter.drawEllipse(QPointF(area.x() + min(12, area.width() / 2), area.center().y()), 4, 4)
                 painter.setPen(theme.colour("ink" if chosen else "muted"))
                 title = tile.shown.title or tile.shown.app

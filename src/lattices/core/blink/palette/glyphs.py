@@ -1,10 +1,9 @@
 """The small picture before a row, drawn in lines so that it is sharp at any scale and needs no icon theme."""
 
-import zlib
-
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter
 
+from lattices.core.blink.painting import accent_of, round_pen
 from lattices.core.blink.theme import ACCENT, Theme, font
 from lattices.core.domains.palette.entries import Entry
 from lattices.core.domains.windows.placement import NAMES
@@ -26,9 +25,9 @@ _GLYPHS = {
 }
 
 
-def accent_of(theme: Theme, name: str) -> QColor:
+def colour_of_app(theme: Theme, name: str) -> QColor:
     """An app keeps its colour from the palette to the map."""
-    return theme.colour(list(ACCENT)[zlib.crc32(name.casefold().encode()) % len(ACCENT)])
+    return theme.colour(accent_of(name.casefold()))
 
 
 def tinted(colour: QColor, alpha: float) -> QColor:
@@ -39,12 +38,12 @@ def paint_glyph(painter: QPainter, theme: Theme, box: QRectF, entry: Entry) -> N
     lettered = entry.kind in ("window", "app")
     name = ((entry.also if entry.kind == "window" else "") or entry.title).rpartition(".")[2] or "?"
     token, lines = _GLYPHS.get(entry.kind, ("muted", _PROMPT))
-    colour = accent_of(theme, name) if lettered else theme.colour(token)
+    colour = colour_of_app(theme, name) if lettered else theme.colour(token)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(tinted(colour, 0.18))
     painter.drawRoundedRect(box, 7, 7)
     ink = colour.darker(160) if not theme.dark and (lettered or token in ACCENT) else colour
-    painter.setPen(QPen(ink, 1.5, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin))
+    painter.setPen(round_pen(ink, 1.5))
     if lettered:
         painter.setFont(font(bold=True))
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, name[0].upper())

@@ -8,8 +8,9 @@ import stat
 from urllib.parse import unquote, urlsplit
 
 from PySide6.QtCore import QBuffer, QByteArray, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QImage, QImageReader, QPainter, QPen
+from PySide6.QtGui import QImage, QImageReader, QPen
 
+from lattices.core.blink.painting import painting, round_pen
 from lattices.core.blink.pins.markup import INDENT
 from lattices.core.blink.theme import Theme, font
 from lattices.core.link import home
@@ -64,8 +65,7 @@ def mark(name: str, theme: Theme, scale: float) -> QImage:
     image = QImage(QSize(INDENT, 18) * scale, QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(scale)
     image.fill(Qt.GlobalColor.transparent)
-    with QPainter(image) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    with painting(image) as painter:
         painter.setPen(QPen(theme.colour("muted"), 1.2))
         if name == "open":
             painter.drawRoundedRect(QRectF(1.5, 1.5, 13, 13), 4, 4)
@@ -73,7 +73,7 @@ def mark(name: str, theme: Theme, scale: float) -> QImage:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.colour("green"))
             painter.drawRoundedRect(QRectF(1, 1, 14, 14), 4.5, 4.5)
-            painter.setPen(QPen(theme.colour("on-fill"), 1.7, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
+            painter.setPen(round_pen(theme.colour("on-fill"), 1.7))
             painter.drawPolyline([QPointF(4.6, 8.2), QPointF(7, 10.6), QPointF(11.4, 5.6)])
         elif name == "bullet":
             painter.setBrush(theme.colour("muted"))

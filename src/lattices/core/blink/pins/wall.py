@@ -90,7 +90,7 @@ class Wall(Service):
             if pin.x is None or pin.y is None:
                 stacks[self._display(pin), pin.at].append(pin)
             elif not self._windows[pin.id].in_hand:
-                corner = self._shell.to_qt(Rect(pin.x, pin.y, 1, 1))
+                corner = self._shell.point_to_qt(pin.x, pin.y)
                 area = _rect(self._shell.work_area(self._display(pin)))
                 self._place(pin, Rect(corner.x(), corner.y(), *self._size(pin)).kept_inside(area))
         for (display, spot), pins in stacks.items():

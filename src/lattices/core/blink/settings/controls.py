@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from msgspec import inspect
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QButtonGroup, QFrame, QHBoxLayout, QLineEdit, QWidget
 
+from lattices.core.blink.painting import painting
 from lattices.core.blink.theme import Theme
 from lattices.core.blink.widgets import button
 
@@ -33,8 +34,7 @@ class Switch(QAbstractButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         on, colour = self.isChecked(), self._theme.colour
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with painting(self) as painter:
             if self.hasFocus():
                 painter.setPen(QPen(colour("focus"), 1.5))
                 painter.drawRoundedRect(QRectF(1, 1, 42, 26), 13, 13)

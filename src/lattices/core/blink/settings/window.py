@@ -129,7 +129,7 @@ class SettingsWindow(Service):
             QShortcut(QKeySequence(keys), self._window).activated.connect(slot)
 
     def _close(self) -> None:
-        self._search.setFocus()  # which saves the field that was being typed in
+        self._search.setFocus()  # which takes back what was typed into a field and not entered
         self._window.hide()
 
     def _enter_first(self) -> None:
