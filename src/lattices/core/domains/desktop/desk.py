@@ -1,7 +1,7 @@
 """The desktop that one call works on. Every change to its windows goes through here, and leaves a receipt."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,20 +9,9 @@ from lattices.core.api import Call, Derived, LatticesError
 from lattices.core.desktop.masks import Denial
 from lattices.core.desktop.port import Seat, WindowSystem, window_closed
 from lattices.core.desktop.scene import Display, Pose, Scene, Space, Window
+from lattices.core.domains.desktop.changes import Change, Staging, still_open
 from lattices.core.domains.desktop.desks import Desks
-from lattices.core.domains.history.facts import FactChange
 from lattices.core.domains.history.receipts import Mutation, Receipt, Receipts, Reversal, WindowChange
-
-
-@dataclass
-class Staging:
-    """What makes a change a whole new arrangement of the desk. One that changes nothing is not recorded."""
-
-    #: To be raised, front to back.
-    front: Sequence[Window]
-    #: What undo goes back to. The call may have opened and placed windows since.
-    origin: Scene
-    facts: Sequence[FactChange] = ()
 
 
 @dataclass
@@ -109,42 +98,25 @@ class Desk(Derived):
             before = await self.system.scene()
             if self.by_hand:
                 await self.by_hand()
-            live = {each.wid: each for each in before.windows if before.keys[each.wid] == meant.get(each.wid)}
+            live = still_open(before, meant)
             wanted = {each.wid: pose for each, pose in poses.items() if each.wid in live}
-            due = {wid: pose for wid, pose in wanted.items() if not (staging and pose.holds_for(live[wid]))}
-            if due:
+            if due := {wid: pose for wid, pose in wanted.items() if not (staging and pose.holds_for(live[wid]))}:
                 await self._arrange(summary, before, due)
             if raised := [each.wid for each in front if each.wid in live]:
                 await self.system.bring_forward(raised)
             self.scene = after = await self.system.scene()
-
-            now = {each.wid: each for each in after.windows if after.keys[each.wid] == meant.get(each.wid)}
-            if meant and not now:
+            change = Change(meant, poses, focus, staging, before, after)
+            if meant and not change.open_now:
                 raise window_closed()
-            origin = staging.origin if staging else before
-            was = _poses(before, meant) | _poses(origin, meant)
-            changes = {wid: WindowChange(meant[wid], was[wid], after.pose(each)) for wid, each in now.items()}
-            mutations = [
-                Mutation(wid, live[wid].frame_for(frame), now[wid].frame_for(pose.frame or frame), now[wid].frame)
-                for wid, pose in wanted.items()
-                if wid in now and (frame := was[wid].frame) and not (staging and was[wid] == changes[wid].after)
-            ]
-            posed = all(
-                each.wid in now and after.renumbered(pose).holds_for(now[each.wid]) for each, pose in poses.items()
-            )
-            verified = posed and (not focus or after.active == focus.wid)
-            reversal = Reversal(list(changes.values()), origin.keys.get(origin.active or 0) if focus else None)
-            receipt = self.receipts.draft(self.call, summary, mutations=mutations, desktop=self.seat.name)
-            receipt.session = next(iter(now.values())).lattices_session if len(now) == 1 else None
-            if staging:
-                reversal.stack, reversal.facts = _stack(origin) if front else [], list(staging.facts)
-                if not (mutations or staging.facts) and (_stack(origin), origin.active) == (
-                    _stack(after),
-                    after.active,
-                ):
-                    receipt.status, receipt.verified = "ok", verified
-                    return receipt
-            return await self.receipts.record(receipt, verified, reversal)
+            return await self._record(summary, change)
+
+    async def _record(self, summary: str, change: Change) -> Receipt:
+        receipt = self.receipts.draft(self.call, summary, mutations=change.mutations, desktop=self.seat.name)
+        receipt.session = change.session
+        if change.is_empty:
+            receipt.status, receipt.verified = "ok", change.verified
+            return receipt
+        return await self.receipts.record(receipt, change.verified, change.reversal())
 
     async def _arrange(self, summary: str, before: Scene, poses: Mapping[int, Pose]) -> None:
         try:
@@ -160,11 +132,3 @@ class Desk(Derived):
         goals = {each: each.frame_for(pose.frame or each.outline) for each, pose in poses.items()}
         planned = [Mutation(each.wid, each.frame, goal, None) for each, goal in goals.items()]
         return self.receipts.draft(self.call, summary, mutations=planned, desktop=self.seat.name)
-
-
-def _poses(scene: Scene, keys: Mapping[int, str]) -> dict[int, Pose]:
-    return {each.wid: scene.pose(each) for each in scene.windows if scene.keys[each.wid] == keys.get(each.wid)}
-
-
-def _stack(scene: Scene) -> list[str]:
-    return [scene.keys[each.wid] for each in scene.windows if each.is_on_screen]

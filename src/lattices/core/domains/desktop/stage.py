@@ -7,7 +7,8 @@ from typing import Self, TypeVar
 
 from lattices.core.api import Derived, LatticesError
 from lattices.core.desktop.scene import Pose, Scene, Window
-from lattices.core.domains.desktop.desk import Desk, Staging
+from lattices.core.domains.desktop.changes import Staging
+from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.history.facts import FactChange, Facts, Topic
 from lattices.core.domains.history.receipts import Receipt
 
