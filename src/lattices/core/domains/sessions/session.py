@@ -63,7 +63,10 @@ class ProjectSession(Derived):
 
         path: The project's folder.
         """
-        project = await asyncio.to_thread(Project.read, call.path(path))
+        return await cls.of(call, workshop, log, await asyncio.to_thread(Project.read, call.path(path)), tmux)
+
+    @classmethod
+    async def of(cls, call: Call, workshop: Workshop, log: SessionLog, project: Project, tmux: Tmux) -> Self:
         await workshop.trust.admit(call, project)
         return cls(call, project, tmux, log, Inventory([], []), await workshop.records.of(project.folder))
 
@@ -129,8 +132,8 @@ class BranchSession(ProjectSession):
         path: The project's folder.
         worktree: A branch. Work in its git worktree, made if need be, with a PORT of its own.
         """
+        project = await asyncio.to_thread(Project.read, call.path(path))
         if worktree:
             tmux.require()
-            source = await asyncio.to_thread(Project.read, call.path(path))
-            path = str((await workshop.open(call, source, worktree, tmux.env)).folder)
-        return await super().provide(call, workshop, log, path, tmux)
+            project = await workshop.open(call, project, worktree, tmux.env)
+        return await cls.of(call, workshop, log, project, tmux)
