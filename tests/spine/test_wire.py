@@ -72,7 +72,15 @@ def test_old_names_work_and_only_new_ones_are_advertised(openbox, lattices):
     assert lattices.call("tmux.inventory")["orphans"] == []
     assert lattices.call("capture.screenshotRegion", {"x": 0, "y": 0, "width": 30, "height": 20})["height"] == 20
     assert lattices.call("windows.status")["windows"][0]["wid"] == window.wid
-    assert lattices.call("capture.screenshot", {"filename": "~/old.png"})["path"].endswith("/old.png")
+    assert cli_json("windows", "status") == lattices.call("windows.status")
+    shot = lattices.call("capture.screenshot", {"filename": "~/old.png", "x": 0, "y": 0, "width": 30, "height": 20})
+    assert (shot["path"].rpartition("/")[2], shot["width"]) == ("old.png", 30)
+    for name, given in (
+        ("aim", {"point": {"x": 999, "y": 99}}),
+        ("resolve", {"query": {"point": {"x": 999, "y": 99}}}),
+    ):
+        assert lattices.call(f"computer.{name}", given)["frame"]["x"] == 999
+    assert lattices.call("computer.play", {"beats": [{"do": "wait", "ms": 1}]})["steps"]
     schema = lattices.api.schema()
     methods = {each.method for each in schema.methods}
     assert methods.isdisjoint(schema.aliases)
