@@ -4,6 +4,7 @@ import threading
 import pytest
 from rig.clients import fails_with
 from rig.desktop import Rect
+from rig.waiting import eventually
 from Xlib import Xutil
 
 TWO_UNEQUAL = {"size": "3200x1200", "monitors": [(0, 0, 1920, 1080), (1920, 176, 1280, 1024)]}
@@ -87,6 +88,16 @@ def test_a_minimised_window_is_shown_and_undo_minimises_it(openbox, lattices):
     assert lattices.windows.place(window.wid, "left").verified
     assert "HIDDEN" not in openbox.states_of(window)
     assert openbox.frame_of(window) == Rect(0, 0, 960, 1080)
+    lattices.history.undo()
+    assert "HIDDEN" in openbox.states_of(window)
+
+
+def test_a_window_that_slides_in_is_reported_where_it_comes_to_rest(openbox, lattices):
+    window = openbox.open_window()
+    frame = openbox.frame_of(window)
+    openbox.tell(window, "WM_CHANGE_STATE", 3)
+    eventually(lambda: not openbox.is_showing(window) and openbox.frame_of(window) == frame)
+    assert Rect.of(lattices.windows.focus(wid=window.wid).frame) == frame
     lattices.history.undo()
     assert "HIDDEN" in openbox.states_of(window)
 

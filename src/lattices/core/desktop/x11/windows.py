@@ -28,6 +28,12 @@ async def connect(seat: Seat) -> "X11Windows":
     return X11Windows(await XConnection.open(seat, (*table.ATOMS, *_MESSAGES)))
 
 
+def _are_back(scene: Scene, windows: Sequence[Window]) -> bool:
+    """Whether those that were minimised are at their old frames. Openbox slides them in from the screen's edge."""
+    pairs = ((each, scene.window(each.wid)) for each in windows if each.state == "minimized")
+    return all(not now or now.frame == was.frame for was, now in pairs)
+
+
 class X11Windows(XLink, WindowSystem):
     def __init__(self, x: XConnection) -> None:
         super().__init__()
@@ -50,7 +56,8 @@ class X11Windows(XLink, WindowSystem):
             raise unsupported("minimise a window", "i3 has no such state", "Send it to another space.")
         with self._commanding():
             # Leaving a state changes a window's decorations, so its frame is worked out only afterwards.
-            await self._free([(each, poses[each.wid]) for each in (await self.scene()).windows if each.wid in poses])
+            moves = [(each, poses[each.wid]) for each in (await self.scene()).windows if each.wid in poses]
+            await self._free(moves)
             await self._frame(self._frames_due(await self.scene(), poses))
             if ipc := self._table.i3:
                 await self._swap_tiles(ipc, poses)
@@ -58,7 +65,8 @@ class X11Windows(XLink, WindowSystem):
                 for wid, pose in poses.items():
                     self._enter_state(wid, pose)
                 await self._x.window_manager_barrier()
-            await self.until(lambda scene: self._settled(scene, poses), _SETTLING)
+            shown = [window for window, pose in moves if not pose.frame and pose.state == "normal"]
+            await self.until(lambda scene: self._settled(scene, poses) and _are_back(scene, shown), _SETTLING)
 
     async def focus(self, wid: int) -> None:
         with self._commanding():
@@ -69,6 +77,8 @@ class X11Windows(XLink, WindowSystem):
             self._activate(wid)
             await self._x.window_manager_barrier()
             await self.until(lambda scene: scene.active == wid or not scene.window(wid), 4 * _SETTLING)
+            if window:
+                await self.until(lambda scene: _are_back(scene, [window]), _SETTLING)
 
     async def bring_forward(self, wids: Sequence[int]) -> None:
         with self._commanding():
