@@ -1,10 +1,13 @@
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rig.clients import fails_with
 
+from lattices.core.desktop.atspi.sheets import Place
 from lattices.core.outline import Node, changes, one_labelled, page
+from lattices.core.outline.changes import less_remade
 
 TABLE = [Node("e0", "table", "Orders")] + [
     node
@@ -74,3 +77,21 @@ def test_a_label_is_matched_as_a_person_would_say_it_and_no_more_loosely():
     with fails_with("ambiguous_target") as caught:
         one_labelled(TABLE, "Refund")
     assert caught.value.candidates[0] == {"ref": "e02", "role": "button", "name": "Refund"}
+
+
+def test_a_label_matches_typographic_dashes_and_quotes():
+    nodes = [Node("e1", "button", "Use Excel 2007–365 Format"), Node("e2", "button", "“Q1–Q2” totals")]
+    assert one_labelled(nodes, "use excel 2007-365 format").ref == "e1"
+    assert one_labelled(nodes, '"Q1-Q2" totals').ref == "e2"
+
+
+def test_what_was_only_made_anew_is_no_change():
+    before = [Node("e1", "toolbar", "Styles"), Node("e2", "cell", "A1", "3")]
+    after = [Node("e3", "toolbar", "Styles"), Node("e4", "cell", "A1", "4")]
+    assert changes(*less_remade(before, after)) == '+ [e4] cell "A1" = "4"\n- [e2] cell "A1" = "3"'
+
+
+@pytest.mark.parametrize(("name", "place"), [("A1", (0, 0)), ("Z9", (8, 25)), ("XFD1048576", (1048575, 16383))])
+def test_a_cell_has_its_address(name, place):
+    assert Place.named(name.lower()) == place and str(Place(*place)) == name
+    assert not Place.named(f"{name}x") and not Place.named("A0")

@@ -37,19 +37,12 @@ class Desktop:
         self.manager = manager
         self.processes = []
         self.env = {"PATH": os.environ["PATH"], "HOME": str(folder), "XDG_RUNTIME_DIR": str(folder), "LANG": "C.UTF-8"}
-        self.server = self.start(
-            "Xvfb",
-            f":{next(_NUMBERS)}",
-            "-displayfd",
-            "1",
-            "-screen",
-            "0",
-            f"{size}x24",
-            "-nolisten",
-            "tcp",
-            "-noreset",
-        )
-        self.display = self.env["DISPLAY"] = ":" + self.server.stdout.readline().strip()
+        flags = ("-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp", "-noreset")
+        for _ in range(5):  # another process may take the number first
+            self.server = self.start("Xvfb", f":{next(_NUMBERS)}", *flags)
+            if number := self.server.stdout.readline().strip():
+                break
+        self.display = self.env["DISPLAY"] = f":{number}"
         for index, (x, y, w, h) in enumerate(monitors):
             self.run("xrandr", "--setmonitor", f"M{index}", f"{w}/1x{h}/1+{x}+{y}", "none" if index else "screen")
         self.x = display.Display(self.display)

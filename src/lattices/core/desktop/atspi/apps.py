@@ -17,6 +17,7 @@ from lattices.core.desktop.atspi.toolkits import toolkit
 from lattices.core.desktop.atspi.tree import Tree, showing_windows
 from lattices.core.desktop.port import Link, Seat
 from lattices.core.desktop.scene import Window, readable
+from lattices.core.host.patience import Patience
 from lattices.core.host.pulse import Pulse
 
 _REGISTRY = PREFIX + "Registry"
@@ -84,7 +85,8 @@ class Apps(Link):
 
     async def tree_of(self, window: Window, mint: Callable[[], str], *, patiently: bool) -> Tree | None:
         """A window's tree, if its app has one. `patiently` gives an app that has only just started time to say so."""
-        deadline = time.monotonic() + (_ARRIVAL_SECONDS if patiently and self.alive and _is_arriving(window) else 0)
+        arriving = patiently and self.alive and _is_arriving(window)
+        patience = Patience(_ARRIVAL_SECONDS, window.pid, most_extra=2 * _ARRIVAL_SECONDS)
         while True:
             arrivals = self._arrivals.count
             for address, pid in (await self.pids()).items():
@@ -93,7 +95,11 @@ class Apps(Link):
                     async with mirror.turn:
                         if top := await _top_of(mirror, window, by_title_alone=pid != window.pid):
                             return Tree(mirror, top, mint)
-            if time.monotonic() >= deadline or not await self._arrivals.after(arrivals, deadline):
+            if (
+                not arriving
+                or time.monotonic() >= patience.deadline
+                or not await patience.after(self._arrivals, arrivals)
+            ):
                 return None
 
     def keep_listening(self, mirror: Mirror) -> None:
@@ -116,8 +122,12 @@ class Apps(Link):
             # Chromium builds its tree only for a client that has asked for attributes or relations.
             wake = [method(root, "Accessible.GetAttributes"), method(root, "Accessible.GetRelationSet")]
             about = [get(root, each) for each in ("Application.ToolkitName", "Application.Version", "Accessible.Name")]
-            name, version, app, *_ = (each or "" for each in await self._bus.ask(window.app, [*about, *wake]))
-            self._mirrors.setdefault(root[0], Mirror(self._bus, root, window.app, toolkit(name, version, app)))
+            name, version, app, *_ = (
+                each or "" for each in await self._bus.ask(window.app, [*about, *wake], window.pid)
+            )
+            self._mirrors.setdefault(
+                root[0], Mirror(self._bus, root, window.app, window.pid, toolkit(name, version, app))
+            )
         self.keep_listening(self._mirrors[root[0]])
         return self._mirrors[root[0]]
 

@@ -10,6 +10,8 @@ from dbus_fast import AuthError, DBusError, InvalidAddressError, Message, Messag
 from dbus_fast.aio import MessageBus
 
 from lattices.core.api import LatticesError
+from lattices.core.host.patience import Patience
+from lattices.core.host.pulse import Pulse
 
 #: A connection's name on the bus, and an object's path there.
 Address = tuple[str, str]
@@ -48,7 +50,7 @@ class _Batch:
     unsent: Iterator[tuple[int, Message]]
     replies: list[Any]
     left: int
-    done: asyncio.Future[None]
+    done: Pulse
 
 
 class Bus:
@@ -80,16 +82,15 @@ class Bus:
         if self.alive:
             self._connection.send(message)
 
-    async def ask(self, who: str, messages: Sequence[Message]) -> list[Any]:
+    async def ask(self, who: str, messages: Sequence[Message], pid: int | None = None) -> list[Any]:
         """Each call's reply, or None where it failed, as calls to an element that has gone do."""
-        batch = _Batch(enumerate(messages), [None] * len(messages), len(messages), asyncio.Future())
+        batch = _Batch(enumerate(messages), [None] * len(messages), len(messages), Pulse())
         if not (messages and self.alive):
             return batch.replies
         try:
             self._send(batch, _IN_FLIGHT)
             while left := batch.left:
-                await asyncio.wait([batch.done], timeout=PATIENCE)
-                if batch.left == left:
+                if not await Patience(PATIENCE, pid).after(batch.done, 0) and batch.left == left:
                     hint = "It is frozen or very busy. Other apps still answer; call again when it responds."
                     raise LatticesError("timeout", f"{who} did not answer within {PATIENCE} seconds.", hint)
         finally:
@@ -116,5 +117,5 @@ class Bus:
         batch.left -= 1
         self._send(batch, 1)
         if not batch.left:
-            batch.done.set_result(None)
+            batch.done.beat()
         return True

@@ -51,7 +51,7 @@ async def perform(mirror: Mirror, element: Element, action: int) -> None:
         (address,) = await mirror.ask(method(mirror.root.address, "Application.GetApplicationBusAddress"))
         if address and (private := await Bus.open(address)):
             try:
-                await private.ask(mirror.title, [request])
+                await private.ask(mirror.title, [request], mirror.pid)
             finally:
                 private.close()
             return

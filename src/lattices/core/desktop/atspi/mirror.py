@@ -31,9 +31,10 @@ _WITH_LABEL = v.FIELDS | v.RANGES | {"combobox"}
 
 
 class Mirror:
-    def __init__(self, bus: Bus, root: Address, title: str, toolkit: Toolkit) -> None:
+    def __init__(self, bus: Bus, root: Address, title: str, pid: int | None, toolkit: Toolkit) -> None:
         self.bus = bus
         self.title = title
+        self.pid = pid
         self.toolkit = toolkit
         self.pulse = Pulse()
         self.has_had_page = False
@@ -45,7 +46,7 @@ class Mirror:
         self.turn = asyncio.Lock()
 
     async def ask(self, *messages: Message) -> list[Any]:
-        return await self.bus.ask(self.title, messages)
+        return await self.bus.ask(self.title, messages, self.pid)
 
     async def barrier(self) -> None:
         """Return when the app's main loop is free, and all that it has announced has been heard."""

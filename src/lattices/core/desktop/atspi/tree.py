@@ -15,6 +15,7 @@ from lattices.core.desktop.atspi.describing import describe
 from lattices.core.desktop.atspi.element import Element
 from lattices.core.desktop.atspi.mirror import MOST_ELEMENTS, Mirror
 from lattices.core.desktop.geometry import Rect
+from lattices.core.host.patience import Patience
 from lattices.core.outline import Node
 
 #: A larger page is read to its end only when something is sought in it.
@@ -49,19 +50,21 @@ class Tree:
 
     async def await_content(self) -> None:
         """A new window is listed before it is laid out, and a browser builds a page's tree only once it is asked."""
-        mirror, deadline = self.mirror, time.monotonic() + _CONTENT_SECONDS
+        mirror, patience = self.mirror, Patience(_CONTENT_SECONDS, self.mirror.pid)
         while True:
+            began = time.monotonic()
             look = await self.look()
             pages = [each for each in look.behind.values() if each.number == v.WEB_DOCUMENT]
             loaded = any(each.children and not each.states & v.BUSY for each in pages)
             mirror.has_had_page = mirror.has_had_page or loaded
             if len(look.nodes) > 1 and (mirror.has_had_page or not mirror.toolkit.shows_pages):
                 return
-            if time.monotonic() > deadline:
+            if time.monotonic() > patience.deadline:
                 mirror.has_had_page = True
                 return
             await mirror.pulse.after(look.events, time.monotonic() + _CONTENT_SECONDS / 20)
-            await mirror.pulse.still(mirror.toolkit.quiet, deadline)
+            await mirror.pulse.still(mirror.toolkit.quiet, patience.deadline)
+            patience.allow_for(time.monotonic() - began)
             mirror.doubt(pages)
 
     async def look(self, *, whole: bool = False, trusting: bool = False) -> Look:

@@ -23,6 +23,7 @@ from lattices.core.desktop.scene import Window
 from lattices.core.desktop.x11.connection import PATIENCE, XConnection
 from lattices.core.desktop.x11.popups import same_client
 from lattices.core.desktop.x11.properties import Property
+from lattices.core.host.patience import Patience
 from lattices.core.host.pulse import Pulse
 
 #: The keycodes that are borrowed, on the root window, so that a successor can give them back.
@@ -239,7 +240,7 @@ class Keyboard:
             message = struct.pack("=BBH7I", 33, 32, 0, window.wid, x.atom["WM_PROTOCOLS"], *ping, 0, 0)
             x.core.SendEvent(False, window.wid, 0, message)
             (exists,) = await x.ask(x.core.GetGeometry(window.wid))
-            if exists and not await answered.after(0, time.monotonic() + PATIENCE):
+            if exists and not await Patience(PATIENCE, window.pid).after(answered, 0):
                 problem = f"{window.app} did not take its keys within {PATIENCE} seconds."
                 raise LatticesError("timeout", problem, "It is frozen or very busy. Look before you type again.")
         finally:

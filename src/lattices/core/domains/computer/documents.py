@@ -11,6 +11,7 @@ from lattices.core.desktop.atspi import vocabulary as v
 from lattices.core.domains.computer.settling import ECHO_PATIENCE, Outcome, settling
 from lattices.core.domains.computer.spots import Found
 from lattices.core.domains.computer.views import View
+from lattices.core.host.patience import Patience
 
 if TYPE_CHECKING:
     from lattices.core.desktop.atspi.element import Element
@@ -146,8 +147,8 @@ async def _paragraphs(view: View, document: "Element") -> list["Element"]:
 
 async def _until_right(view: View, what_is_amiss: Callable[[], Awaitable[str]]) -> str:
     assert view.tree
-    pulse, deadline = view.tree.mirror.pulse, time.monotonic() + ECHO_PATIENCE
+    pulse, patience = view.tree.mirror.pulse, Patience(ECHO_PATIENCE, view.window.pid)
     while True:
         events, amiss = pulse.count, await what_is_amiss()
-        if not amiss or time.monotonic() > deadline or not await pulse.after(events, deadline):
+        if not amiss or time.monotonic() > patience.deadline or not await patience.after(pulse, events):
             return amiss

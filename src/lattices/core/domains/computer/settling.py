@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from lattices.core.api import LatticesError, Model
 from lattices.core.domains.computer.spots import Found, Via
 from lattices.core.domains.computer.views import View
+from lattices.core.host.patience import Patience
 from lattices.core.outline import changes
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ PATIENCE = 0.3
 ECHO_PATIENCE = 1.5
 #: An app that never falls still is waited for this much longer.
 _RESTLESS = 0.4
+#: One that is silent, but at work, this much.
+_STILL_WORKING = 2
 #: Events this close together are one burst, and no look is taken in the middle of one.
 _BURST = 0.001
 _STILL_PIXELS = 0.02
@@ -71,9 +74,10 @@ async def _by_tree(view: View, outcome: Outcome, lag: float, modest: bool) -> As
     answered = _closed_or_opened if view.tree.top.role == "dialog" else _answered
     yield
     await asyncio.sleep(lag)
-    deadline = time.monotonic() + view.tree.mirror.toolkit.patience
+    patience = Patience(view.tree.mirror.toolkit.patience, view.window.pid, most_extra=_STILL_WORKING)
     while True:
-        heard = await pulse.after(after.events, deadline)
+        heard = await patience.after(pulse, after.events)
+        deadline = patience.deadline
         await pulse.still(_BURST, deadline + _RESTLESS)
         after = await view.look(trusting=heard)
         await pulse.still(quiet, deadline + _RESTLESS)

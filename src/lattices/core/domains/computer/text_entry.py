@@ -18,6 +18,7 @@ from lattices.core.domains.computer.pressing import aimed, require_enabled, requ
 from lattices.core.domains.computer.settling import ECHO_PATIENCE, Outcome, settling
 from lattices.core.domains.computer.spots import Found, Spot, Where, find
 from lattices.core.domains.computer.views import Site, View, Views
+from lattices.core.host.patience import Patience
 
 if TYPE_CHECKING:
     from lattices.core.desktop.atspi.controls import Content
@@ -137,11 +138,11 @@ async def _give_focus(view: View, found: Found) -> None:
         await hands.move(point)
         await hands.click("left", 1)
     if element and mirror:
-        deadline = time.monotonic() + ECHO_PATIENCE
+        patience = Patience(ECHO_PATIENCE, view.window.pid)
         while True:
             events = mirror.pulse.count
             await mirror.fetch([element])
-            if element.states & v.FOCUSED or not await mirror.pulse.after(events, deadline):
+            if element.states & v.FOCUSED or not await patience.after(mirror.pulse, events):
                 break
         if not element.states & v.FOCUSED and mirror.toolkit.says_showing:
             raise LatticesError("focus_lost", f"{found} would not take the focus.", "Nothing was typed. Look again.")
@@ -153,16 +154,17 @@ async def _read_back(view: View, element: "Element", before: "Content", text: st
 
     assert view.tree
     mirror, longest = view.tree.mirror, time.monotonic() + 30
-    now, deadline = before, time.monotonic() + ECHO_PATIENCE
+    now, patience = before, Patience(ECHO_PATIENCE, view.window.pid)
     while True:
         events, was, now = mirror.pulse.count, now, await controls.content(mirror, element)
         outcome.verified = _holds(before, now, text, element.role == "password") or (
             element.role == "terminal" and now.text.count(text.strip()) > before.text.count(text.strip())
         )
-        deadline = deadline if now == was else min(longest, time.monotonic() + ECHO_PATIENCE)
-        if outcome.verified or not await mirror.pulse.after(events, deadline):
+        if now != was and time.monotonic() < longest:
+            patience = Patience(ECHO_PATIENCE, view.window.pid)
+        if outcome.verified or not await patience.after(mirror.pulse, events):
             break
-        await mirror.pulse.still(_BETWEEN_KEYS, deadline)
+        await mirror.pulse.still(_BETWEEN_KEYS, patience.deadline)
     if mirror.toolkit.tells_passwords:
         await mirror.fetch([element])  # while it was empty, it could not be told from a plain field
     outcome.secret = element.role == "password"
