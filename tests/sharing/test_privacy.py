@@ -53,6 +53,19 @@ def test_a_denied_apps_title_is_the_persons_alone(openbox, lattices, agent):
     assert "Bank" not in repr([*told, agent.desktop.map(), agent.search.query("keepass")])
 
 
+def test_a_denied_apps_menu_is_blanked_beyond_its_frame(openbox, lattices, agent):
+    openbox.open_window("Vault", "KeePassXC")
+    menu = openbox.root.create_window(
+        900, 600, 200, 100, 0, X.CopyFromParent, background_pixel=0xFF0000, override_redirect=True
+    )
+    menu.map()
+    openbox.sync()
+    eventually(lambda: RED in colours(lattices.capture.screenshot(display=0)))
+    assert RED not in colours(agent.capture.screenshot(display=0))
+    lattices.settings.set("computer.deniedApps", [])
+    assert RED in colours(agent.capture.screenshot(display=0))
+
+
 def test_a_window_in_front_of_a_denied_one_still_shows(openbox, agent):
     openbox.open_window(app="Bitwarden", frame=(100, 100, 800, 600), colour=0xFF0000)
     openbox.open_window(frame=(300, 300, 200, 100), colour=0x0000FF)

@@ -159,6 +159,10 @@ class Camera(Link):
         """Whether one of these windows may be drawn away from its frame now, as in an overview or a switcher."""
         return False
 
+    async def popups(self, wids: Sequence[int]) -> list[Rect]:
+        """Where the apps of these windows have menus and tooltips open, on a desktop that tells."""
+        return []
+
     async def grab_unless_astray(self, area: Rect, wids: Sequence[int]) -> "Pixels | None":
         """A picture in which blanking their frames hides these windows, or None."""
         if wids and await self.astray(wids):

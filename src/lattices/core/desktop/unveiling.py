@@ -8,7 +8,7 @@ from lattices.core.desktop import overlays
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.masks import blank
 from lattices.core.desktop.port import Camera, Seat
-from lattices.core.desktop.scene import Window
+from lattices.core.desktop.scene import BLINK, Window
 
 if TYPE_CHECKING:
     from lattices.core.desktop.port import Pixels
@@ -19,10 +19,15 @@ async def grab_area(
 ) -> "Pixels | None":
     """As `Camera.grab_unless_astray`. For an agent, `behind` has the desktop's windows."""
     before = [] if behind is None else overlays.guarded(seat.name, area)
+    apps = [each.wid for each in behind or () if each.wid in denied and each.app != BLINK]
+    menus = await camera.popups(apps) if apps else []
     pixels = await camera.grab_unless_astray(area, denied)
-    if behind is None or pixels is None or not (veils := list({*before, *overlays.guarded(seat.name, area)})):
+    if behind is None or pixels is None:
         return pixels
-    return await _unveiled(camera, pixels, area, veils, behind)
+    menus += await camera.popups(apps) if apps else []
+    if veils := list({*before, *overlays.guarded(seat.name, area)}):
+        pixels = await _unveiled(camera, pixels, area, veils, behind)
+    return blank(pixels, area, [each for each in menus if (each & area).area])
 
 
 async def _unveiled(camera: Camera, pixels: "Pixels", area: Rect, veils: list[Rect], windows: list[Window]) -> "Pixels":

@@ -114,6 +114,20 @@ class X11Camera(XLink, Camera):
         (compositor,) = await x.ask(x.core.GetSelectionOwner(x.atom[selection]))
         return bool(compositor.owner) and await keyboard_is_grabbed(x)
 
+    async def popups(self, wids: Sequence[int]) -> list[Rect]:
+        """The window manager leaves them alone. The high bits of a window's id tell which connection made it."""
+        x = self._x
+        x.check()
+        own_bits = x.xcb.get_setup().resource_id_mask
+        makers = {each & ~own_bits for each in wids}
+        (tree,) = await x.ask(x.core.QueryTree(x.root))
+        theirs = [each for each in tree.children if each & ~own_bits in makers]
+        states = await x.ask(*map(x.core.GetWindowAttributes, theirs))
+        shown = [
+            each for each, state in zip(theirs, states, strict=True) if is_viewable(state) and state.override_redirect
+        ]
+        return [_rect(each) for each in await x.ask(*map(x.core.GetGeometry, shown)) if each]
+
     async def pointer(self) -> tuple[int, int] | None:
         (reply,) = await self._x.ask(self._x.core.QueryPointer(self._x.root))
         return (reply.root_x, reply.root_y) if reply else None
