@@ -4,6 +4,7 @@ index.tsv, which scripts/generate writes, says which module declares what. A reg
 entry is first wanted, so a process holds only the code that it has used.
 """
 
+import gc
 import importlib
 import inspect
 import os
@@ -36,8 +37,10 @@ def _importing() -> str:
 
 
 def _import(module: str) -> None:
+    gc.disable()  # code is never garbage, so looking through it would only slow this import and pause later calls
     try:
         importlib.import_module(module)
+        gc.freeze()
     except Exception as error:
         if not hello.reinstalled():
             raise
@@ -46,6 +49,8 @@ def _import(module: str) -> None:
             "Lattices was upgraded while its daemon was busy, and the old daemon cannot do this.",
             "Call again once the work in hand has ended, or run: lattices daemon stop",
         ) from error
+    finally:
+        gc.enable()
 
 
 class Hooks(Generic[T]):

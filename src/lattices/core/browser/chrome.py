@@ -12,8 +12,6 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import NamedTuple
 
-import psutil
-
 from lattices.core.api import LatticesError
 from lattices.core.browser import finding
 from lattices.core.browser.devtools import Json, Pipe, Wire
@@ -169,5 +167,5 @@ def sweep_scratch() -> None:
         for folder in parent.glob(f"{_SCRATCH}-[0-9]*-*"):
             owner = folder.name.split("-")[2]
             with contextlib.suppress(FileNotFoundError):
-                if owner.isdecimal() and folder.lstat().st_uid == os.geteuid() and not psutil.pid_exists(int(owner)):
+                if owner.isdecimal() and folder.lstat().st_uid == os.geteuid() and not os.path.exists(f"/proc/{owner}"):
                     shutil.rmtree(folder, ignore_errors=True)

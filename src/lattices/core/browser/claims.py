@@ -9,7 +9,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
-import psutil
 
 from lattices.core.api import Model
 from lattices.core.host.files import write_atomically
@@ -72,6 +71,8 @@ def _is_dead(path: Path) -> bool:
 
 
 def _started_at(pid: int) -> int | None:
+    import psutil  # every daemon sweeps as it starts, and mostly finds no claim
+
     try:
         process = psutil.Process(pid)
         return None if process.status() == psutil.STATUS_ZOMBIE else round(1000 * process.create_time())

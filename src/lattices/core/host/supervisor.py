@@ -14,7 +14,7 @@ from typing import ClassVar, ParamSpec, TypeVar
 from lattices.core.api import Events, Job, LatticesError, Service
 from lattices.core.api.registries import Registry
 from lattices.core.host import programs
-from lattices.core.host.files import write_atomically
+from lattices.core.host.files import draft_in, write_atomically
 from lattices.core.link import home, pidlock
 from lattices.core.link.channel import Channel
 from lattices.core.link.hello import BUILD
@@ -50,7 +50,11 @@ class Helper(Service):
     def token(cls) -> str:
         path = Path(home.folder("run"), f"{cls.name}.token")
         if not path.exists():
-            write_atomically(path, secrets.token_hex(32).encode())
+            # The daemon and a helper that start together both come here, and must end up with one token.
+            write_atomically(draft := draft_in(path.parent), secrets.token_hex(32).encode())
+            with contextlib.suppress(FileExistsError):
+                path.hardlink_to(draft)
+            draft.unlink()
         return path.read_text()
 
     @classmethod

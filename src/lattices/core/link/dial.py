@@ -52,6 +52,23 @@ def dial(name: str = "daemon", module: str = DAEMON, env: dict[str, str] | None 
         ) from error
 
 
+def start_with_action() -> None:
+    """For a first call that will need both: unless the daemon is running, start it and Action side by side."""
+    if connection := running():
+        connection.close()
+        return
+    import contextlib
+    import threading
+
+    def start(name: str, module: str) -> None:
+        with contextlib.suppress(LatticesError):  # the call itself will say why
+            dial(name, module).close()
+
+    (beside := threading.Thread(target=start, args=("action", "lattices.core.helpers.action"))).start()
+    start("daemon", DAEMON)
+    beside.join()
+
+
 def _private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import os
 import resource
@@ -38,6 +39,8 @@ def serve(
     pidlock.take_over(home.path("run", f"{name}.lock"))  # a predecessor has lost its socket, or is on its way out
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, _MOST_FILES), most))
+    gc.freeze()
+    gc.enable()
     new_loop().run_until_complete(_serve(name, listener, verbs, token))
     # Clients take the end of their connection to mean that the process has gone, so the two go together.
     os._exit(0)

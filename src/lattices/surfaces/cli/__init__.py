@@ -55,7 +55,7 @@ def main() -> int:
             from lattices.surfaces.cli.local import run
 
             return run(words)
-        return forward(words)
+        os._exit(forward(words))  # taking Python apart would add a fifth to the call
     except LatticesError as error:
         sys.stderr.write(complaint(error, as_json=wants_json(words)))
         return 2 if error.code == "bad_usage" else 1

@@ -9,7 +9,7 @@ import select
 import sys
 
 from lattices import __version__
-from lattices.core.link import home
+from lattices.core.link import dial, home
 from lattices.core.link.errors import RETIRING, LatticesError, lost
 from lattices.core.link.hello import chosen_host, greeting
 from lattices.core.link.line import ATTEMPTS, Line, decode, encode, request
@@ -41,6 +41,8 @@ _ABOUT = {
 _CACHING = {"cacheScope": "private", "ttlMs": 3_600_000}
 #: Of a result with structured content it shows its model nothing else, and so no picture.
 _CODEX = "codex-mcp-client"
+#: What agents begin with, of the tools that Action serves.
+_OPENERS = ("browser_open", "computer_observe", "capture_screenshot")
 _REPLY = b'{"jsonrpc":"2.0","id":'
 
 
@@ -181,6 +183,8 @@ class Server:
             message = request(number, "mcp.call", call)
         except (ValueError, RecursionError):
             raise Refusal(-32602, "The arguments hold a number or a character that JSON cannot carry.") from None
+        if not self._line and call["name"] in _OPENERS and not chosen_host():
+            dial.start_with_action()
         self._forward(encode(number).strip(), message, stateless)
 
     def _forward(self, key: bytes, message: bytes, stateless: bool) -> None:

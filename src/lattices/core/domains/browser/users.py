@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from lattices.core import outline
 from lattices.core.api import LatticesError, Picture
@@ -16,8 +16,10 @@ from lattices.core.browser.opening import Go, OpenTab, OpenTabs, PageOpened
 from lattices.core.browser.pointer import Place, Press
 from lattices.core.browser.waiting import Condition
 from lattices.core.domains.browser.access import Page
-from lattices.core.domains.browser.shown import Shown
 from lattices.core.outline import Node
+
+if TYPE_CHECKING:
+    from lattices.core.domains.browser.shown import Shown
 
 _BROWSERS = re.compile(r"chrom(e|ium)|firefox|brave|vivaldi|opera|edge|librewolf|epiphany|falkon|^zen", re.IGNORECASE)
 _TAG_ROLES = {"a": "link", "img": "image", "input": "textbox", "select": "combobox", "textarea": "textbox", "tr": "row"}
@@ -123,7 +125,7 @@ class UsersBrowser:
         done += [await self._call("computer.press", wid, keys=keys)] if keys else []
         return PageActed("\n".join(each.changed for each in done if each.changed))
 
-    async def _look(self) -> Shown:
+    async def _look(self) -> "Shown":
         seen: Shown = await self._call("browser.shown", await self._window())
         return seen
 

@@ -39,5 +39,5 @@ async def snapshot(desk: Desk, survey: Survey, facts: Facts) -> Snapshot:
         current_space_id=scene.current_space_id,
         displays=scene.displays,
         windows=scene.windows,
-        sessions=[each for each in await sessions_of(survey) if each.path],
+        sessions=await sessions_of(survey),
     )

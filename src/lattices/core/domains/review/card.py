@@ -82,9 +82,8 @@ async def _servers(reviewed: Reviewed) -> list[DevServer]:
             pane = survey.pane_of(terminal.pid)
             ports += ports_of([each.pid for each in survey.processes.descendants(terminal.pid)], sockets)
             if pane and pane.project:
-                ports += [
-                    port for each in await sessions_of(survey) if each.name == pane.session for port in each.ports
-                ]
+                sessions = await sessions_of(survey, lambda first: first.session == pane.session)
+                ports += [port for each in sessions for port in each.ports]
     shared = await asyncio.to_thread(on_every_address) if ports else set()
     return [DevServer(f"http://localhost:{port}/", port, port in shared) for port in dict.fromkeys(ports)]
 

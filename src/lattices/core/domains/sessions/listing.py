@@ -1,6 +1,7 @@
 """Listing sessions."""
 
 import asyncio
+from collections.abc import Callable
 from pathlib import Path
 
 from lattices.core.api import Model, verb
@@ -56,11 +57,13 @@ class TmuxList(Model):
     orphans: list[Session] | None = None
 
 
-async def sessions_of(survey: Survey) -> list[Session]:
-    return await asyncio.to_thread(_described, survey) if survey.inventory.panes else []
+async def sessions_of(survey: Survey, wanted: Callable[[Pane], object] = lambda pane: pane.project) -> list[Session]:
+    """Those whose first pane is wanted: by default, projects' sessions."""
+    sessions = {name: panes for name, panes in survey.inventory.sessions.items() if wanted(panes[0])}
+    return await asyncio.to_thread(_described, survey, sessions) if sessions else []
 
 
-def _described(survey: Survey) -> list[Session]:
+def _described(survey: Survey, sessions: dict[str, list[Pane]]) -> list[Session]:
     sockets = listening()
 
     def describe(name: str, panes: list[Pane]) -> Session:
@@ -73,7 +76,7 @@ def _described(survey: Survey) -> list[Session]:
         )
         return Session(*about, len({each.window for each in panes}), list(map(PaneInfo.of, panes)), *work)
 
-    return [describe(name, panes) for name, panes in survey.inventory.sessions.items()]
+    return [describe(name, panes) for name, panes in sessions.items()]
 
 
 @verb("sessions.list")
@@ -83,7 +86,7 @@ async def list_sessions(survey: Survey) -> SessionList:
     $ lattices sessions list
     """
     survey.tmux.require()
-    return SessionList([each for each in await sessions_of(survey) if each.path])
+    return SessionList(await sessions_of(survey))
 
 
 @verb("tmux.list", listing="rare")
@@ -95,5 +98,5 @@ async def list_tmux(survey: Survey, include_orphans: bool = False) -> TmuxList:
     $ lattices tmux list
     """
     survey.tmux.require()
-    sessions = await sessions_of(survey)
+    sessions = await sessions_of(survey, lambda pane: True)
     return TmuxList(sessions, [each for each in sessions if not each.path] if include_orphans else None)
