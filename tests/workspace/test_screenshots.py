@@ -1,5 +1,6 @@
 import io
 import random
+import zlib
 
 import numpy as np
 import pytest
@@ -68,3 +69,11 @@ def test_what_cannot_be_captured_says_why(openbox, lattices, home):
     lattices.windows.move(window.wid, space_id=1)
     with fails_with("window_not_visible"):
         lattices.capture.screenshot(wid=window.wid)
+
+
+@pytest.mark.parametrize(("height", "width"), [(1081, 1923), (5, 140_000), (1, 600_000)])
+def test_a_picture_that_is_encoded_in_halves_is_one_valid_stream(height, width):
+    pixels = np.random.default_rng(1).integers(250, 256, (height, width, 4), np.uint8)
+    content = png.encode(pixels)
+    assert len(zlib.decompress(content[41:-16])) == height * (1 + 3 * width)  # unlike Pillow, it checks the sum
+    assert np.array_equal(Image.open(io.BytesIO(content)), pixels[:, :, 2::-1])
