@@ -6,7 +6,9 @@ A byte-order mark, comments, trailing commas, keys in another letter case and qu
 import asyncio
 import json
 import logging
+import os
 import re
+import stat
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -30,6 +32,7 @@ log = logging.getLogger(__name__)
 _STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
 _COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*+[]}])")
+_MAYBE_LAX = re.compile(r"/[/*]|,\s*+[]}]")
 _ESCAPE = re.compile(r"\\(?:ud[89ab]..\\ud[c-f]..|(?P<half>ud[89a-f]..)|.)", re.IGNORECASE)
 _UNKNOWN = re.compile(r"Object contains unknown field `(.*)`", re.DOTALL)
 _GAP = re.compile(r"[\s,:]*")
@@ -38,13 +41,16 @@ _type_info = cache(inspect.type_info)
 
 def read_bytes(path: Path, largest: int = LARGEST_FILE) -> bytes | None:
     """A config file's content, or None when there is no such file."""
-    if not path.exists():
+    try:
+        status = os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
         return None
-    if not path.is_file():
+    if not stat.S_ISREG(status.st_mode):
         raise broken(path, 1, "this is not a regular file")
-    if path.stat().st_size > largest:
+    if status.st_size > largest:
         raise broken(path, 1, f"the file is larger than {largest >> 20} MiB")
-    return path.read_bytes()
+    with open(path, "rb", buffering=0) as file:
+        return file.read()
 
 
 def publish(name: str, kind: Any) -> None:
@@ -60,6 +66,8 @@ def text_of(path: Path, content: bytes) -> str:
 
 def strict(text: str) -> str:
     """Plain JSON, with comments and trailing commas turned into spaces so that nothing moves."""
+    if not _MAYBE_LAX.search(text):
+        return text
     for extra in (_COMMENT, _TRAILING_COMMA):
         text = extra.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)
     return text
@@ -168,6 +176,8 @@ class ConfigFile(Generic[T]):
 
 def _respell(value: Any, kind: inspect.Type) -> Any:
     """The value with each known key spelt as its struct spells it, and left out where it is null."""
+    if not isinstance(value, list | dict):
+        return value
     match kind, value:
         case inspect.Metadata(), _:
             return _respell(value, kind.type)

@@ -8,6 +8,7 @@ import os
 import resource
 import signal
 import socket
+import sys
 from collections.abc import Callable, Mapping
 from functools import partial
 from logging.handlers import RotatingFileHandler
@@ -54,6 +55,9 @@ def _start_log(name: str) -> None:
 
 async def _serve(name: str, listener: socket.socket, verbs: Mapping[str, Verb], token: str | None) -> None:
     loop = asyncio.get_running_loop()
+    if sys.version_info < (3, 12):  # later, this is the default; before, each running child costs a thread
+        asyncio.set_child_watcher(watcher := asyncio.PidfdChildWatcher())
+        watcher.attach_loop(loop)
     services = Services()
     router, lifetime = services.get(Router), services.get(Lifetime)
     router.verbs = verbs

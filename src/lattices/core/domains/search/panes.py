@@ -8,7 +8,7 @@ import time
 from lattices.core.domains.search.corpus import TEXT, Field
 from lattices.core.domains.search.discretion import discreet
 from lattices.core.domains.terminals.process_table import Process
-from lattices.core.domains.terminals.tmux import Inventory, Tmux
+from lattices.core.domains.terminals.tmux import Inventory, Pane, Tmux
 from lattices.core.host import programs
 
 #: How far back a pane is read, and all of them together.
@@ -30,9 +30,10 @@ class Panes:
         if not (os.path.exists(self._socket) and programs.which("tmux", tmux.env)):
             return self
         # The panes are most likely those of last time, so their text need not wait for the list.
-        self.inventory, texts = await asyncio.gather(tmux.inventory(), _texts(tmux, last.inventory if last else None))
+        likely = last.inventory.panes if last else []
+        self.inventory, texts = await tmux.inventory_with_texts(likely, _history(likely))
         if texts.keys() != {each.id for each in self.inventory.panes}:
-            texts = await _texts(tmux, self.inventory)
+            texts = await tmux.texts(self.inventory.panes, _history(self.inventory.panes))
         if shell := next(filter(None, (Process.read(each.pid) for each in self.inventory.panes)), None):
             self._server = shell.ppid
             self._sign = self._sign_now()
@@ -57,6 +58,5 @@ class Panes:
         return None
 
 
-async def _texts(tmux: Tmux, inventory: Inventory | None) -> dict[str, str]:
-    panes = inventory.panes if inventory else []
-    return await tmux.texts(panes, history=min(_MOST_LINES, _ALL_LINES // (len(panes) or 1)))
+def _history(panes: list[Pane]) -> int:
+    return min(_MOST_LINES, _ALL_LINES // (len(panes) or 1))

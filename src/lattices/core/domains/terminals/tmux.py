@@ -1,9 +1,9 @@
 """Talking to tmux. Any number of commands go in one invocation, and every argument stays text."""
 
-import itertools
+import os
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
@@ -18,9 +18,13 @@ Command = Sequence[str]
 R = TypeVar("R", bound=msgspec.Struct)
 
 _NO_SERVER = re.compile(r"no server running|error connecting to|server exited|no current target|no sessions")
+_NO_SOCKET = re.compile(r"error connecting to (/[^\ufffd\\]*) \(No such file or directory\)")
 _PLAIN = re.compile(rb"[^\w ,./:=@+-]")
 # Titles and paths can hold any fixed separator, and newer versions of tmux escape control characters.
-_FIELD, _RECORD = (f"<{secrets.token_hex(6)}>" for _ in range(2))
+_FIELD, _RECORD, _TEXT = (f"<{secrets.token_hex(6)}>" for _ in range(3))
+_END_TEXT = ("display-message", "-p", _TEXT)
+#: By program and TMUX_TMPDIR, the socket that tmux said was missing. While it still is, tmux need not be asked.
+_vacant: dict[tuple[str, str | None], str] = {}
 
 
 class Pane(msgspec.Struct):
@@ -139,10 +143,21 @@ class Tmux(Derived):
         return done.output
 
     async def inventory(self) -> Inventory:
-        done = await self.attempt(LIST_PANES, LIST_CLIENTS)
-        if done.code and not _NO_SERVER.search(done.errors):
+        return (await self.inventory_with_texts([]))[0]
+
+    async def inventory_with_texts(self, panes: Sequence[Pane], history: int = 0) -> tuple[Inventory, dict[str, str]]:
+        """In one invocation, so the texts end before the first of these panes that has closed."""
+        folder = self.env.get("TMUX_TMPDIR", "")
+        server = self.require(), os.path.realpath(folder) if os.path.isdir(folder) else None
+        if server in _vacant and not os.path.lexists(_vacant[server]):
+            return Inventory([], []), {}
+        done = await self.attempt(LIST_PANES, LIST_CLIENTS, _END_TEXT, *_reading(panes, history))
+        listed, ended, texts = done.output.partition(_TEXT)
+        if found := _NO_SOCKET.search(done.errors):
+            _vacant[server] = found[1]
+        if done.code and not ended and not _NO_SERVER.search(done.errors):
             raise failure(done)
-        return inventory_in(done.output)
+        return inventory_in(listed), _texts_in(texts, panes)
 
     async def inventory_if_installed(self) -> Inventory:
         """An empty one without tmux."""
@@ -156,13 +171,19 @@ class Tmux(Derived):
         """Each pane's text by its id, with so many lines of scrollback. A pane that has closed is left out."""
         texts: dict[str, str] = {}
         while panes:
-            end = ("display-message", "-p", _RECORD)
-            reads = ((("capture-pane", "-p", "-J", "-t", each.id, "-S", f"-{history}"), end) for each in panes)
-            done = await self.attempt(*itertools.chain(*reads))
-            read = done.output.split(_RECORD)[:-1]
-            texts |= {pane.id: text.strip() for pane, text in zip(panes, read, strict=False)}
+            done = await self.attempt(*_reading(panes, history))
+            texts |= (read := _texts_in(done.output, panes))
             panes = [] if _NO_SERVER.search(done.errors) else panes[len(read) + 1 :]
         return texts
+
+
+def _reading(panes: Sequence[Pane], history: int) -> Iterator[Command]:
+    for pane in panes:
+        yield from (("capture-pane", "-p", "-J", "-t", pane.id, "-S", f"-{history}"), _END_TEXT)
+
+
+def _texts_in(output: str, panes: Sequence[Pane]) -> dict[str, str]:
+    return {pane.id: text.strip() for pane, text in zip(panes, output.split(_TEXT)[:-1], strict=False)}
 
 
 def inventory_in(output: str) -> Inventory:
