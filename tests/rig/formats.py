@@ -31,7 +31,7 @@ configs.publish("settings", settings.file_type(tuple(settings.SETTINGS)))
 class Format(NamedTuple):
     read: Callable[[Path], object]
     sample: str
-    #: False where the program that owns the format does not take it, and a clear error will do.
+    #: False where the program that owns the format does not take it either.
     utf16: bool = True
 
 
@@ -169,9 +169,11 @@ windows:
     ),
     "Procfile": Format(_imported, "web: gunicorn app -b :$PORT\n# café\nworker: celery worker\n"),
     "package.json": Format(_detected, '{"name": "café",\n"scripts": {"dev": "vite"}}\n'),
-    "pyproject.toml": Format(_detected, '[project]\nname = "café"\n\n[project.scripts]\nserve = "shop:main"\n'),
-    "Makefile": Format(_detected, "dev run: build\n\t./shop\n\nbuild:\n\tcc shop.c\n"),
-    "justfile": Format(_detected, "serve port='80':\n    ./shop {{port}}\n"),
+    "pyproject.toml": Format(
+        _detected, '[project]\nname = "café"\n\n[project.scripts]\nserve = "shop:main"\n', utf16=False
+    ),
+    "Makefile": Format(_detected, "dev run: build\n\t./shop\n\nbuild:\n\tcc shop.c\n", utf16=False),
+    "justfile": Format(_detected, "serve port='80':\n    ./shop {{port}}\n", utf16=False),
     ".git/HEAD": Format(lambda path: branch_at(path.parents[1]), "ref: refs/heads/café\n", utf16=False),
     "cookies.txt": Format(
         cookie_files.read,

@@ -112,4 +112,5 @@ def huge(samples, size, chance):
         at = chance.randrange(len(tokens))
         part = chance.choice(_PUMPS) if chance.random() < 0.7 else b"".join(tokens[at : at + chance.randint(1, 6)])
         head, tail = b"".join(tokens[:at]), b"".join(tokens[at:])
-        yield head + part * max(1, (size - len(head + tail)) // len(part)) + chance.choice((tail, b"!"))
+        room = size >> chance.choice((0, 0, 5))  # some readers have a smaller limit
+        yield head + part * max(1, (room - len(head + tail)) // len(part)) + chance.choice((tail, b"!"))

@@ -20,6 +20,7 @@ def read_options():
     parser.add_argument("--megabytes", type=int, default=4000, help="or when all its processes together take more")
     parser.add_argument("--clients", type=int, default=50, help="crowd: how many call at once")
     parser.add_argument("--calls", type=int, default=100_000, help="crowd: how many calls they make")
+    parser.add_argument("--gap", type=int, default=250, help="crowd: the mean number of calls between two blows")
     parser.add_argument("--rounds", type=int, default=200, help="browser: how many kills")
     parser.add_argument("--inputs", type=int, default=3000, help="parsers: how many inputs each gets")
     parser.add_argument("--parser", action="append", metavar="NAME", help="parsers: only this one")

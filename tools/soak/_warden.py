@@ -39,6 +39,7 @@ def private_bytes(process):
 def watch(argv, minutes, megabytes):
     """Run a command in a mount namespace of its own. Gives None, or else what went wrong."""
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     unshare = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
     area = os.posix_spawnp("unshare", [*unshare, *argv], os.environ | {_WARDEN: str(os.getpid())})
     started, peak = time.monotonic(), 0

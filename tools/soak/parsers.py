@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import re
 import time
 import traceback
 from pathlib import Path
@@ -40,7 +41,8 @@ def faults_of(parser, inputs, chance):
 
 
 def shown(content):
-    return repr(content) if len(content) < 600 else f"{content[:400]!r}…{content[-100:]!r} ({len(content):,} bytes)"
+    short = re.sub(rb"(?s)(.{1,40}?)\1{20,}", lambda run: b"%s(x%d)" % (run[1], len(run[0]) // len(run[1])), content)
+    return repr(short[:1000])
 
 
 def run(options, chance):

@@ -110,7 +110,7 @@ HARMS = (
 
 def run(options, chance):
     with contextlib.ExitStack() as cleanup, lattices.connect() as person:
-        crowd = Crowd(cleanup, 4, chance)
+        crowd = Crowd(cleanup, 4, options.gap, chance)
         for harm in HARMS:
             crowd.checks.sizes.clear()
             assert not (early := crowd.checks.all()), early

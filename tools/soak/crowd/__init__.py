@@ -21,7 +21,6 @@ from soak.crowd.ledger import Ledger
 from soak.crowd.world import World
 
 _CALLS_A_LAP, _FEWEST_LAPS = 5000, 4
-_CALLS_BETWEEN_BLOWS = (50, 600)
 _HUNG_AFTER = 180
 _HELPERS = {"action", "blink", "voice", "gateway"}
 #: A run in which one of these never worked has proved little.
@@ -32,8 +31,8 @@ _MUST_WORK = (
 
 
 class Crowd:
-    def __init__(self, cleanup, size, chance):
-        self.chance, self.dealt = chance, Counter()
+    def __init__(self, cleanup, size, gap, chance):
+        self.chance, self.dealt, self._gap = chance, Counter(), gap
         self.world, self.ledger = World(cleanup), Ledger()
         self.checks = Checks(self.world, self.ledger)
         self.clients = [Client(each, self.world, self.ledger, random.Random(chance.random())) for each in range(size)]
@@ -67,7 +66,7 @@ class Crowd:
 
     def _await_calls(self, until):
         """Whether the lap goes on."""
-        goal = min(until, self.ledger.calls + self.chance.randint(*_CALLS_BETWEEN_BLOWS))
+        goal = min(until, self.ledger.calls + self.chance.randint(1, 2 * self._gap))
         while self.ledger.calls < goal:
             self._pause()
         return goal < until
@@ -112,7 +111,7 @@ def run(options, chance):
             print(f"  WRONG: {problem}", flush=True)
 
     with contextlib.ExitStack() as cleanup:
-        crowd = Crowd(cleanup, options.clients, chance)
+        crowd = Crowd(cleanup, options.clients, options.gap, chance)
         for lap in range(1, laps + 1):
             spared = ({"daemon"} if lap > laps / 2 else set()) | (_HELPERS if lap > laps * 3 / 4 else set())
             crowd.lap(options.calls * lap // laps, spared)

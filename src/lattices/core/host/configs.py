@@ -48,7 +48,8 @@ def read_bytes(path: Path, largest: int = LARGEST_FILE) -> bytes | None:
     if not stat.S_ISREG(status.st_mode):
         raise broken(path, 1, "this is not a regular file")
     if status.st_size > largest:
-        raise broken(path, 1, f"the file is larger than {largest >> 20} MiB")
+        limit = f"{largest >> 20} MiB" if largest >> 20 else f"{largest >> 10} KiB"
+        raise broken(path, 1, f"the file is larger than {limit}")
     with open(path, "rb", buffering=0) as file:
         return file.read()
 

@@ -16,6 +16,7 @@ from lattices.surfaces.cli.shortcuts import Shortcut, shortcuts
 from lattices.surfaces.cli.values import Value
 
 _HELP = ["-h", "--help"]
+_MOST_WORDS = 10_000
 #: Hides a leading dash from click. No argument can hold it.
 _SHIELD = "\0"
 _SETTINGS = {"help_option_names": _HELP, "token_normalize_func": kebab, "max_content_width": 110}
@@ -195,6 +196,8 @@ def tree() -> Group:
 
 def parse(words: list[str]) -> click.Context:
     """The context of the command that the words name, without running it."""
+    if len(words) > _MOST_WORDS:
+        raise click.UsageError(f"A command may have {_MOST_WORDS:,} words. Put a long text in quotes.")
     command: click.Command = tree()
     words = [word for word in words[:1] if word != "--json"] + words[1:]
     if ctx := _shortcut(words):

@@ -72,7 +72,7 @@ def for_claude(words: list[str]) -> list[str]:
         settings = json.loads(theirs[-1] if theirs[-1].lstrip().startswith("{") else _read(theirs[-1]))
         for event, groups in _hooks("claude").items():
             settings.setdefault("hooks", {}).setdefault(event, []).extend(groups)
-    except (OSError, ValueError, AttributeError) as error:
+    except (OSError, ValueError, AttributeError, RecursionError) as error:
         raise LatticesError("invalid_params", f"--settings cannot be read: {error}.", "Mend it.") from None
     # Settings can hold keys, which must not stand on a command line. This file goes with the process.
     private = os.memfd_create("settings", 0)

@@ -36,7 +36,7 @@ def _lines(file: Path, variables: dict[str, str], seen: set[Path]) -> Iterator[l
     if file.is_file() and file.resolve() not in seen:
         seen.add(file.resolve())
         with contextlib.suppress(OSError):
-            text = file.read_text(errors="replace").replace("\\\n", "")
+            text = file.read_text("utf-8-sig", "replace").replace("\\\n", "")
     for line in text.splitlines():
         words = re.sub(r"\$[\w-]+", lambda name: variables.get(name[0], name[0]), line).split()
         if words[2:] and words[0] == "set":

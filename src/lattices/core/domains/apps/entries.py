@@ -4,6 +4,7 @@ import configparser
 import functools
 import re
 import shlex
+import stat
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,8 @@ from lattices.core.host.programs import Environment
 _ESCAPES = {"s": " ", "n": "\n", "t": "\t", "r": "\r", "\\": "\\"}
 _ARGUMENT = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|[^\s"'\\])+""")
 _FILE_CODE = re.compile(r"%[fFuU]")
+_RUNNABLE = re.compile(r"[^\0]{1,10000}")
+_LARGEST_FILE = 256 << 10
 
 
 @dataclass
@@ -81,7 +84,7 @@ def installed(env: Environment) -> list[Entry]:
         each
         for each in found.values()
         if each.fields.get("type", "Application") == "Application"
-        and each.fields.get("exec")
+        and _RUNNABLE.fullmatch(each.fields.get("exec", ""))
         and not each.flag("hidden")
         and ("tryexec" not in each.fields or programs.which(each.fields["tryexec"], env))
     ]
@@ -115,6 +118,8 @@ def _read(path: Path) -> dict[str, str]:
     try:
         status = path.stat()
     except OSError:
+        return {}
+    if not stat.S_ISREG(status.st_mode) or status.st_size > _LARGEST_FILE:
         return {}
     return _parsed(path, (status.st_ino, status.st_size, status.st_ctime_ns))
 

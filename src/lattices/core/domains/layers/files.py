@@ -89,7 +89,7 @@ class Clause(Model):
         for pattern in filter(None, (self.app_regex, self.title_regex)):
             try:
                 re.compile(pattern)
-            except re.error as error:
+            except (re.error, OverflowError, RecursionError) as error:
                 raise ValueError(f"{pattern[:60]!r} is not a regular expression ({error})") from None
 
     def fits(self, window: Window) -> bool:

@@ -70,7 +70,8 @@ class Detection:
         if not self._first(("pyproject.toml", "requirements.txt", "setup.py", "Pipfile")):
             return None
         project = self._toml("pyproject.toml").get("project")
-        scripts = list(project.get("scripts", ())) if isinstance(project, dict) else []
+        table = project.get("scripts") if isinstance(project, dict) else None
+        scripts = list(table) if isinstance(table, dict) else []
         if script := next((each for each in _TASKS if each in scripts), scripts[0] if len(scripts) == 1 else None):
             return runner + shlex.quote(f"{tools}{script}")
         main = self._first(("main.py", "app.py"))
@@ -103,7 +104,7 @@ class Detection:
     def _toml(self, name: str) -> dict[str, Any]:
         try:
             return tomllib.loads((self._read(name) or b"").decode("utf-8-sig", "replace"))
-        except tomllib.TOMLDecodeError as error:
+        except (ValueError, RecursionError) as error:
             line = re.search(r"line (\d+)", str(error))
             raise configs.broken(self._folder / name, int(line[1]) if line else 1, str(error)) from None
 

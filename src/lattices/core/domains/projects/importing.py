@@ -9,16 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from lattices.core.api import LatticesError
-from lattices.core.domains.projects.project import MOST_PANES, PaneSpec
+from lattices.core.domains.projects.project import LONGEST_COMMAND, MOST_PANES, PaneSpec
+from lattices.core.domains.projects.tmux_files import RUBY_MARK, load
 from lattices.core.host import configs
 
 _TMUX_FILES = (".tmuxinator.yml", ".tmuxinator.yaml", ".tmuxp.yaml", ".tmuxp.yml", ".tmuxp.json")
 _PROCFILES = ("Procfile.dev", "Procfile")
 _STORES = (".config/tmuxinator", ".tmuxinator", ".config/tmuxp", ".tmuxp")
 _ROOT_KEYS = ("root", "project_root", "start_directory")
-_RUBY_LINE = re.compile(r"^[ \t]*<%[^=].*%>[ \t]*$", re.MULTILINE)
-_RUBY = re.compile(r"<%.*?%>")
-_RUBY_MARK = "RUBY-WAS-HERE"
+_LARGEST = 32 << 10
 _PROCESS = re.compile(r"([\w-]+)\s*:\s*(.+)")
 _FIRST_PORT, _PORT_STEP = 5000, 100
 
@@ -35,12 +34,12 @@ class Import:
 
     @classmethod
     def read(cls, source: Path, folder: Path) -> "Import":
-        content = configs.read_bytes(source)
+        content = configs.read_bytes(source, _LARGEST)
         if content is None:
             raise LatticesError("file_not_found", f"There is no file {source}.", "Check its path.")
         result, text = cls(source, folder), configs.text_of(source, content)
         if source.suffix.lower() in (".yml", ".yaml", ".json"):
-            result._tmux_project(_load(source, text, result.losses))
+            result._tmux_project(load(source, text, result.losses))
         else:
             result._procfile(text)
         if not result.panes:
@@ -109,11 +108,11 @@ class Import:
         if len(self.panes) == MOST_PANES:
             self.losses.append(f"Panes after the first {MOST_PANES}.")
             return
-        name = name.replace(_RUBY_MARK, "")[:200]
+        name = name.replace(RUBY_MARK, "")[:200]
         try:
             if not all(isinstance(each, str | None) for each in commands):
                 raise ValueError("it is not text")
-            if any(_RUBY_MARK in (each or "") for each in commands):
+            if any(RUBY_MARK in (each or "") for each in commands):
                 raise ValueError("it holds Ruby")
             self.panes.append(PaneSpec(name, _joined([each.strip() for each in commands if each and each.strip()])))
         except ValueError as error:
@@ -121,7 +120,7 @@ class Import:
             self.panes.append(PaneSpec("".join(filter(str.isprintable, name))))
 
     def _within(self, base: Path, folder: Any) -> Path:
-        if not isinstance(folder, str) or _RUBY_MARK in folder:
+        if not isinstance(folder, str) or RUBY_MARK in folder:
             return base
         return Path(os.path.normpath(base / os.path.expandvars(os.path.expanduser(folder))))
 
@@ -138,6 +137,8 @@ def _joined(commands: list[str]) -> str | None:
     for command in commands:
         gap = " " if line.endswith(("&", ";")) else "\n" if re.search(r"(^|\s)#", line) else "; "
         line = f"{line}{gap}{command}" if line else command
+        if len(line) > LONGEST_COMMAND:
+            break  # no pane takes it
     return line or None
 
 
@@ -177,32 +178,6 @@ def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
-def _load(source: Path, text: str, losses: list[str]) -> dict[str, Any]:
-    """The file's mapping, with every scalar as it was typed: the command `yes` is no boolean."""
-    import yaml
-
-    class Loader(yaml.SafeLoader):
-        pass
-
-    for kind in ("bool", "int", "float", "timestamp"):
-        Loader.add_constructor(f"tag:yaml.org,2002:{kind}", lambda _, node: node.value)
-    if _RUBY.search(re.sub(r"(?m)^\s*#.*", "", text)):
-        losses.append("Embedded Ruby (<% %>): it was not evaluated, so check the panes.")
-    if source.suffix.lower() == ".json":
-        text = configs.strict(text).replace("\t", " ")
-    try:
-        project = yaml.load(_RUBY.sub(_RUBY_MARK, _RUBY_LINE.sub("", text.replace("\r\n", "\n"))), Loader)
-    except yaml.MarkedYAMLError as error:
-        raise configs.broken(
-            source, error.problem_mark.line + 1 if error.problem_mark else 1, str(error.problem)
-        ) from None
-    except (yaml.YAMLError, RecursionError):
-        raise configs.broken(source, 1, "it holds control characters, or is nested too deeply") from None
-    if not isinstance(project, dict):
-        raise configs.broken(source, 1, "it is not a tmuxinator or tmuxp project")
-    return {str(key).lower(): value for key, value in project.items()}
-
-
 def source_for(folder: Path) -> Path | None:
     """The folder's own tmuxinator or tmuxp file, or else a stored project whose root it is, or else its Procfile."""
     own, procfiles = (
@@ -214,7 +189,7 @@ def source_for(folder: Path) -> Path | None:
 def _stored_for(folder: Path) -> Iterator[Path]:
     for file in (each for store in _STORES for each in sorted((Path.home() / store).glob("*.[jy]*"))):
         try:
-            root = _take(_load(file, configs.text_of(file, configs.read_bytes(file) or b""), []), *_ROOT_KEYS)
+            root = _take(load(file, configs.text_of(file, configs.read_bytes(file, _LARGEST) or b""), []), *_ROOT_KEYS)
         except (LatticesError, OSError):  # another project's broken file is no reason to stop
             continue
         if isinstance(root, str) and Path(os.path.expandvars(os.path.expanduser(root))) == folder:
