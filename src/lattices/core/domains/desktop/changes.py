@@ -37,7 +37,9 @@ class Change:
 
     @cached_property
     def open_now(self) -> dict[int, Window]:
-        return still_open(self.after, self.keys)
+        """Not one that was unlisted at the start, as while the window manager restarts: nothing was done to it."""
+        reached = still_open(self.before, self.keys)
+        return {wid: each for wid, each in still_open(self.after, self.keys).items() if wid in reached}
 
     @property
     def session(self) -> str | None:
