@@ -25,6 +25,7 @@ HANDSHAKE_REVISIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 STATELESS_REVISIONS = ("2026-07-28",)
 LONGEST_MESSAGE = 7 << 20  # below the daemon's limit, with room for our envelope
 
+_LONGEST_ID = 160  # escaped, it still fits the start of a reply, which is all that is read
 _CHUNK = 1 << 16
 _LINGER_MS = 3000
 _META = "io.modelcontextprotocol/"
@@ -60,6 +61,15 @@ def failure(error: LatticesError) -> "dict[str, Any]":
     """A failed call as a tool's result, so that the model sees it."""
     text = encode(error.data()).decode().strip()
     return {"content": [{"type": "text", "text": text}], "structuredContent": error.data(), "isError": True}
+
+
+def _is_id(number: object) -> bool:
+    return type(number) in (str, int) and len(str(number)) <= _LONGEST_ID and _text(number) == str(number)
+
+
+def _text(value: object) -> str:
+    """JSON can spell half of a character, which no reply could then hold."""
+    return str(value).encode(errors="replace").decode()
 
 
 def _was_not_run(reply: bytes) -> bool:
@@ -116,18 +126,19 @@ class Server:
             self._refuse(None, Refusal(-32700, "The message is not JSON."))
             return
         if isinstance(message, list) and message:  # batches belong to revision 2025-03-26
-            due = {encode(each["id"]).strip() for each in message if isinstance(each, dict) and "id" in each}
+            requests = (each for each in message if isinstance(each, dict) and "method" in each)
+            due = {encode(each["id"]).strip() for each in requests if _is_id(each.get("id"))}
             self._batches += [(due, [])] if due else []
         for each in message if isinstance(message, list) and message else [message]:
             self._dispatch(each)
 
     def _dispatch(self, message: "Any") -> None:
-        number = message.get("id") if isinstance(message, dict) else None
+        number: Any = message.get("id") if isinstance(message, dict) else None
         if isinstance(message, dict) and "id" not in message:
             self._heed(message.get("method"), message.get("params"))
             return
         try:
-            if not isinstance(number, str | int) or isinstance(number, bool):
+            if not _is_id(number):
                 number = None
                 raise Refusal(-32600, "The message is not a JSON-RPC request with a string or an integer as its id.")
             params = message.get("params") or {}
@@ -140,7 +151,7 @@ class Server:
 
     def _heed(self, method: object, params: object) -> None:
         """A notification gets no reply, however wrong it is."""
-        if method == "notifications/cancelled" and isinstance(params, dict):
+        if method == "notifications/cancelled" and isinstance(params, dict) and _is_id(params.get("requestId")):
             self._cancel(params.get("requestId"))
 
     def _answer(self, number: str | int, method: str, params: "dict[str, Any]") -> None:
@@ -148,11 +159,12 @@ class Server:
         revision = meta.get(f"{_META}protocolVersion")
         supported = [*STATELESS_REVISIONS, *reversed(HANDSHAKE_REVISIONS)]
         if revision is not None and revision not in supported:
-            raise Refusal(-32022, "Unsupported protocol version.", {"requested": revision, "supported": supported})
+            about = {"requested": _text(revision), "supported": supported}
+            raise Refusal(-32022, "Unsupported protocol version.", about)
         stateless = revision in STATELESS_REVISIONS or method == "server/discover"
         client = params.get("clientInfo") or meta.get(f"{_META}clientInfo")
         if isinstance(client, dict):
-            self._client = str(client.get("name", "mcp"))[:40]
+            self._client = _text(client.get("name", "mcp"))[:40]
 
         result: dict[str, Any]
         if method == "tools/call":
@@ -172,7 +184,7 @@ class Server:
         elif method == "ping":
             result = {}
         else:
-            raise Refusal(-32601, f"Method not found: {str(method)[:100]}")
+            raise Refusal(-32601, f"Method not found: {_text(method)[:100]}")
         self._reply(number, "result", result | envelope(stateless))
 
     def _call(self, number: str | int, params: "dict[str, Any]", stateless: bool) -> None:
