@@ -103,11 +103,14 @@ def _gateway(lattices, cleanup):
     at = lattices.gateway.start(address="127.0.0.1", port=0).listening
     token = knock(lattices.gateway.invite(grant=["read"], approve=True).link)["result"]["token"]
 
+    callers = []
+
     def send(content):
-        with contextlib.closing(Caller(f"{at.address}:{at.port}", token)) as caller:
-            caller.protocol.send_binary(content)
-            caller.send_text(_LAST.decode())
-            _until_last(caller.receive)
+        caller = callers.pop() if callers else Caller(f"{at.address}:{at.port}", token)
+        cleanup.callback(caller.close)
+        caller.protocol.send_binary(content)
+        caller.send_text(_LAST.decode())
+        callers.append(caller) if _until_last(caller.receive) else caller.close()
 
     return Parser(send, _REQUESTS)
 

@@ -138,7 +138,30 @@ class Client:
         if windows := self.call("windows.list", desktop="side")["windows"]:
             self.call("windows.place", desktop="side", wid=windows[0]["wid"], placement=self.chance.choice(_PLACEMENTS))
         else:
-            self.call("apps.open", desktop="side", app="xterm")
+            self.call("sessions.launch", desktop="side", path=str(self.world.projects[0]))
+
+    def record(self):
+        self.call("capture.record", wid=self.world.terminal, fps=5, seconds=1, path=str(self.world.user / "film.mp4"))
+
+    def observe(self):
+        self.call("computer.observe", wid=self.world.terminal)
+        self.call("computer.clipboard", text=next(self._names))
+
+    def lease(self):
+        lease = self.call("computer.lease", agent=self.agent, task="Soaking", wait=1, ttl=5)["lease"]
+        self.call("computer.release", lease=lease)
+
+    def use_layers(self):
+        name = self.chance.choice(("work", "play"))
+        self.call("layers.save", name=name, windowIds=self.chance.sample(self.world.wids, 3), replace=True)
+        self.call("layers.activate", name=name, mode="focus")
+
+    def bind_a_key(self):
+        self.call("hotkeys.bind", keys=f"super+f{self.chance.randint(1, 5)}", verb="windows.list")
+
+    def pin(self):
+        self.call("canvas.pin", id=self.world.notes[0], x=900, y=500, width=200, height=150)
+        self.call("canvas.unpin", all=True)
 
     def browse(self):
         self.call("browser.open", url=self.world.page)
@@ -149,8 +172,7 @@ class Client:
         self.call("canvas.draw", kind="toast", text="Soaking", ttlMs=200)
 
     def speak(self):
-        self.call("helpers.start", name="voice")
-        self.call("voice.status")
+        self.call("voice.say", text="There is no speaker here.")
 
     def pair(self):
         if not self.world.pairing.acquire(blocking=False):  # a new invitation ends the one before
@@ -228,13 +250,18 @@ _ANYONES = {
     Client.reconnect: 2,
     Client.draw: 2,
     Client.speak: 1,
+    Client.observe: 0.3,
+    Client.record: 0.3,
 }
-AGENT_DEEDS = _ANYONES | {Client.operate: 1}
+AGENT_DEEDS = _ANYONES | {Client.operate: 1, Client.lease: 2}
 PERSON_DEEDS = _ANYONES | {
     Client.answer_late: 15,
     Client.operate: 8,
     Client.pair: 6,
     Client.set_setting: 4,
+    Client.use_layers: 3,
+    Client.bind_a_key: 2,
+    Client.pin: 1,
     Client.use_hidden_desktop: 4,
 }
 HOOK_DEEDS = {Client.ask: 2, Client.report: 1}

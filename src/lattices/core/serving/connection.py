@@ -125,6 +125,8 @@ class Connection(asyncio.Protocol):
                 self._refuse_size()
             elif not line.isspace():
                 self._accept(line)
+            elif self._received[:1].isspace():  # a flood of empty lines takes one turn
+                self._received = self._received.lstrip()
         if b"\n" in self._received:
             self._transport.pause_reading()
             if len(self._calls) < MOST_IN_FLIGHT and not self._transport.is_closing():
