@@ -2,6 +2,7 @@ import argparse
 import importlib
 import pkgutil
 import random
+import signal
 import sys
 from pathlib import Path
 
@@ -41,6 +42,7 @@ def run(area, options):
 
 def main():
     options = read_options()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that each process clears up after itself
     if _warden.is_watched():
         return run(options.only, options)
     failed = False

@@ -39,7 +39,6 @@ def private_bytes(process):
 def watch(argv, minutes, megabytes):
     """Run a command in a mount namespace of its own. Gives None, or else what went wrong."""
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     unshare = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
     area = os.posix_spawnp("unshare", [*unshare, *argv], os.environ | {_WARDEN: str(os.getpid())})
     started, peak = time.monotonic(), 0
@@ -67,8 +66,8 @@ def _reap(area):
 
 
 def _end_everything():
-    for ending in (signal.SIGTERM, signal.SIGKILL):
+    for ending in (signal.SIGTERM, signal.SIGKILL, signal.SIGKILL):
         for process in (left := own_processes()):
             with contextlib.suppress(psutil.Error):
                 process.send_signal(ending)
-        psutil.wait_procs(left, timeout=5)
+        psutil.wait_procs(left, timeout=10)
