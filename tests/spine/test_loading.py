@@ -9,6 +9,12 @@ from pathlib import Path
 import lattices as sdk
 
 
+def imported(home):
+    """The domains that a daemon started with PYTHONVERBOSE has imported, as Python itself logs them."""
+    log = "".join(each.read_text() for each in home.glob("log/daemon.log*"))
+    return set(re.findall(r"import 'lattices\.core\.domains\.(\w+)", log))
+
+
 def test_no_import_is_circular_so_any_module_can_come_first():
     root = Path(sdk.__file__).parent
     files = {".".join(each.relative_to(root.parent).with_suffix("").parts): each for each in root.glob("core/**/*.py")}
@@ -25,17 +31,21 @@ def test_no_import_is_circular_so_any_module_can_come_first():
 
 
 def test_a_daemon_imports_only_what_it_is_asked_for_or_is_set_up_to_do(home, monkeypatch):
-    monkeypatch.setenv("PYTHONVERBOSE", "1")  # Python itself then names each import in the daemon's log
-
-    def imported():
-        log = "".join(each.read_text() for each in home.glob("log/daemon.log*"))
-        return set(re.findall(r"import 'lattices\.core\.domains\.(\w+)", log))
-
+    monkeypatch.setenv("PYTHONVERBOSE", "1")
     home.mkdir()
     (home / "settings.json").write_text(json.dumps({"Mouse.Shortcuts": True}))
     with sdk.connect() as client:
         assert client.settings.get("mouse.shortcuts").value is True
-        assert "mouse" in imported()
-        assert imported().isdisjoint({"notes", "pad", "ocr", "voice", "crew", "layers"})
+        assert "mouse" in imported(home)
+        assert imported(home).isdisjoint({"notes", "pad", "ocr", "voice", "crew", "layers"})
         client.canvas.notes.list()
-        assert "notes" in imported()
+        assert "notes" in imported(home)
+
+
+def test_listing_and_placing_windows_loads_nothing_of_screen_memory_or_the_ui(home, openbox, monkeypatch):
+    monkeypatch.setenv("PYTHONVERBOSE", "1")
+    openbox.open_window()
+    with sdk.connect() as client:
+        client.windows.place(client.windows.list().windows[0].wid, "left")
+    assert "windows" in imported(home)
+    assert imported(home).isdisjoint({"ocr", "canvas", "hotkeys", "notes", "pad", "voice", "crew"})

@@ -43,10 +43,7 @@ def pieces_behind(scene: Scene, wids: list[int], areas: list[Rect]) -> list[Rect
 
 
 class Drapes(Resident):
-    woken_by = (
-        "solo.changed",
-        "capture.stageChanged",
-    )
+    woken_by = ("solo.changed", "capture.stageChanged")
 
     def __init__(self, cues: Cues, blink: Blink, stages: Stages, facts: Facts, desks: Desks, events: Events) -> None:
         self._cues = cues

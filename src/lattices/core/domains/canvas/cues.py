@@ -67,12 +67,7 @@ def short_name(agent: str) -> str:
 
 
 class Cues(Resident):
-    woken_by = (
-        "computer.aimed",
-        "mouse.pulsed",
-        "layer.switched",
-        "windows.picking",
-    )
+    woken_by = ("computer.aimed", "mouse.pulsed", "layer.switched", "windows.picking")
 
     def __init__(self, blink: Blink, desks: Desks, settings: Settings, events: Events) -> None:
         self._blink = blink

@@ -11,7 +11,7 @@ from lattices.core.desktop.scene import readable
 from lattices.core.domains.approvals import Approvals, PendingApproval
 from lattices.core.domains.canvas.blink import Blink, Screen, on_start
 from lattices.core.domains.canvas.cues import Cues, Visit, short_name
-from lattices.core.domains.computer.floor import Floors, Lease
+from lattices.core.domains.computer.floor import TAKING, Floors, Lease
 from lattices.core.domains.computer.leases import ATTENTION
 from lattices.core.domains.desktop.person import PersonsSession
 from lattices.core.domains.hotkeys.holding import Hotkeys
@@ -67,10 +67,7 @@ async def step_aside(services: Services, point: Rect) -> bool:
 
 
 class Supervision(Resident):
-    woken_by = (
-        Floors,
-        "approvals.changed",
-    )
+    woken_by = (TAKING, "approvals.changed")
 
     def __init__(
         self,

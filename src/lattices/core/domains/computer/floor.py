@@ -16,6 +16,8 @@ Mode = Literal["background", "attention"]
 Ending = Literal["released", "expired", "revoked"]
 MOST_WAITING = 256
 _INPUT_LAG = 0.5
+#: Within the daemon, it wakes what must join a floor's `on_take` before the first lease.
+TAKING = "computer.taking"
 
 
 class LeaseInfo(Model):
@@ -183,6 +185,7 @@ class Floor:
         if lease.ending:
             raise lease._ended()
         self.latest, lease.since = lease, time.monotonic()
+        self._events.relay(TAKING, None)
         for taken in self.on_take:
             taken(lease)
         self.announce("taken", lease)

@@ -9,11 +9,7 @@ from lattices.core.api.services import Resident
 
 
 class Hearing(Resident):
-    woken_by: ClassVar[tuple[str, ...]] = (
-        "voice.listening",
-        "voice.changed",
-        "voice.command",
-    )
+    woken_by: ClassVar[tuple[str, ...]] = ("voice.listening", "voice.changed", "voice.command")
 
     def __init__(self, events: Events) -> None:
         self.state = "idle"

@@ -104,10 +104,7 @@ class Follower:
 
 class Followers(Resident):
     woken_by = (Directory,)
-    resumes_from = (
-        "hosts.json",
-        "gateways.json",
-    )
+    resumes_from = ("hosts.json", "gateways.json")
 
     def __init__(self, directory: Directory, board: Switchboard) -> None:
         self._directory = directory

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
 
-from lattices.core.api import Derived, Model, verb
+from lattices.core.api import Call, Derived, Model, verb
 from lattices.core.api.models import RARE
+from lattices.core.api.services import Services
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.scene import Window
 from lattices.core.domains.computer.privacy import Privacy
+from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.ocr.memory import Memory
 from lattices.core.domains.ocr.recall import Filter, Recalled, recall
 from lattices.core.domains.ocr.recorder import Recorder
@@ -106,6 +108,11 @@ class Past(Derived):
 
     def answer(self, texts: list[ScreenText]) -> ScreenTexts:
         return ScreenTexts(texts, None if self.scope.services.get(Memory).enabled else OFF)
+
+
+async def shown_in(call: Call, services: Services, desk: Desk, query: Query, windows: list[Window]) -> dict[int, str]:
+    """`Past.in_windows`, over all of a desk's past."""
+    return await Past(Scope(call, services, desk, desk.seat.name or None), Period()).in_windows(query, windows)
 
 
 @verb("ocr.search", positional=("query",))

@@ -58,13 +58,12 @@ def without_echo(text: str) -> str:
 
 def discreet(text: str) -> str:
     """Without searches, and without what has the look of a credential."""
-
-    def hidden(part: str) -> str:
-        lower = part.lower()
-        return _SECRET.sub(r"\1\2\3•••", part) if any(each in lower for each in _HINTS) else part
-
     text = without_echo(text)
-    return hidden(text) if _KEY_BLOCK in text else "\n".join(map(hidden, text.split("\n")))
+    parts = [text] if _KEY_BLOCK in text else text.split("\n")
+    lower, lowers = text.lower(), [each.lower() for each in parts]
+    for at in {at for hint in _HINTS if hint in lower for at, each in enumerate(lowers) if hint in each}:
+        parts[at] = _SECRET.sub(r"\1\2\3•••", parts[at])
+    return "\n".join(parts)
 
 
 def answering_terminals(services: Services) -> list[AgentTerminal]:

@@ -11,10 +11,7 @@ from lattices.core.api.models import RARE
 from lattices.core.api.services import Services
 from lattices.core.desktop.scene import Window
 from lattices.core.domains.desktop.desk import Desk
-from lattices.core.domains.ocr.finding import Past
 from lattices.core.domains.search.queries import Query, QueryText
-from lattices.core.domains.search.scope import Scope
-from lattices.core.domains.search.times import Period
 from lattices.core.domains.windows.targets import Target
 
 
@@ -88,10 +85,11 @@ async def search(
         else:
             others.append(window)
     if ocr and words and len(found) < limit:
+        from lattices.core.domains.ocr.finding import shown_in  # or every listing would load screen memory
+
         snippets = {}
         with contextlib.suppress(LatticesError):  # such as a locked screen, which hides no title
-            past = Past(Scope(call, services, desk, desk.seat.name or None), Period())
-            snippets = await past.in_windows(Query.parse(query), others)
+            snippets = await shown_in(call, services, desk, Query.parse(query), others)
         found += [
             WindowMatch(*msgspec.structs.astuple(each), match_source="ocr", ocr_snippet=snippets[each.wid])
             for each in others
