@@ -2,11 +2,18 @@
 
 import os
 import sys
+import time
 
 from lattices.core.link.errors import LatticesError
 from lattices.core.link.hello import HOST_VARIABLE, chosen_host, greeting
 from lattices.core.link.line import Line, decode, encode, request
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+#: Seconds of silence after which a call shows that it is still going.
+_TICK = 1
 #: Commands that own the terminal or must work without a daemon. `local.py` defines them.
 LOCAL = {
     ("start",),
@@ -110,9 +117,7 @@ def forward(words: list[str]) -> int:
         line = Line.open(greeting("cli", host=chosen_host()), request(1, "cli.run", params))
     except UnicodeEncodeError:
         raise LatticesError("invalid_params", "An argument is not UTF-8.", "Retype it, or rename the file.") from None
-    while "id" not in (message := decode(line.receive())):
-        if os.isatty(2):
-            show_progress(message["params"]["message"])
+    message = reply_on(line)
     if "error" in message:
         raise LatticesError.from_wire(message["error"])
     printed = message["result"]
@@ -122,12 +127,41 @@ def forward(words: list[str]) -> int:
     return int(printed["status"])
 
 
-def show_progress(message: str) -> None:
-    """A message that ends in a percentage is a bar, which the next one draws over."""
+def reply_on(line: Line) -> "Any":
+    """The reply to a call. Meanwhile a terminal is shown its progress and, once it is slow, how long it has taken."""
+    watched, drawn, began = os.isatty(2), None, time.monotonic()
+    line.socket.settimeout(_TICK if watched else None)
+    try:
+        while True:
+            try:
+                if "id" in (message := decode(line.receive())):
+                    return message
+                if watched and message["method"] == "$/progress":
+                    drawn = _show_progress(message["params"]["message"])
+            except TimeoutError:
+                if _in_front():
+                    drawn = drawn or ""
+                    print(f"{drawn} {time.monotonic() - began:.0f} s…".lstrip(), end="\x1b[K\r", file=sys.stderr)
+    finally:
+        line.socket.settimeout(None)
+        if drawn is not None:
+            print(end="\x1b[K", file=sys.stderr, flush=True)
+
+
+def _in_front() -> bool:
+    try:
+        return os.tcgetpgrp(2) == os.getpgrp()
+    except OSError:
+        return False
+
+
+def _show_progress(message: str) -> str | None:
+    """A message that ends in a percentage is a bar, which the next one draws over. Returns such a one."""
     from lattices.core.link.inert import inert
 
     unfinished = message.endswith("%") and not message.endswith("100%")
     print(inert(message), end="\x1b[K\r" if unfinished else "\x1b[K\n", file=sys.stderr, flush=True)
+    return inert(message) if unfinished else None
 
 
 def complaint(error: LatticesError, *, as_json: bool) -> str:

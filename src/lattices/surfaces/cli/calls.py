@@ -1,20 +1,17 @@
 """Calling a verb from a command that runs locally."""
 
-import os
 from typing import Any
 
 from lattices.core.link.errors import LatticesError
 from lattices.core.link.hello import chosen_host, greeting
-from lattices.core.link.line import Line, decode, request
-from lattices.surfaces.cli import show_progress
+from lattices.core.link.line import Line, request
+from lattices.surfaces.cli import reply_on
 
 
 def call_and_stay(method: str, params: dict[str, Any]) -> tuple[Line, Any]:
     """The result, and the connection, for a caller that goes on listening."""
     line = Line.open(greeting("cli", host=chosen_host()), request(1, method, params))
-    while "id" not in (reply := decode(line.receive())):
-        if reply["method"] == "$/progress" and os.isatty(2):
-            show_progress(reply["params"]["message"])
+    reply = reply_on(line)
     if "error" in reply:
         raise LatticesError.from_wire(reply["error"])
     return line, reply["result"]
