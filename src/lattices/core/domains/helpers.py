@@ -1,8 +1,10 @@
 """The helper processes."""
 
 import importlib
+import importlib.util
 import os
 import re
+import shlex
 import sys
 
 from lattices.core.api import Call, LatticesError, Model, suggest, verb
@@ -51,6 +53,19 @@ def _requirements(extra: str | None) -> list[str]:
     return [each.partition(";")[0] for each in declared if re.search(rf"extra == ['\"]{extra}['\"]", each)]
 
 
+def _installer(env: programs.Environment, helper: type[Helper]) -> list[str]:
+    """An environment that uv made has no pip, and uv is often on PATH only in an interactive shell."""
+    if uv := programs.which("uv", env) or programs.which("uv", os.environ):
+        return [uv, "pip", "install", "--python", sys.executable]
+    if importlib.util.find_spec("pip"):
+        return [sys.executable, "-m", "pip", "install"]
+    raise LatticesError(
+        "install_failed",
+        f"The {helper.name} helper was not installed: uv is not on PATH, and this install has no pip.",
+        f"Run: {shlex.join(['uv', 'pip', 'install', '--python', sys.executable, *_requirements(helper.extra)])}",
+    )
+
+
 @verb("helpers.list", listing="rare")
 async def list_helpers() -> HelperList:
     """See which helper processes are installed and running.
@@ -71,10 +86,7 @@ async def install(call: Call, login: Login, name: str) -> HelperStatus:
     helper = _named(name)
     if not helper.installed():
         env, wanted = await login.environment(), _requirements(helper.extra)
-        uv = programs.which("uv", env)
-        installer = (
-            [uv, "pip", "install", "--python", sys.executable] if uv else [sys.executable, "-m", "pip", "install"]
-        )
+        installer = _installer(env, helper)
         call.progress(f"Installing {', '.join(wanted)}")
         network = {name: value for name, value in os.environ.items() if _OF_THE_NETWORK.fullmatch(name)}
         done = await programs.run([*installer, *wanted], network | env, timeout=1800)
