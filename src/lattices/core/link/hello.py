@@ -42,6 +42,13 @@ def reinstalled() -> bool:
     return not os.path.exists(__file__) or int(os.stat(__file__).st_mtime) != BUILD[-1]
 
 
+def supersedes(build: list[int]) -> bool:
+    """Whether a caller's build is newer than this process's or, though older, was installed in its place."""
+    if build >= BUILD or not build:
+        return build > BUILD
+    return build[-1] != BUILD[-1] and os.path.exists(__file__) and build[-1] == int(os.stat(__file__).st_mtime)
+
+
 def agent_in_environment() -> str | None:
     """The agent that this process acts for, or None when it is the person's."""
     if named := os.environ.get("LATTICES_AGENT"):

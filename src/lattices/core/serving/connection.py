@@ -17,7 +17,7 @@ from lattices.core.api import Call, LatticesError, Peer
 from lattices.core.api.lifetime import Lifetime
 from lattices.core.api.router import Router
 from lattices.core.link.errors import not_run
-from lattices.core.link.hello import BUILD
+from lattices.core.link.hello import BUILD, supersedes
 
 log = logging.getLogger(__name__)
 
@@ -188,7 +188,7 @@ class Connection(asyncio.Protocol):
             agent = greeting.agent and f"{greeting.agent[:200]}@{guest.name}"
             surface = greeting.surface if greeting.surface in ("cli", "mcp", "sdk") else None
             greeting = Greeting(surface=surface, agent=agent, cwd=self.peer.cwd)
-        if greeting.build > BUILD and not self._router.services.busy():
+        if supersedes(greeting.build) and not self._router.services.busy():
             log.info("Making way for a newer install")
             self._lifetime.ending.set()
             raise not_run()

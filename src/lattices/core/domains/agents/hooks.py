@@ -32,6 +32,8 @@ class Binding(Model):
     state: State
     pid: int | None = None
     transcript: str | None = None
+    unread: State | None = None
+    message: str | None = None
 
 
 class Launch(Model):
@@ -165,9 +167,8 @@ class Harnesses(Service):
             agent = self.sessions.get(Identity(info.backend, info.session_id))
             launcher = self._launchers.get(agent.lease or "") if agent else None
             if agent and launcher and launcher.lease.session and launcher.lease.session.identity == agent.identity:
-                launcher.peer.notify(
-                    "agents.bound", Binding(info.session_id, info.state, launcher.pid, agent.transcript)
-                )
+                bound = Binding(info.session_id, info.state, launcher.pid, agent.transcript, info.unread, info.message)
+                launcher.peer.notify("agents.bound", bound)
 
 
 def _require_surface(call: Call, surface: str) -> None:
@@ -240,8 +241,10 @@ async def lease(
             harnesses.place(agent, Process.read(binding.pid), call)
         agent.lease, agent.transcript = lease, agent.transcript or binding.transcript
         harnesses.bind(agent)
+        if news and binding.unread:
+            agent.report(binding.unread)
         if news:
-            agent.report(binding.state)
+            agent.report(binding.state, binding.message)
         if stoppable and not launcher.stop:
             launcher.stop = Subscription(identity, ("stop",), one_shot=True)
             board.subscribe(launcher.stop, lambda answer: call.peer.notify("agents.stopped", {}))

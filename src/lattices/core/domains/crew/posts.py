@@ -112,8 +112,18 @@ class Roster(Resident):
     async def _note(self, launcher: Launcher, info: AgentInfo, transcript: str | None) -> None:
         async with self._turn:
             if post := self.live.get(launcher.lease.id) or await self._post_of(launcher):
+                if post.id not in self.live and post.conversation == info.session_id:
+                    self._recall(post, Identity(info.backend, info.session_id))
                 post.conversation, post.transcript, post.message = info.session_id, transcript, info.message
                 await self.seat(post)
+
+    def _recall(self, post: Post, identity: Identity) -> None:
+        """An agent that has outlived a daemon gets back its last message."""
+        agent = self._harnesses.sessions.get(identity)
+        if agent and agent.state in ("waiting_for_reply", "success", "error"):
+            with self._board.changing() as now:
+                session = self._board.plane.join(identity, now)
+                session.message = session.message or post.message
 
     async def _post_of(self, launcher: Launcher) -> Post | None:
         earlier, terminal, launch = await self._posts.all(), launcher.terminal, launcher.launch
