@@ -11,7 +11,7 @@ from Xlib import X, error
 from rig.waiting import eventually
 
 _ACCESSIBLE = {"ACCESSIBILITY_ENABLED": "1", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1"}
-_CHROMIUM = [
+CHROMIUM_FLAGS = [
     *("--disable-gpu", "--no-first-run", "--disable-quic", "--disable-sync", "--password-store=basic"),
     *("--disable-background-networking", "--disable-component-update", "--test-type", "--window-size=1000,900"),
     *(["--no-sandbox"] if os.geteuid() == 0 else []),
@@ -73,7 +73,7 @@ class Apps:
     def chromium(self, body, *flags, env=_ACCESSIBLE):
         (page := self.folder / "page.html").write_text(_PAGE + body)
         profile = f"--user-data-dir={self.folder}/chromium"
-        return self.open("chromium", *_CHROMIUM, *flags, profile, page.as_uri(), title="page {", env=env)
+        return self.open("chromium", *CHROMIUM_FLAGS, *flags, profile, page.as_uri(), title="page {", env=env)
 
     def xterm(self, script, *flags):
         return self.open("xterm", "-u8", *flags, "-T", "terminal", "-e", "sh", "-c", script, title="terminal")

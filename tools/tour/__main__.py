@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rig.sandbox import LATTICES, sandbox
 
+from tour import film
 from tour.guide import Tour, styled
 
 CHAPTERS = {
@@ -33,6 +34,15 @@ async def main(chosen):
     print(ON_YOUR_OWN)
 
 
-if unknown := set(sys.argv[1:]) - CHAPTERS.keys():
+async def record():
+    with sandbox() as home:
+        async with Tour.begin(home.parent, Path("out").absolute(), film.SIZE) as tour:
+            await film.record(tour)
+
+
+if sys.argv[1:] == ["--record"]:
+    asyncio.run(record())
+elif unknown := set(sys.argv[1:]) - CHAPTERS.keys():
     sys.exit(f"No chapter {unknown.pop()}; they are {', '.join(CHAPTERS)}.")
-asyncio.run(main(sys.argv[1:] or CHAPTERS))
+else:
+    asyncio.run(main(sys.argv[1:] or CHAPTERS))

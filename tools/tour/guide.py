@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import io
 import json
 import os
 import shlex
@@ -34,12 +35,13 @@ class Tour:
         self.pictures = []
         #: For calls that are not part of the story.
         self.quietly = sdk
+        self.last_heading, self.last_call = "", ("", "")
         self._out = out
         self._agent = agent
 
     @classmethod
     @contextlib.asynccontextmanager
-    async def begin(cls, user, out):
+    async def begin(cls, user, out, size=(1600, 1080)):
         os.environ["GTK_THEME"] = "Adwaita:dark"
         server = mcp.StdioServerParameters(
             command=LATTICES, args=["mcp"], env={"LATTICES_HOME": os.environ["LATTICES_HOME"]}
@@ -48,10 +50,11 @@ class Tour:
             async with mcp.Client(server) as agent:
                 tour = cls(user, out, sdk, agent)
                 tour.heading("A hidden desktop. This first call also starts the daemon")
-                tour.cli("desktop", "open", "tour", "--size", "1600x1080", show=False)
+                tour.cli("desktop", "open", "tour", "--size", "{}x{}".format(*size), show=False)
                 yield tour
 
     def heading(self, text):
+        self.last_heading = text
         print(f"\n{styled(text, '1')}", flush=True)
 
     def say(self, text):
@@ -85,7 +88,7 @@ class Tour:
         return result.structured_content
 
     def let_apps_draw(self):
-        """Return when ten screenshots in a row are the same."""
+        """Wait until ten screenshots in a row are the same, and give that picture."""
         shots = []
 
         def still():
@@ -93,6 +96,7 @@ class Tour:
             return shots[-10:] == [shots[-1]] * 10
 
         eventually(still)
+        return io.BytesIO(shots[-1])
 
     def expect(self, holds, what):
         if not holds:
@@ -102,6 +106,7 @@ class Tour:
     def _timed(self, surface, call):
         start = time.perf_counter()
         yield
+        self.last_call = surface, self._short(call)
         took = f"{(time.perf_counter() - start) * 1000:7.1f} ms"
         print(f"{styled(took, '32')}  {styled(surface, '36')}  {self._short(call)}", flush=True)
 
