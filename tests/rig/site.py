@@ -35,8 +35,8 @@ class Site(ThreadingHTTPServer):
 
     request_queue_size = 128
 
-    def __init__(self, folder=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, folder=None, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         self.folder = folder
         self.routes = {"/favicon.ico": Reply(status=204)}
         self.asked = []
