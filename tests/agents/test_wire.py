@@ -1,9 +1,9 @@
 """Wire Protocol 1: Pad-Lattice's own client and hook against our daemon, and our messages against its schema."""
 
 import json
-import os
 import stat
 import subprocess
+from importlib import resources
 from pathlib import Path
 
 import jsonschema
@@ -15,7 +15,7 @@ from rig.clients import LATTICES, Socket, cli
 from rig.hooks import next_request, only_agent, requests
 from rig.waiting import eventually
 
-SCHEMA = Path(__file__).parents[3] / "shared/data/pad/schemas/socket-protocol-v1.json"
+SCHEMA = resources.files("pad_lattice") / "schemas/socket-protocol-v1.json"
 AGENT = {"backend": "bot", "session_id": "one"}
 
 
@@ -28,8 +28,6 @@ def address(home, lattices):
 @pytest.fixture
 def connect(address):
     """Opens raw connections, on which every message received must fit Pad-Lattice's schema."""
-    if not SCHEMA.exists():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"Pad-Lattice's schema is not at {SCHEMA}")
     validator = jsonschema.Draft202012Validator(json.loads(SCHEMA.read_text()))
 
     class Checked(Socket):

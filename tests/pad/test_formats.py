@@ -15,8 +15,9 @@ from lattices.core.pad import catalogue, documents, manifests
 from lattices.core.pad.manifests import DemoManifest, PerformanceManifest
 from lattices.core.pad.profiles import Profile
 
-DATA = Path(__file__).parents[3] / "shared/data/pad"
-THEIRS = Path(resources.files("pad_lattice") / "web_dist/play/experiences")
+DATA = Path(resources.files("pad_lattice"))
+THEIRS = DATA / "web_dist/play/experiences"
+PROFILES = DATA / "device_profiles/novation/launchpad"
 OURS = {
     "device-profile": (Profile, catalogue.BUILT_IN / "novation-launchpad-pro-mk1.json"),
     "demo-manifest": (DemoManifest, manifests.BUILT_IN / "demo.json"),
@@ -28,7 +29,6 @@ GONE = object()
 
 def schema(name):
     path = DATA / f"schemas/{name}-v1.json"
-    assert path.exists(), f"The conformance data is missing: {path}"
     return jsonschema.Draft202012Validator(json.loads(path.read_text()))
 
 
@@ -69,8 +69,8 @@ def test_our_own_schema_takes_a_file_and_refuses_one_that_lacks_a_field(name):
 
 
 def test_pad_lattices_files_load_unchanged(lattices):
-    profiles = sorted(DATA.glob("device-profiles/*.json"))
-    assert len(profiles) == 3, f"The conformance data is missing: {DATA}"
+    profiles = sorted(PROFILES.glob("*.json"))
+    assert len(profiles) == 3
     for path in profiles:
         assert cli("pad", "validate", path).stdout == f"novation/launchpad/{path.stem} is a valid profile.\n"
     checked = [lattices.pad.validate(THEIRS / name) for name in ("demo-v1.json", "constellation-v1.json")]
@@ -142,7 +142,7 @@ def test_validate_names_the_mistake_and_its_line(home, tmp_path):
 
 def test_a_users_profile_replaces_ours_and_a_broken_one_costs_only_itself(lattices, home):
     ours, theirs = home / "pad-profiles", home.parent / ".config/pad-lattice/profiles/novation"
-    shutil.copytree(DATA / "device-profiles", theirs)
+    shutil.copytree(PROFILES, theirs)
     ours.mkdir(parents=True)
     shutil.copy(theirs / "pro-mk3.json", ours / "again.json")
     (ours / "cut.json").write_text('{"id":')
