@@ -1,7 +1,11 @@
 import subprocess
 
+import psutil
 from rig.clients import fails_with
 from rig.sandbox import LATTICES
+from rig.waiting import eventually
+
+from lattices import LatticesError
 
 
 def test_a_full_disk_is_a_clear_error_that_loses_nothing(home, lattices):
@@ -21,3 +25,22 @@ def test_a_full_disk_is_a_clear_error_that_loses_nothing(home, lattices):
     notes.append(kept, "Announce it")
     assert notes.get(kept).body == "Tag the build\nAnnounce it"
     assert [each.id for each in notes.list().notes] == [kept]
+
+
+def test_agents_see_nothing_while_blink_cannot_say_where_its_windows_are(openbox, lattices, agent):
+    lattices.canvas.draw("toast", text="Hello")
+    blink = psutil.Process(lattices.daemon.status().helpers["blink"].pid)
+    limits = blink.rlimit(psutil.RLIMIT_FSIZE)
+
+    def refusal():
+        try:
+            agent.capture.screenshot(display=0)
+        except LatticesError as error:
+            return error.code
+
+    note = lattices.canvas.notes.create("Plan").id
+    blink.rlimit(psutil.RLIMIT_FSIZE, (0, limits[1]))
+    lattices.canvas.pin(note)
+    eventually(lambda: refusal() == "storage_failed")
+    blink.rlimit(psutil.RLIMIT_FSIZE, limits)
+    eventually(lambda: not refusal())

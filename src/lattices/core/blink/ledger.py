@@ -8,12 +8,15 @@ from lattices.core.desktop.overlays import Overlay
 
 #: A compositor fades a window out, so its place stays hidden from agents for this much longer.
 _FADING = 0.5
+_RETRY_AFTER = 1
 
 
 class Ledger:
     def __init__(self) -> None:
         self._now: dict[object, Overlay] = {}
         self._fading: list[Overlay] = []
+        self._retry: asyncio.TimerHandle | None = None
+        self._publish()
 
     def note(self, window: object, overlay: Overlay | None) -> bool:
         """Record where a window is, or with None that it has gone. False when that was known."""
@@ -32,4 +35,7 @@ class Ledger:
         self._publish()
 
     def _publish(self) -> None:
-        overlays.publish(os.environ.get("LATTICES_DESKTOP", ""), [*self._now.values(), *self._fading])
+        if self._retry:
+            self._retry.cancel()
+        if not overlays.publish(os.environ.get("LATTICES_DESKTOP", ""), [*self._now.values(), *self._fading]):
+            self._retry = asyncio.get_running_loop().call_later(_RETRY_AFTER, self._publish)

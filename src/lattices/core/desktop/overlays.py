@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from lattices.core.api import FrozenModel
+from lattices.core.api import FrozenModel, LatticesError
 from lattices.core.desktop.geometry import Rect
 from lattices.core.host.files import write_atomically
 from lattices.core.link import home, pidlock
@@ -23,14 +23,24 @@ def process_name(desktop: str) -> str:
     return f"blink-{desktop}" if desktop else "blink"
 
 
-def publish(desktop: str, overlays: list[Overlay]) -> None:
-    write_atomically(_file(desktop, "windows"), msgspec.json.encode(overlays), durable=False)
+def publish(desktop: str, overlays: list[Overlay]) -> bool:
+    """False on a full disk. The old list goes even then, since it would let agents at what has opened since."""
+    try:
+        write_atomically(_file(desktop, "windows"), msgspec.json.encode(overlays) if overlays else b"", durable=False)
+    except OSError:
+        _file(desktop, "windows").unlink(missing_ok=True)
+        return False
+    return True
 
 
 def on(desktop: str) -> list[Overlay]:
-    if not (pidlock.holder(str(_file(desktop, "lock"))) and _file(desktop, "windows").exists()):
+    if not pidlock.holder(str(_file(desktop, "lock"))):
         return []
-    return msgspec.json.decode(_file(desktop, "windows").read_bytes(), type=list[Overlay])
+    try:
+        return msgspec.json.decode(_file(desktop, "windows").read_bytes() or b"[]", type=list[Overlay])
+    except FileNotFoundError:
+        message = "Blink could not record where its windows are."
+        raise LatticesError("storage_failed", message, "Free some disk space, and call again.") from None
 
 
 def guarded(desktop: str, area: Rect) -> list[Rect]:
