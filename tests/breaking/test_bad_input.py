@@ -2,7 +2,6 @@
 
 import contextlib
 import random
-from itertools import islice
 
 import pytest
 from rig import mutations, parsers
@@ -30,7 +29,7 @@ FOUND = {
 
 
 def inputs(name, parser, count):
-    yield from islice(mutations.swaps(parser.samples, random.Random(name)), count)
+    yield from mutations.swaps(parser.samples, count, random.Random(name))
     yield from (each.encode() for each in FOUND.get(name, ()))
 
 

@@ -11,13 +11,14 @@ from lattices.core import domains
 from lattices.core.browser import cookie_files
 from lattices.core.desktop.sway.config import bound_in
 from lattices.core.domains.apps import entries
+from lattices.core.domains.gateway.joining import Pins
 from lattices.core.domains.notes.texts import NoteText
 from lattices.core.domains.projects.detection import Detection
 from lattices.core.domains.projects.importing import Import
 from lattices.core.domains.worktrees.git import branch_at
 from lattices.core.host import configs, settings
 from lattices.core.pad import catalogue, documents
-from lattices.core.pad.manifests import DemoManifest
+from lattices.core.pad.manifests import DemoManifest, PerformanceManifest
 from lattices.core.pad.profiles import Profile
 from lattices.surfaces.launchers.injection import for_claude
 from lattices.surfaces.setup.formats import FORMATS as SETUP_FORMATS
@@ -133,6 +134,12 @@ FORMATS = {
     "note-workspaces.json": _config(
         "note-workspaces", '{"workspaces":\n{"shop": {"title": "É", "brand": "#aa00ff"}}}\n'
     ),
+    "gateways.json": Format(
+        lambda path: configs.ConfigFile(path, Pins).read(),
+        '{"version": 1,\n"hosts": {"box": {"address": "10.0.0.2", "port": 9399, "token": "t", "key": "%s"}}}\n'
+        % ("ab" * 32),
+    ),
+    "show.json": _pad_file(PerformanceManifest, catalogue.BUILT_IN.parent / "programme/show.json"),
     "profile.json": _pad_file(Profile, catalogue.BUILT_IN / "novation-launchpad-x.json"),
     "demo.json": _pad_file(DemoManifest, catalogue.BUILT_IN.parent / "programme/demo.json"),
     "plan.md": Format(_note, "---\ntitle: Café plan\ntags: [shop, release]\n---\n# Steps\n\n- [ ] Tag the build\n"),

@@ -87,18 +87,15 @@ def near(samples):
     return st.builds(_edited, st.just(samples), _PLACE, st.lists(_EDITS, min_size=1, max_size=3))
 
 
-def swaps(samples, chance):
-    """Each odd value in the place of each value, and each mark inside each, in a random order."""
-    every = [
-        (number, at, piece)
-        for number, sample in enumerate(samples)
-        for at, token in enumerate(_TOKEN.findall(sample))
-        for piece in (*_VALUES, *(_halved(token, mark) for mark in _MARKS))
-        if _VALUE.match(token)
-    ]
-    for number, at, piece in chance.sample(every, len(every)):
-        tokens = _TOKEN.findall(samples[number])
-        yield b"".join([*tokens[:at], piece, *tokens[at + 1 :]])
+def swaps(samples, count, chance):
+    """So many of these, or all: each odd value in the place of each value, and each mark inside each."""
+    split = [_TOKEN.findall(each) for each in samples]
+    places = [(tokens, at) for tokens in split for at, token in enumerate(tokens) if _VALUE.match(token)]
+    pieces = (*_VALUES, *_MARKS)
+    every = range(len(places) * len(pieces))
+    for number in chance.sample(every, min(count, len(every))):
+        (tokens, at), piece = places[number // len(pieces)], pieces[number % len(pieces)]
+        yield b"".join([*tokens[:at], piece if piece in _VALUES else _halved(tokens[at], piece), *tokens[at + 1 :]])
 
 
 def _halved(token, piece):

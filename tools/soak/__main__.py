@@ -23,7 +23,7 @@ def read_options():
     parser.add_argument("--calls", type=int, default=100_000, help="crowd: how many calls they make")
     parser.add_argument("--gap", type=int, default=250, help="crowd: the mean number of calls between two blows")
     parser.add_argument("--rounds", type=int, default=200, help="browser: how many kills")
-    parser.add_argument("--inputs", type=int, default=3000, help="parsers: how many inputs each gets")
+    parser.add_argument("--inputs", type=int, default=1000, help="parsers: each gets up to four times as many")
     parser.add_argument("--parser", action="append", metavar="NAME", help="parsers: only this one")
     parser.add_argument("--only", help=argparse.SUPPRESS)
     options = parser.parse_args()

@@ -14,12 +14,15 @@ from rig.wires import WIRES
 
 import lattices
 
+_given = itertools.count()
+
 
 def faults_of(parser, inputs, chance):
     """The shortest input for each place that failed."""
     faults = {}
 
     def give(content):
+        next(_given)
         try:
             parsers.check(parser, content)
         except Exception as error:
@@ -33,7 +36,7 @@ def faults_of(parser, inputs, chance):
         max_examples=inputs, database=None, deadline=None, suppress_health_check=list(hypothesis.HealthCheck)
     )
     hypothesis.seed(chance.random())(settings(hypothesis.given(mutations.near(parser.samples))(give)))()
-    for content in itertools.islice(mutations.swaps(parser.samples, chance), 3 * inputs):
+    for content in mutations.swaps(parser.samples, 3 * inputs, chance):
         give(content)
     for content in itertools.islice(mutations.huge(parser.samples, parser.largest, chance), inputs // 30):
         give(content)
@@ -61,5 +64,6 @@ def run(options, chance):
         for where, (content, said) in faults.items():
             print(f"  WRONG: {where}: {said!r}\n    {shown(content)}", flush=True)
         wrong += len(faults)
+    print(f"{next(_given):,} inputs")
     if wrong:
         raise SystemExit(f"{wrong} faults")
