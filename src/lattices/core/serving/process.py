@@ -25,6 +25,7 @@ from lattices.core.serving.connection import Connection
 log = logging.getLogger(__name__)
 
 _LOG_BYTES = 1 << 20
+_KEPT_BLOCK = 3 << 19
 _MOST_FILES = 16_384
 
 
@@ -40,6 +41,9 @@ def serve(
     pidlock.take_over(home.path("run", f"{name}.lock"))  # a predecessor has lost its socket, or is on its way out
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, _MOST_FILES), most))
+    # Once a block of this size has been freed, glibc keeps twice as much for reuse. Or else each picture's buffers
+    # go back to the kernel, and cost the next call hundreds of page faults.
+    bytes(_KEPT_BLOCK)
     gc.freeze()
     gc.enable()
     new_loop().run_until_complete(_serve(name, listener, verbs, token))
