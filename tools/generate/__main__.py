@@ -1,14 +1,10 @@
-import importlib
 import subprocess
 import sys
 from pathlib import Path
 
 import msgspec
 
-from generate import desktops, documents, index, old_tools, pad, schemas, sdk, tools
-from lattices.core import domains
-from lattices.core.api import registries
-from lattices.core.api.catalogue import catalogue
+from generate import catalogue, desktops, documents, index, old_tools, pad, schemas, sdk, tools
 
 
 def formatted(path: str, text: str | bytes) -> bytes:
@@ -23,14 +19,10 @@ def formatted(path: str, text: str | bytes) -> bytes:
 
 
 def main() -> int:
-    registries.INDEX.clear()  # it may be stale
-    domains.load()
-    for surface in ("cli", "mcp"):
-        importlib.import_module(f"lattices.surfaces.{surface}.warm")
-    api = msgspec.to_builtins(catalogue())
+    api = msgspec.to_builtins(catalogue.declared())
     wanted = {
         Path(path): formatted(path, text)
-        for each in (sdk, tools, desktops, old_tools, documents, schemas, pad, index)
+        for each in (sdk, tools, desktops, old_tools, documents, schemas, pad, index, catalogue)
         for path, text in each.files(api)
     }
     stale = [path for path, text in wanted.items() if not path.exists() or path.read_bytes() != text]

@@ -5,8 +5,7 @@ from typing import Any
 
 import msgspec
 
-from lattices.core import domains
-from lattices.core.api.catalogue import catalogue
+from generate.catalogue import declared
 from lattices.core.web import protocol
 
 Schema = dict[str, Any]
@@ -36,8 +35,7 @@ def _members(members: dict[str, str]) -> str:
 
 
 def declarations() -> str:
-    domains.load()
-    api = catalogue()
+    api = declared()
     methods = {each.method: each for each in api.methods}
     calls = {
         json.dumps(name): _members({"params": _type(methods[name].params), "result": _type(methods[name].result)})

@@ -9,6 +9,7 @@ import msgspec
 
 from lattices.core.api.aliases import aliases
 from lattices.core.api.calls import Call
+from lattices.core.api.catalogue import catalogue
 from lattices.core.api.services import Service, Services
 from lattices.core.api.spelling import nearest
 from lattices.core.api.verbs import VERBS, Verb
@@ -31,7 +32,7 @@ class Router(Service):
                 return self.verbs[meant], translated
         if found := self.verbs.get(name):
             return found, params
-        matches = nearest(name, [each.name for each in self.verbs.values() if each.listing != "internal"])
+        matches = nearest(name, [each.method for each in catalogue().methods if each.method in self.verbs])
         hint = f"Did you mean {matches[0]}?" if matches else "api.schema lists every verb."
         raise LatticesError("unknown_method", f"There is no verb {name[:100]!r}.", hint, matches)
 

@@ -9,6 +9,7 @@ import msgspec
 
 from lattices.core.api import Call, LatticesError, Picture, suggest, verb
 from lattices.core.api.aliases import aliases
+from lattices.core.api.catalogue import catalogue
 from lattices.core.api.router import Router
 from lattices.core.api.spelling import tool_name
 from lattices.surfaces.mcp.server import envelope, failure
@@ -63,7 +64,7 @@ def _method_of(name: str, arguments: dict[str, Any], router: Router, toolsets: l
     if name == "api_call":
         method = "api.schema"
     if not method:
-        tools = [tool_name(each.name) for each in router.verbs.values() if each.listing in ("common", "rare")]
+        tools = [tool_name(each.method) for each in catalogue().methods if each.listing != "stream"]
         message = f"There is no tool {name[:100]!r}."
         raise LatticesError("invalid_params", f"{message} {suggest(name, tools, '')}".strip(), "See tools/list.")
     toolset = router.resolve(method, arguments)[0].name.partition(".")[0]

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import shlex
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -19,6 +20,7 @@ from lattices.core.link import home
 
 _MOST_RECENT, _RECENT_SHOWN = 40, 3
 _MOST_HITS = 12
+_catalogue = cache(catalogue)
 
 
 class _Recent(Model):
@@ -28,7 +30,7 @@ class _Recent(Model):
 
 def shows_on_the_desk(verb: Method) -> bool:
     """A verb that leaves a receipt does, so its output need not be read."""
-    result = catalogue().types.get(verb.result.get("$ref", "").rpartition("/")[2], {})
+    result = _catalogue().types.get(verb.result.get("$ref", "").rpartition("/")[2], {})
     return "receipt" in result.get("properties", ())
 
 
@@ -94,7 +96,7 @@ class Sources:
 
     def _index(self, entries: list[Entry]) -> None:
         if not self.verbs:
-            listed = [each for each in catalogue().methods if each.listing != "stream"]
+            listed = [each for each in _catalogue().methods if each.listing != "stream"]
             listed.sort(key=lambda each: each.listing != "common")
             self._verbs = Index(Entry("verb", each.method, each.use_when, each.method) for each in listed)
             self.verbs = {each.method: each for each in listed}
