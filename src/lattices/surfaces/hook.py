@@ -8,7 +8,7 @@ import sys
 
 from lattices.core.link.dial import running
 from lattices.core.link.errors import LatticesError
-from lattices.core.link.hello import greeting
+from lattices.core.link.hello import greeting_without_build
 from lattices.core.link.line import Line, decode, encode, request
 
 #: How long a daemon may take before it either answers or says that the person is being asked, in seconds.
@@ -35,8 +35,7 @@ def _forward(harness: str, given: bytes) -> None:
     params = {"harness": harness, "event": event, "lease": os.environ.get("LATTICES_LEASE") or None}
     line = Line(connection)
     connection.settimeout(_PATIENCE)
-    # With no build in its greeting, it never sends an older daemon away: it would start no new one.
-    line.send(request(0, "daemon.hello", greeting("hook") | {"build": []}) + request(1, "agents.hook", params))
+    line.send(request(0, "daemon.hello", greeting_without_build("hook")) + request(1, "agents.hook", params))
     while "error" not in (message := decode(line.receive())):
         if "method" in message:
             connection.settimeout(None)

@@ -87,3 +87,8 @@ def greeting(surface: str, agent: str | None = None, host: str | None = None) ->
         "cwd": working_folder(),
         "env": {name: value for name, value in os.environ.items() if value and _is_sent(name)},
     }
+
+
+def greeting_without_build(surface: str) -> "dict[str, Any]":
+    """For a client that starts no daemon. It names no build, so that an older daemon does not make way for it."""
+    return greeting(surface) | {"build": []}

@@ -36,6 +36,13 @@ def request(number: object, method: str, params: object) -> bytes:
     return encode({"jsonrpc": "2.0", "id": number, "method": method, "params": params})
 
 
+def unwrap(reply: "dict[str, Any]") -> "Any":
+    """A reply's result. Raises its error."""
+    if "error" in reply:
+        raise LatticesError.from_wire(reply["error"])
+    return reply["result"]
+
+
 class Line:
     """Sends and receives whole messages."""
 
@@ -92,6 +99,12 @@ class Line:
         while not (message := self.take()):
             self.read()
         return message
+
+    def result(self) -> "Any":
+        """That of the next reply. Events and progress that come before it are dropped."""
+        while "id" not in (message := decode(self.receive())):
+            pass
+        return unwrap(message)
 
     def close(self) -> None:
         self.socket.close()

@@ -6,7 +6,7 @@ import time
 
 from lattices.core.link.errors import LatticesError
 from lattices.core.link.hello import HOST_VARIABLE, chosen_host, greeting
-from lattices.core.link.line import Line, decode, encode, request
+from lattices.core.link.line import Line, decode, encode, request, unwrap
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -117,10 +117,7 @@ def forward(words: list[str]) -> int:
         line = Line.open(greeting("cli", host=chosen_host()), request(1, "cli.run", params))
     except UnicodeEncodeError:
         raise LatticesError("invalid_params", "An argument is not UTF-8.", "Retype it, or rename the file.") from None
-    message = reply_on(line)
-    if "error" in message:
-        raise LatticesError.from_wire(message["error"])
-    printed = message["result"]
+    printed = unwrap(reply_on(line))
     stream = sys.stderr if printed["status"] else sys.stdout
     stream.buffer.write(printed["text"].encode())
     stream.flush()

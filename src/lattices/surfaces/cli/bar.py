@@ -14,7 +14,7 @@ import click
 
 from lattices.core.link.dial import running
 from lattices.core.link.errors import LatticesError
-from lattices.core.link.hello import greeting
+from lattices.core.link.hello import greeting_without_build
 from lattices.core.link.line import Line, decode, request
 
 _RECONNECT_AFTER = 2
@@ -23,7 +23,7 @@ _TMUX_STYLES = {"waiting": "fg=black,bg=yellow", "unread": "bold"}
 
 
 def _follow(line: Line) -> Iterator[dict[str, Any]]:
-    line.send(request(0, "daemon.hello", greeting("cli") | {"build": []}))
+    line.send(request(0, "daemon.hello", greeting_without_build("cli")))
     line.send(request(1, "events.subscribe", {"events": ["agents.changed"]}))
     while True:
         message = decode(line.receive())

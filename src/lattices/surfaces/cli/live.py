@@ -18,7 +18,7 @@ from lattices.core.agents.wording import NO_AGENTS, STATE_WORDS, body_of, headin
 from lattices.core.link.dial import running
 from lattices.core.link.errors import LatticesError
 from lattices.core.link.hello import greeting
-from lattices.core.link.line import Line, decode, request
+from lattices.core.link.line import Line, decode, request, unwrap
 
 #: A request that took another's place cannot be answered for this many seconds: the key was meant for the other.
 _TO_NOTICE = 0.5
@@ -96,9 +96,7 @@ class LiveView:
         self._line.send(request(1, method, params))
         while (message := decode(self._line.receive())).get("id") != 1:
             self._stale = True
-        if "error" in message:
-            raise LatticesError.from_wire(message["error"])
-        return message["result"]
+        return unwrap(message)
 
     def _refresh(self) -> None:
         if not self._line and running():
@@ -220,8 +218,7 @@ class LiveView:
 
 def _connect() -> Line:
     line = Line.open(greeting("terminal"), request(2, "agents.view", {}))
-    if error := decode(line.receive()).get("error"):
-        raise LatticesError.from_wire(error)
+    line.result()
     line.send(request(3, "events.subscribe", {"events": ["agents.changed"]}))
     return line
 

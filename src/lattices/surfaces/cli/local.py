@@ -1,6 +1,5 @@
 """The commands that run in the caller's own process, and help and completion for all of them."""
 
-import contextlib
 import os
 import sys
 from typing import Any
@@ -10,12 +9,11 @@ from click.shell_completion import get_completion_class
 
 from lattices import __version__
 from lattices.core.link import dial
-from lattices.core.link.errors import LatticesError
 from lattices.core.link.hello import chosen_host
 from lattices.core.link.inert import inert_json
 from lattices.core.link.line import decode, encode
 from lattices.surfaces.cli import ABOUT_FLAGS, bar, doctor, forward, start
-from lattices.surfaces.cli.calls import call, call_and_stay
+from lattices.surfaces.cli.calls import call, call_and_stay, stop_daemon
 from lattices.surfaces.cli.tree import Group, VerbCommand, parse, tree
 from lattices.surfaces.launchers import LAUNCHERS
 from lattices.surfaces.mcp import command as mcp
@@ -46,9 +44,7 @@ def _stop_daemon(params: dict[str, Any], as_json: bool) -> None:
     if chosen_host():
         result = call("daemon.stop", params)
     elif params.get("all") or dial.running():
-        line, result = call_and_stay("daemon.stop", params)
-        with contextlib.suppress(LatticesError):
-            line.receive()
+        result = stop_daemon(params)
     click.echo(encode(result).strip() if as_json else "Stopped." if result["pid"] else "The daemon is not running.")
 
 

@@ -17,9 +17,8 @@ import msgspec
 from lattices.core.agents.frame import ACTION_KEYS, OFF, SIDE
 from lattices.core.agents.models import Action
 from lattices.core.agents.wording import one_line
-from lattices.core.link.errors import LatticesError
 from lattices.core.link.hello import greeting
-from lattices.core.link.line import Line, decode, request
+from lattices.core.link.line import Line, decode, request, unwrap
 from lattices.core.pad.experiences import ENDINGS
 from lattices.core.pad.view import SELECT, PadDrawn, PadView
 
@@ -123,8 +122,6 @@ def play(method: str, params: dict[str, Any]) -> int:
     line = Line.open(greeting("terminal"), request(_OTHER, "events.subscribe", {"events": [PadDrawn.event]}))
     line.send(request(_PLAY, method, params | {"wait": True}))
     with _whole_screen():
-        reply = _follow(line)
-    if "error" in reply:
-        raise LatticesError.from_wire(reply["error"])
-    sys.stdout.write(f"“{one_line(reply['result']['title'])}” {ENDINGS[reply['result']['ending']]}.\n")
+        played = unwrap(_follow(line))
+    sys.stdout.write(f"“{one_line(played['title'])}” {ENDINGS[played['ending']]}.\n")
     return 0

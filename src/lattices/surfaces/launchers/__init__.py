@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from lattices.core.link.errors import missing_harness
 from lattices.surfaces.launchers import injection, orders
-from lattices.surfaces.launchers.lease import Lease
+from lattices.surfaces.launchers.lease import Lease, as_text
 
 #: What each command does. All but a leading `--label NAME` goes to the agent, `--help` too.
 LAUNCHERS = {
@@ -60,7 +60,7 @@ def _label_in(words: list[str]) -> tuple[str | None, list[str]]:
         label, words = words[0].removeprefix("--label="), words[1:]
     elif words[:1] == ["--label"] and words[1:]:
         label, words = words[1], words[2:]
-    label = os.fsencode(label).decode(errors="replace")[:_LONGEST_LABEL]
+    label = as_text(label)[:_LONGEST_LABEL]
     return label or None, words[1:] if words[:1] == ["--"] else words
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from lattices.core.link.dial import running
 from lattices.core.link.errors import LatticesError
-from lattices.core.link.hello import greeting
+from lattices.core.link.hello import greeting, greeting_without_build
 from lattices.core.link.line import Line, decode, request
 
 _RETRY_AFTER = 1
@@ -19,7 +19,8 @@ _HOMES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME")
 _PATIENCE = 5
 
 
-def _text(word: str) -> str:
+def as_text(word: str) -> str:
+    """An argument or a variable as JSON can carry it, whatever bytes it holds."""
     return os.fsencode(word).decode(errors="replace")
 
 
@@ -40,8 +41,8 @@ class Lease:
 
     def describe(self, words: list[str], about: dict[str, str]) -> None:
         """Before `keep`, say how the agent is launched, so that it can be resumed after a reboot."""
-        variables = {name: _text(os.environ[name]) for name in _HOMES if name in os.environ}
-        self._params["launch"] = {"words": [_text(each) for each in words], "variables": variables, "about": about}
+        variables = {name: as_text(os.environ[name]) for name in _HOMES if name in os.environ}
+        self._params["launch"] = {"words": [as_text(each) for each in words], "variables": variables, "about": about}
 
     def report(self, session: str, state: str, pid: int) -> None:
         self._params["binding"] = {"sessionId": session, "state": state, "pid": pid}
@@ -66,7 +67,7 @@ class Lease:
             return Line.open(greeting("launcher"))
         line = Line(connection) if (connection := running()) else None
         if line:
-            line.send(request(0, "daemon.hello", greeting("launcher") | {"build": []}))
+            line.send(request(0, "daemon.hello", greeting_without_build("launcher")))
         return line
 
     def _send(self) -> None:

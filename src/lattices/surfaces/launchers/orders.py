@@ -3,9 +3,8 @@
 import contextlib
 import os
 
-from lattices.core.link.errors import LatticesError
 from lattices.core.link.hello import greeting
-from lattices.core.link.line import Line, decode, request
+from lattices.core.link.line import Line, request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,11 +16,7 @@ FLAG = "--order="
 def claim(order: str, *, installed: bool) -> "dict[str, Any]":
     asking = request(1, "agents.claim", {"order": order, "installed": installed})
     with contextlib.closing(Line.open(greeting("launcher"), asking)) as line:
-        while "id" not in (message := decode(line.receive())):
-            pass
-    if "error" in message:
-        raise LatticesError.from_wire(message["error"])
-    claimed: dict[str, Any] = message["result"]
+        claimed: dict[str, Any] = line.result()
     os.chdir(claimed["folder"])
     os.environ.update(claimed["variables"], PWD=claimed["folder"])
     return claimed

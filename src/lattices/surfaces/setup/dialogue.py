@@ -12,7 +12,7 @@ from lattices.core.host import xdg
 from lattices.core.link import home
 from lattices.core.link.errors import LatticesError
 from lattices.core.link.hello import agent_in_environment
-from lattices.surfaces.cli.calls import call, call_and_stay
+from lattices.surfaces.cli.calls import call, stop_daemon
 from lattices.surfaces.setup import places
 from lattices.surfaces.setup.ledger import Ledger, Part
 
@@ -114,9 +114,7 @@ def _leave_the_desktop(problems: _Problems) -> None:
         with problems.noted():
             call(method, params)
     with problems.noted():
-        line, _ = call_and_stay("daemon.stop", {"all": True})
-        with contextlib.suppress(LatticesError):
-            line.receive()
+        stop_daemon({"all": True})
         _systemctl("daemon-reload")
 
 
