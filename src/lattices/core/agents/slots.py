@@ -2,11 +2,13 @@
 
 import hashlib
 from collections.abc import Iterable
+from typing import Literal, get_args
 
 from lattices.core.agents.models import Identity
 from lattices.core.agents.sessions import Session
 
-ACCENTS = ("cyan", "magenta", "lime", "orange", "violet", "teal", "rose", "sky")
+Accent = Literal["cyan", "magenta", "lime", "orange", "violet", "teal", "rose", "sky"]
+ACCENTS: tuple[Accent, ...] = get_args(Accent)
 MOST_REMEMBERED = 256
 
 

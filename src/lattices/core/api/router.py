@@ -11,7 +11,7 @@ from lattices.core.api.aliases import aliases
 from lattices.core.api.calls import Call
 from lattices.core.api.catalogue import catalogue
 from lattices.core.api.services import Service, Services
-from lattices.core.api.spelling import nearest
+from lattices.core.api.spelling import did_you_mean, nearest
 from lattices.core.api.verbs import VERBS, Verb
 from lattices.core.link.errors import RETIRING, LatticesError
 
@@ -33,7 +33,7 @@ class Router(Service):
         if found := self.verbs.get(name):
             return found, params
         matches = nearest(name, [each.method for each in catalogue().methods if each.method in self.verbs])
-        hint = f"Did you mean {matches[0]}?" if matches else "api.schema lists every verb."
+        hint = did_you_mean(matches, "api.schema lists every verb.")
         raise LatticesError("unknown_method", f"There is no verb {name[:100]!r}.", hint, matches)
 
     def check_grant(self, found: Verb, caller: Call) -> None:

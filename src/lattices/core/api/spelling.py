@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _LONGEST_NAME = 100
 
@@ -24,7 +24,10 @@ def nearest(word: str, names: Iterable[str], cutoff: float = 0.6) -> list[str]:
     return [folded[match] for match in difflib.get_close_matches(word[:_LONGEST_NAME].casefold(), folded, 3, cutoff)]
 
 
+def did_you_mean(matches: Sequence[str], otherwise: str) -> str:
+    return f"Did you mean {matches[0]}?" if matches else otherwise
+
+
 def suggest(word: str, names: Iterable[str], otherwise: str) -> str:
     """A hint that names the nearest real name, or `otherwise` when none is near."""
-    matches = nearest(word, names)
-    return f"Did you mean {matches[0]}?" if matches else otherwise
+    return did_you_mean(nearest(word, names), otherwise)

@@ -11,7 +11,7 @@ from lattices.core.api.calls import Call
 from lattices.core.api.registries import Registry
 from lattices.core.api.services import Services
 from lattices.core.api.signatures import Handler, Signature
-from lattices.core.api.spelling import nearest
+from lattices.core.api.spelling import did_you_mean, nearest
 from lattices.core.api.wording import complaint
 from lattices.core.link.errors import LatticesError
 
@@ -60,7 +60,7 @@ class Verb:
     def validate(self, given: dict[str, Any]) -> msgspec.Struct:
         for name in given.keys() - self.wire_names:
             matches = nearest(name, self.wire_names, cutoff=0.4)
-            hint = f"Did you mean {matches[0]}?" if matches else self._takes()
+            hint = did_you_mean(matches, self._takes())
             raise LatticesError("invalid_params", f"{self.name} has no parameter {name[:100]!r}.", hint, matches)
         try:
             return msgspec.convert(given, self.params)

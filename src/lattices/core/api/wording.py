@@ -13,3 +13,8 @@ def counted(number: int, noun: str) -> str:
 def complaint(error: Exception) -> str:
     """What msgspec says of a value, with `a.b` for its `$.a.b`."""
     return str(error).replace("`$.", "`")[:300]
+
+
+def printable(text: str) -> str:
+    """Without its control characters and line ends."""
+    return "".join(filter(str.isprintable, text))

@@ -41,9 +41,8 @@ class PageActed(Model):
         return str(self)
 
     def __str__(self) -> str:
-        return (self.changed or "Nothing changed.") + "\nA field does not hold what it was given." * (
-            self.verified is False
-        )
+        changed = self.changed or "Nothing changed."
+        return f"{changed}\nA field does not hold what it was given." if self.verified is False else changed
 
 
 class Account(msgspec.Struct):

@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from lattices.core.api import LatticesError
+from lattices.core.host.background import may_fail_unseen
 
 log = logging.getLogger(__name__)
 
@@ -102,7 +103,7 @@ class Wire:
     def send(self, method: str, **params: Any) -> asyncio.Future[Json]:
         """Sent at once, so several can be on their way, in order, before any is awaited."""
         reply = asyncio.Future[Json]()
-        reply.add_done_callback(lambda done: done.cancelled() or done.exception())
+        may_fail_unseen(reply)
         if self._end:
             reply.set_exception(self._end)
         else:

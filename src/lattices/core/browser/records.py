@@ -30,9 +30,8 @@ class PageRequest(Model):
 
     def __str__(self) -> str:
         outcome = " ".join(str(each) for each in (self.status, self.failure) if each) or "pending"
-        return f"{self.id} {self.method} {self.url[:300]} {self.type} {outcome}" + f" {self.ms}ms" * (
-            self.ms is not None
-        )
+        took = "" if self.ms is None else f" {self.ms}ms"
+        return f"{self.id} {self.method} {self.url[:300]} {self.type} {outcome}{took}"
 
 
 class NetworkLog(Text):

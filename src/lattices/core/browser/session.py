@@ -19,7 +19,7 @@ from lattices.core.browser.context import Context
 from lattices.core.browser.devtools import ProtocolError
 from lattices.core.browser.profiles import Logins
 from lattices.core.browser.tab import Family, Tab
-from lattices.core.host.background import Background
+from lattices.core.host.background import Background, may_fail_unseen
 from lattices.core.host.refs import Refs
 
 log = logging.getLogger(__name__)
@@ -116,7 +116,7 @@ class Session:
 
     def in_background(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         task = self._chores.start(work)
-        task.add_done_callback(lambda done: done.cancelled() or done.exception())
+        may_fail_unseen(task)
         return task
 
     async def _collect(self, context: Context, *, everywhere: bool) -> Logins:

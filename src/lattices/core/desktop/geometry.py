@@ -29,6 +29,10 @@ class Rect(FrozenModel):
         return self.w, self.h
 
     @property
+    def middle(self) -> tuple[int, int]:
+        return self.x + self.w // 2, self.y + self.h // 2
+
+    @property
     def area(self) -> int:
         return self.w * self.h
 

@@ -16,6 +16,11 @@ async def quietly(work: Awaitable[object]) -> None:
         await work
 
 
+def may_fail_unseen(future: asyncio.Future[Any]) -> None:
+    """Keep asyncio from logging the failure of a future that its caller need not await."""
+    future.add_done_callback(lambda done: done.cancelled() or done.exception())
+
+
 class Background:
     """Tasks that are kept until they end. The event loop holds one only weakly, and could lose it halfway."""
 

@@ -22,6 +22,10 @@ class Finished(NamedTuple):
     output: str
     errors: str
 
+    @property
+    def last_error(self) -> str:
+        return self.errors.strip().rpartition("\n")[2]
+
 
 def which(program: str, env: Environment) -> str | None:
     return shutil.which(program, path=env.get("PATH", os.defpath))

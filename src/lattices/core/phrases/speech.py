@@ -66,7 +66,7 @@ class Expected(Model):
 
     @classmethod
     def of(cls, world: World) -> "Expected":
-        things = (*world.layers, *world.projects, *world.sessions, *world.apps, *world.spaces)
+        things = (*world.things(), *world.spaces)
         names = [*(each.name for each in things), *world.presets]
         names += [name for each in world.windows for name in (each.app, each.name, each.project)]
         named = {word for name in names for word in words_of(name)}

@@ -40,8 +40,7 @@ def tokens_of(text: str, world: World) -> Iterator[Token]:
     parts = re.split(r"[;&\n]|[,.!?](?:\s|$)", text)
     plain = " , ".join(" ".join(words_of(each)) for each in parts)
     words = _SPELT_OUT.sub(lambda letters: letters[0].replace(" ", ""), plain).split()
-    things = (*world.layers, *world.projects, *world.sessions, *world.apps)
-    names = {" ".join(words_of(each.name)) for each in things}
+    names = {" ".join(words_of(each.name)) for each in world.things()}
     presets = {" ".join(words_of(each)): each for each in world.presets}
     at = 0
     while at < len(words):

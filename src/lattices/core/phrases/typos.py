@@ -23,5 +23,4 @@ def _mended(word: str, world: World) -> str:
     meant = near[0] if len(near) == 1 else _RUN_TOGETHER.sub(r"\1 \2", word)
     if meant == word or word in _KNOWN:
         return word
-    things = (*world.layers, *world.projects, *world.sessions, *world.apps)
-    return word if names.best([word], world.windows)[0] or names.best([word], things)[0] else meant
+    return word if names.best([word], world.windows)[0] or names.best([word], world.things())[0] else meant

@@ -43,6 +43,10 @@ class World(Model):
     #: The placements that the user has named.
     presets: list[str] = []
 
+    def things(self) -> tuple[Named, ...]:
+        """All that goes by a name, other than windows and spaces."""
+        return (*self.layers, *self.projects, *self.sessions, *self.apps)
+
 
 class Intent(Model):
     intent: str

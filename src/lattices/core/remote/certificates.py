@@ -22,7 +22,7 @@ async def identity(address: str) -> Identity:
     argv = [sys.executable, "-m", "lattices.core.remote.self_signed", address, file]
     made = await programs.run(argv, os.environ, timeout=30)
     if made.code:
-        raise _unusable(file, made.errors.strip().rpartition("\n")[2])
+        raise _unusable(file, made.last_error)
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     try:
         context.load_cert_chain(file)

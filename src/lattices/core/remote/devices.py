@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from lattices.core.api import FrozenModel, LatticesError, Service
+from lattices.core.api.wording import printable
 from lattices.core.host.database import Database
 
 #: For each kind. Pairing one more forgets the one that has been away longest.
@@ -55,7 +56,7 @@ def _digest(token: str) -> str:
 
 
 def tidy(name: str) -> str:
-    return "".join(filter(str.isprintable, name[:LONGEST_NAME])).strip()
+    return printable(name[:LONGEST_NAME]).strip()
 
 
 class Devices(Service):

@@ -11,7 +11,9 @@ from subprocess import PIPE
 from typing import Any
 
 from lattices.core.api import LatticesError
+from lattices.core.api.wording import printable
 from lattices.core.host import programs
+from lattices.core.host.background import may_fail_unseen
 from lattices.core.host.login import Login
 from lattices.core.link.frames import BANNER
 from lattices.core.remote.circuits import Circuit
@@ -68,7 +70,7 @@ class SshHost(Host):
         while not self._trunk or self._trunk.carrying.done():
             if not self._dialling or self._dialling.done():
                 self._dialling = asyncio.create_task(self._dial(env))
-                self._dialling.add_done_callback(lambda task: task.cancelled() or task.exception())
+                may_fail_unseen(self._dialling)
             await asyncio.shield(self._dialling)
         return self._trunk.open(greeting)
 
@@ -118,7 +120,7 @@ class SshHost(Host):
         if status == _NOT_FOUND:
             hint = f"Install it there, or say where it is: lattices hosts add {self.name} --command PATH"
             return LatticesError("host_not_installed", f"{self.name} has no `lattices` command.", hint)
-        said = "".join(filter(str.isprintable, (complaints.strip().splitlines() or ["ssh ended."])[-1]))[:300]
+        said = printable((complaints.strip().splitlines() or ["ssh ended."])[-1])[:300]
         _, code, *texts = next(each for each in _REFUSALS if re.search(each[0], complaints))
         return LatticesError(code, *(text.format(host=self.name, said=said) for text in texts))
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lattices.core.api import LatticesError, nearest
+from lattices.core.api.spelling import did_you_mean
 from lattices.core.host import programs, xdg
 from lattices.core.host.programs import Environment
 
@@ -103,7 +104,7 @@ def named(app: str, entries: list[Entry]) -> Entry:
         candidates = [{"app": each.id, "name": each.name} for each in close[:20]]
         raise LatticesError("ambiguous_target", f"Several apps match {app!r}.", "Name one exactly.", candidates)
     near = nearest(app, [each.name for each in listed])
-    hint = f"Did you mean {near[0]}?" if near else "Apps open by desktop entry, not command line; apps.list shows them."
+    hint = did_you_mean(near, "Apps open by desktop entry, not command line; apps.list shows them.")
     raise LatticesError("app_not_found", f"No installed app is called {app[:100]!r}.", hint, near)
 
 

@@ -139,7 +139,7 @@ def _aim(desk: Desk, sketch: Sketch, box: list[int | None], to: list[int | None]
         tip = require_on_screen(desk, Rect(origin.x + to_x, origin.y + to_y, 1, 1))
         sketch.tip = tip.x, tip.y
     elif kind == "arrow":
-        sketch.tip = x, y = sketch.at.x + sketch.at.w // 2, sketch.at.y + sketch.at.h // 2
+        sketch.tip = x, y = sketch.at.middle
         screen = next(each.frame for each in desk.scene.displays if (each.frame & sketch.at).area)
         back = [-_TAIL if at - edge > 2 * _TAIL else _TAIL for at, edge in ((x, screen.x), (y, screen.y))]
         sketch.at = Rect(x + back[0], y + back[1], 1, 1)

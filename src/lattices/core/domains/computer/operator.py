@@ -92,10 +92,7 @@ class Operator(Derived):
         window = await (self.guard.window_for_input(self.target) if for_input else self.target.window(desk))
         if spot.x is None or spot.y is None or spot.relative or self.target.named:
             return window
-        point = round(spot.x), round(spot.y)
-        return next(
-            (each for each in self.scene.windows if each.is_on_screen and each.outline.contains(*point)), window
-        )
+        return self.scene.at(round(spot.x), round(spot.y)) or window
 
     async def act(
         self, spot: Spot, params: dict[str, Any], work: Callable[[Site], Awaitable[Outcome]]

@@ -159,7 +159,7 @@ async def _quicker_by_pointer(view: View, found: Found, element: "Element") -> t
     uncovered, (box,) = await asyncio.gather(view.tree.is_uncovered(element), view.boxes([element]))
     if not (uncovered and box):
         return None
-    hands, point = await view.hands("click there with the pointer"), (box.x + box.w // 2, box.y + box.h // 2)
+    hands, point = await view.hands("click there with the pointer"), box.middle
     return (hands, point) if await hands.reaches(view.window, point) else None
 
 

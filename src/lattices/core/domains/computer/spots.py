@@ -146,7 +146,7 @@ async def point_of(view: View, found: Found) -> Point:
         message = f"{found} has no place on the screen."
         raise LatticesError("element_not_visible", message, "Open or scroll to what holds it.")
     part = found.box & frame if (found.box & frame).area else found.box
-    return part.x + part.w // 2, part.y + part.h // 2
+    return part.middle
 
 
 def stale(ref: str) -> LatticesError:

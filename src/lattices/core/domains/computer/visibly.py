@@ -36,7 +36,7 @@ async def handle(views: Views, seat: Seat, window: Window, content: Rect | None,
     clear = [each for each in grips if not overlays.takes_clicks(seat.name, each)]
     free = [each for each in clear if bar >= _LOWEST_TITLE_BAR and await hands.reaches(window, each)]
     grip = (free or grips)[0]
-    await hands.glide(hands.at or (frame.x + frame.w // 2, frame.y + frame.h // 2), grip, _SECONDS)
+    await hands.glide(hands.at or frame.middle, grip, _SECONDS)
     if goal and goal != frame:
         async with hands.holding([], "left" if free and window.state == "normal" else None):
             await hands.glide(grip, (grip[0] + goal.x - frame.x, grip[1] + goal.y - frame.y), _SECONDS)

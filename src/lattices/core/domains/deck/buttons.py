@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from lattices.core.agents.slots import Accent
 from lattices.core.api import Model, Service
 from lattices.core.domains.bindings import Bound
 from lattices.core.domains.intents.declaring import Move
@@ -11,7 +12,6 @@ from lattices.core.host.configs import ConfigFile, publish
 from lattices.core.link import home
 
 MOST_BUTTONS = 96
-Colour = Literal["cyan", "magenta", "lime", "orange", "violet", "teal", "rose", "sky"]
 
 
 class DeckButton(Bound, kw_only=True):
@@ -21,7 +21,7 @@ class DeckButton(Bound, kw_only=True):
     label: Annotated[str, msgspec.Meta(min_length=1, max_length=60)]
     do: Annotated[str, msgspec.Meta(min_length=1, max_length=1000)] | None = None
     icon: Annotated[str, msgspec.Meta(max_length=16)] | None = None
-    color: Colour | None = None
+    color: Accent | None = None
     confirm: bool = False
 
     def __post_init__(self) -> None:

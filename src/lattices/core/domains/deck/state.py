@@ -5,9 +5,10 @@ import socket
 import time
 from typing import Any
 
+from lattices.core.agents.slots import Accent
 from lattices.core.api import LatticesError, Model, verb
 from lattices.core.desktop.scene import Display, Space, Window
-from lattices.core.domains.deck.buttons import Buttons, Colour, DeckButton
+from lattices.core.domains.deck.buttons import Buttons, DeckButton
 from lattices.core.domains.deck.hearing import Hearing
 from lattices.core.domains.deck.telemetry import DeckTelemetry, sample
 from lattices.core.domains.intents.declaring import Caller, Move
@@ -22,7 +23,7 @@ class DeckKey(Model):
 
     label: str
     icon: str | None
-    color: Colour | None
+    color: Accent | None
     confirm: bool
     obstacle: str | None
 

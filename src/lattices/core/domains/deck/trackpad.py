@@ -24,7 +24,7 @@ class Trackpad(Derived):
     async def point(self, dx: int = 0, dy: int = 0) -> Point:
         """So far from the pointer, stopping at the displays' edge."""
         screens = [each.frame for each in self.desk.scene.displays]
-        middle = screens[0].x + screens[0].w // 2, screens[0].y + screens[0].h // 2
+        middle = screens[0].middle
         seen = await self.action.run(last_seen, self.desk.seat)
         x, y = seen or middle
         x, y = x + dx, y + dy

@@ -42,8 +42,8 @@ class GatewayProcess(Service):
             argv = [sys.executable, "-m", "lattices.core.gateway", address, str(port)]
             started = await programs.run(argv, os.environ, timeout=60)
             if not started.output:
-                problem = started.errors.strip().rpartition("\n")[2]
-                raise LatticesError("cannot_start", f"The gateway did not start: {problem}", "Run `lattices doctor`.")
+                message = f"The gateway did not start: {started.last_error}"
+                raise LatticesError("cannot_start", message, "Run `lattices doctor`.")
             decode_message(started.output).unwrap()
 
     async def stop(self) -> None:

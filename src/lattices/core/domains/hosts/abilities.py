@@ -5,7 +5,7 @@ import socket
 
 from lattices import __version__
 from lattices.core.api import Call, LatticesError, Model, Service
-from lattices.core.api.wording import counted
+from lattices.core.api.wording import counted, printable
 from lattices.core.browser.finding import executable
 from lattices.core.desktop.hidden.registry import NEEDS, HiddenDesktops
 from lattices.core.domains.agents.switchboard import Switchboard
@@ -50,7 +50,7 @@ class HostStatus(Model):
         facts += [counted(n, what) for what, n in self._counts().items() if n]
         facts += [f"{self.round_trip_ms:g} ms away"] if self.round_trip_ms else []
         lines = f"{self.name} ({self.via}): {', '.join(facts)}", f"  {' '.join(self.capabilities)}"
-        return "\n".join("".join(filter(str.isprintable, each)) for each in lines)
+        return "\n".join(printable(each) for each in lines)
 
     def _counts(self) -> dict[str, int | None]:
         return {"hidden desktop": self.hidden_desktops, "agent": self.agents}

@@ -9,7 +9,7 @@ import msgspec
 from lattices.core.api import Call, Derived, LatticesError, nearest
 from lattices.core.api.registries import Registry
 from lattices.core.api.router import Router
-from lattices.core.api.spelling import snake
+from lattices.core.api.spelling import did_you_mean, snake
 from lattices.core.api.verbs import H, Verb
 from lattices.core.phrases import Intent
 
@@ -64,7 +64,7 @@ class Caller(Derived):
     def check(self, step: Intent) -> tuple[Verb, msgspec.Struct]:
         if step.intent not in INTENTS:
             near = nearest(step.intent, INTENTS)
-            hint = f"Did you mean {near[0]}?" if near else "intents.list shows them. Plain words go in `text`."
+            hint = did_you_mean(near, "intents.list shows them. Plain words go in `text`.")
             raise LatticesError("unknown_intent", f"There is no intent {step.intent[:100]!r}.", hint, near)
         declared = INTENTS[step.intent]
         if "desktop" in step.slots:

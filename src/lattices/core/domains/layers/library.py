@@ -12,6 +12,7 @@ from typing import Literal, TypeVar
 import msgspec
 
 from lattices.core.api import LatticesError, Service, nearest
+from lattices.core.api.spelling import did_you_mean
 from lattices.core.domains.layers.files import Clause, Entry, Group, Rule, Workspace
 from lattices.core.domains.layers.plans import Item, fold
 from lattices.core.domains.projects.project import FILE, ProjectFile
@@ -163,7 +164,7 @@ def choose(what: str, name: str | int, among: Sequence[T], names: Callable[[T], 
     near = nearest(str(name), [each for one in among for each in names(one)])
     message = f"There is no {what} {str(name)[:100]!r}."
     candidates = [names(each)[0] for each in among[:20]]
-    raise LatticesError(f"{what}_not_found", message, f"Did you mean {near[0]}?" if near else hint, candidates)
+    raise LatticesError(f"{what}_not_found", message, did_you_mean(near, hint), candidates)
 
 
 def names_of(arrangement: Arrangement) -> tuple[str, str]:

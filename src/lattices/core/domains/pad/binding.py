@@ -4,9 +4,10 @@ from typing import Any
 
 import msgspec
 
+from lattices.core.agents.slots import Accent
 from lattices.core.api import Call, LatticesError, Model, verb
 from lattices.core.domains.bindings import Binder, signed
-from lattices.core.domains.pad.spare import NAMES, Hue, Label, SpareBinding, SparePads, require_spare
+from lattices.core.domains.pad.spare import NAMES, Label, SpareBinding, SparePads, require_spare
 from lattices.core.domains.pad.surfaces import Surfaces
 from lattices.core.host import edits
 
@@ -50,7 +51,7 @@ async def bind(
     verb: str,
     params: dict[str, Any] | None = None,
     label: Label | None = None,
-    colour: Hue | None = None,
+    colour: Accent | None = None,
 ) -> SpareList:
     """Bind a spare pad to any verb, such as a layer or a tiling. It runs with your rights.
 

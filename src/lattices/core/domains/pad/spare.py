@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from lattices.core.agents.slots import Accent
 from lattices.core.api import Call, Events, LatticesError, Model
 from lattices.core.api.router import Router
 from lattices.core.api.services import Resident
@@ -21,7 +22,6 @@ from lattices.core.link import home
 from lattices.core.pad.lights import address_named
 from lattices.core.pad.view import SPARE_BOTTOM, SPARE_TOP, SpareLight
 
-Hue = Literal["cyan", "magenta", "lime", "orange", "violet", "teal", "rose", "sky"]
 Label = Annotated[str, msgspec.Meta(min_length=1, max_length=60)]
 NAMES = (*SPARE_TOP, *SPARE_BOTTOM)
 
@@ -30,7 +30,7 @@ class SpareBinding(Bound, kw_only=True):
     """What a spare pad does. It glows in `colour`, and brightly while the layer that it goes to is the active one."""
 
     label: Label | None = None
-    colour: Hue = "sky"
+    colour: Accent = "sky"
 
     @property
     def does(self) -> str:

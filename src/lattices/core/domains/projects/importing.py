@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lattices.core.api import LatticesError
+from lattices.core.api.wording import printable
 from lattices.core.domains.projects.project import LONGEST_COMMAND, MOST_PANES, PaneSpec
 from lattices.core.domains.projects.tmux_files import RUBY_MARK, load
 from lattices.core.host import configs
@@ -117,7 +118,7 @@ class Import:
             self.panes.append(PaneSpec(name, _joined([each.strip() for each in commands if each and each.strip()])))
         except ValueError as error:
             self.losses.append(f"The command of {name}: {error}.")
-            self.panes.append(PaneSpec("".join(filter(str.isprintable, name))))
+            self.panes.append(PaneSpec(printable(name)))
 
     def _within(self, base: Path, folder: Any) -> Path:
         if not isinstance(folder, str) or RUBY_MARK in folder:

@@ -10,6 +10,7 @@ from typing import Self, TypeVar
 import msgspec
 
 from lattices.core.api import Call, Derived, LatticesError, suggest
+from lattices.core.api.spelling import did_you_mean
 from lattices.core.domains.desktop.desks import Desks, chosen_desktop
 from lattices.core.host import programs
 from lattices.core.host.programs import Finished
@@ -104,7 +105,7 @@ class Inventory:
         if panes := self.sessions.get(name):
             return panes
         longer = [each for each in self.sessions if name and each.startswith(name)]
-        hint = f"Did you mean {longer[0]}?" if longer else suggest(name, self.sessions, "sessions.list shows them.")
+        hint = did_you_mean(longer, suggest(name, self.sessions, "sessions.list shows them."))
         raise LatticesError("session_not_found", f"There is no session {name[:100]!r}.", hint, longer)
 
 

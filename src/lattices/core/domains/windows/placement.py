@@ -8,6 +8,7 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 
 from lattices.core.api import LatticesError, Model, nearest
+from lattices.core.api.spelling import did_you_mean
 from lattices.core.api.wording import complaint
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.scene import Window
@@ -142,7 +143,7 @@ def parse(placement: Placement, presets: Mapping[str, Region]) -> Region | Rect:
     except (ValueError, RecursionError) as error:
         shown = placement if isinstance(placement, str) else msgspec.json.encode(placement).decode()
         matches = nearest(normal_name(shown), [*presets, *NAMES])
-        hint = f"Did you mean {matches[0]}?" if matches else _FORMS
+        hint = did_you_mean(matches, _FORMS)
         message = f"Cannot place at {shown[:100]!r}: {complaint(error)}."
         raise LatticesError("invalid_placement", message, hint, matches) from None
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from lattices.core.api import LatticesError, Model, Service, nearest
+from lattices.core.api.spelling import did_you_mean
 from lattices.core.domains.voice.models import Models, Progress
 from lattices.core.domains.voice.speaking import piper
 from lattices.core.domains.voice.speaking.espeak import espeak
@@ -64,7 +65,7 @@ class Provider(Service, ABC):
 
     def not_found(self, voice: str, known: list[str]) -> LatticesError:
         matches = nearest(voice, known)
-        hint = f"Did you mean {matches[0]}?" if matches else "voice.list has the voices."
+        hint = did_you_mean(matches, "voice.list has the voices.")
         return LatticesError("voice_not_found", f"The {self.name} provider has no voice {voice!r}.", hint, matches)
 
 
