@@ -206,7 +206,7 @@ async def answer(visit: Visit, accept: bool, text: str | None) -> Account:
             raise LatticesError("no_dialog", "No dialog is open.", "An alert needs no answer. Go on with the page.")
         act.begun = True
         tab.dialog = None
-        act.since.wishes -= dialog.type == "beforeunload" and accept
+        act.since.asked_to_go -= dialog.type == "beforeunload" and accept
         with contextlib.suppress(ProtocolError):
             said = tab.offered_answer if text is None else text
             await tab.wire.send("Page.handleJavaScriptDialog", accept=accept, promptText=said)

@@ -40,7 +40,7 @@ class Since:
     def __init__(self, tab: Tab) -> None:
         self.tab = tab
         self.url, self.document = tab.url, tab.document
-        self.commits, self.loads, self.wishes, self.popups = tab.commits, tab.loads, tab.wishes, tab.popups
+        self.commits, self.loads, self.asked_to_go, self.popups = tab.commits, tab.loads, tab.asked_to_go, tab.popups
         self.requests = tab.network.count
 
     @property
@@ -87,13 +87,13 @@ class Since:
     def _counts(self) -> tuple[int, ...]:
         """A look is out of date if any of these changed while it was taken, as when an answer came just after it."""
         tab = self.tab
-        return tab.network.weighty, len(tab.network.awaited(self.requests)), tab.loads, tab.wishes
+        return tab.network.awaited_count, len(tab.network.awaited(self.requests)), tab.loads, tab.asked_to_go
 
     async def arrive(self) -> None:
         tab = self.tab
-        if tab.wishes > self.wishes:
+        if tab.asked_to_go > self.asked_to_go:
             await tab.until(lambda: tab.loads > self.loads or tab.arriving, ANNOUNCED_SECONDS)
-            self.wishes = tab.wishes
+            self.asked_to_go = tab.asked_to_go
         while tab.loads > self.loads or (tab.arriving and tab.document is not self.document):
             self.loads = tab.loads
             await tab.until(lambda: not tab.arriving)

@@ -16,7 +16,7 @@ _SECONDS = 5
 async def restore(context: Context, logins: Logins) -> None:
     await context.add_cookies(logins.cookies)
     if logins.origins:
-        async with _errand(context) as tab:
+        async with _serverless_tab(context) as tab:
             for storage in logins.origins:
                 async with _at(tab, storage.origin) as world:
                     await world.do("restoreStorage", storage)
@@ -31,7 +31,7 @@ async def collect(context: Context, known: Logins, elsewhere: Iterable[str] = ()
                 found.append(await (await tab.top()).ask(Storage | None, "saveStorage"))  # type: ignore[arg-type]
     cookies = await context.cookies()
     if others := set(elsewhere) - {each.origin for each in found if each}:
-        async with _errand(context) as tab:
+        async with _serverless_tab(context) as tab:
             for origin in others:
                 async with _at(tab, origin) as world:
                     found.append(await world.ask(Storage, "saveStorage"))
@@ -40,7 +40,7 @@ async def collect(context: Context, known: Logins, elsewhere: Iterable[str] = ()
 
 
 @contextlib.asynccontextmanager
-async def _errand(context: Context) -> AsyncIterator[Tab]:
+async def _serverless_tab(context: Context) -> AsyncIterator[Tab]:
     """A tab that gets an empty page for every address, and so reaches an origin's storage without its server."""
     tab = await context.new_tab()
     listener = tab.wire.listener

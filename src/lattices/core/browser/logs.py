@@ -114,7 +114,7 @@ class Network:
         self.requests: deque[Request] = deque(maxlen=MOST_KEPT)
         self.count = 0
         #: How many of them were of a kind that is waited for.
-        self.weighty = 0
+        self.awaited_count = 0
         self._open: dict[str, Request] = {}
 
     def heard(self, wire: Wire, method: str, params: Json) -> None:
@@ -149,7 +149,7 @@ class Network:
         about = (sent["method"], sent["url"][:_LONGEST_TEXT], params.get("type", "Other"), params["timestamp"])
         self._open[key] = Request(self.count, key, wire, *about, _without_secrets(sent["headers"]))
         self.requests.append(self._open[key])
-        self.weighty += self._open[key].is_awaited
+        self.awaited_count += self._open[key].is_awaited
         if len(self._open) > MOST_KEPT:
             del self._open[next(iter(self._open))]
 

@@ -58,7 +58,7 @@ class Session:
         self.context: Context | None = None
         self.current: Tab | None = None
         #: The crashed tab of which the caller has been told.
-        self.mourned: Tab | None = None
+        self.reported_crash: Tab | None = None
         #: The claim file of each connection that uses it, while it has a browser.
         self.claims: dict[int, Path | None] = {}
         self._chromes = chromes
@@ -188,9 +188,9 @@ class Session:
         await self._chromes.give_back(context.chrome)
 
     def _browser_ended(self, _: object) -> None:
-        self.in_background(self._bury())
+        self.in_background(self._stop_if_dead())
 
-    async def _bury(self) -> None:
+    async def _stop_if_dead(self) -> None:
         async with self._changing:
             if self.context and not self.context.chrome.alive:
                 await self._stop()

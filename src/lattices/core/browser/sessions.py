@@ -95,7 +95,7 @@ class Visit(Derived):
                     await session.save()
             except LatticesError as error:
                 if error.code in _CRASHES:
-                    session.mourned = session.current
+                    session.reported_crash = session.current
                 raise
             finally:
                 session.calls -= 1
@@ -165,7 +165,7 @@ class Visit(Derived):
             return
         if self.caller.tab not in (None, lost.name):
             return
-        if session.mourned is not lost:
+        if session.reported_crash is not lost:
             raise lost.end
         context = await session.start(
             session.setup._replace(origins=self.caller.origins), await self.sessions.login.environment()

@@ -61,7 +61,7 @@ class Tab:
         #: The request for the latest document, which tells its status or why it failed.
         self.document: logs.Request | None = None
         #: How many documents it has shown, loads it has begun, navigations its pages asked for and windows they opened.
-        self.commits = self.loads = self.wishes = self.popups = 0
+        self.commits = self.loads = self.asked_to_go = self.popups = 0
         self.loading = self._fetching = self._parsing = False
         #: It did not answer the latest call.
         self.stuck = False
@@ -213,7 +213,7 @@ class Tab:
     def _heard_top_frame(self, method: str, params: Json) -> None:
         match method:
             case "Page.frameRequestedNavigation" if params["disposition"] == "currentTab":
-                self.wishes += 1
+                self.asked_to_go += 1
             case "Page.frameRequestedNavigation":
                 self.popups += 1
             case "Page.frameStartedLoading":

@@ -8,7 +8,7 @@ from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.masks import without
 from lattices.core.desktop.scene import Scene
 from lattices.core.domains.canvas.blink import Blink, Screen, on_start
-from lattices.core.domains.canvas.cues import Cues, Visit
+from lattices.core.domains.canvas.cues import CallingDaemon, Cues
 from lattices.core.domains.capture.staging import Stages
 from lattices.core.domains.desktop.desks import Desks
 from lattices.core.domains.history.facts import Facts
@@ -24,11 +24,11 @@ class Backdrop(Model):
 
 
 @job
-async def hang(visit: Visit, backdrop: Backdrop | None) -> Model:
+async def hang(daemon: CallingDaemon, backdrop: Backdrop | None) -> Model:
     from lattices.core.blink.backdrops import Backdrops
 
-    backdrops = visit.services.get(Backdrops)
-    visit.on_leaving(backdrops.remove)
+    backdrops = daemon.services.get(Backdrops)
+    daemon.on_leaving(backdrops.remove)
     backdrops.show(backdrop)
     return Model()
 
@@ -42,7 +42,7 @@ def pieces_behind(scene: Scene, wids: list[int], areas: list[Rect]) -> list[Rect
     return [each for each in areas if each.area] if depth else []
 
 
-class Drapes(Resident):
+class BackdropUpdates(Resident):
     woken_by = ("solo.changed", "capture.stageChanged")
 
     def __init__(self, cues: Cues, blink: Blink, stages: Stages, facts: Facts, desks: Desks, events: Events) -> None:
@@ -90,4 +90,4 @@ class Drapes(Resident):
 
 @on_start
 async def _restore(services: Services, screen: Screen) -> None:
-    services.get(Drapes).restore(screen.seat.name or None)
+    services.get(BackdropUpdates).restore(screen.seat.name or None)

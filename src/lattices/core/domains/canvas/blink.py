@@ -72,7 +72,7 @@ class Blink(_Drawing):
         #: Called when a screen's process has ended without being asked to.
         self.on_crash: list[Callable[[Screen], object]] = []
         self._screens: dict[str, Screen] = {}
-        self._errands = Background()
+        self._background = Background()
 
     @classmethod
     def pid(cls) -> int | None:
@@ -89,9 +89,9 @@ class Blink(_Drawing):
         self.require()
         return self.at(await self.services.get(Desks).seat(call or Call.by_nobody(), desktop))
 
-    def errand(self, work: Coroutine[Any, Any, object]) -> None:
+    def in_background(self, work: Coroutine[Any, Any, object]) -> None:
         """Do something that nobody waits for, and that may fail, as it does where Blink is not installed."""
-        self._errands.attempt(work)
+        self._background.attempt(work)
 
     async def connect(self) -> Channel:
         return await (await self.screen()).connect()
@@ -105,7 +105,7 @@ class Blink(_Drawing):
         return any(stopped) or bool(strays)
 
     async def close(self) -> None:
-        self._errands.cancel()
+        self._background.cancel()
 
 
 class Screen(_Drawing, listed=False):
@@ -173,7 +173,7 @@ class Screen(_Drawing, listed=False):
 
     def _refresh(self) -> None:
         if self._system and self._channel and self._channel.alive:
-            self._blink.errand(self._inform(self._channel, self._system))
+            self._blink.in_background(self._inform(self._channel, self._system))
 
     async def _inform(self, channel: Channel, system: WindowSystem) -> None:
         scene, look = await system.scene(), self._blink.services.get(Settings).get(THEME)
@@ -207,7 +207,7 @@ class Canvas(Derived):
         return await self.screen.run(job, *args, **kwargs)
 
 
-class Reunion(Resident):
+class Reconnection(Resident):
     """A new daemon finds the Blinks that its predecessor started."""
 
     resumes_from = ("run/blink*.lock",)
@@ -217,7 +217,7 @@ class Reunion(Resident):
 
     async def resume(self) -> None:
         for desktop in _running():
-            self._blink.errand(self._find(desktop))
+            self._blink.in_background(self._find(desktop))
 
     async def _find(self, desktop: str) -> None:
         screen = await self._blink.screen(None, desktop or None)

@@ -24,7 +24,7 @@ _PICK = "lattices-pick"
 
 
 @dataclass
-class Visit(Derived):
+class CallingDaemon(Derived):
     """In Blink: a job whose drawing stands for state in the daemon, and must not outlast that daemon."""
 
     call: Call
@@ -52,11 +52,11 @@ async def pulse(services: Services, x: int, y: int) -> Model:
 
 
 @job
-async def offer(visit: Visit, prompt: Sketch | None, frames: list[Rect]) -> Model:
+async def offer(daemon: CallingDaemon, prompt: Sketch | None, frames: list[Rect]) -> Model:
     from lattices.core.blink.backdrops import Picking
 
-    picking = visit.services.get(Picking)
-    visit.on_leaving(picking.end)
+    picking = daemon.services.get(Picking)
+    daemon.on_leaving(picking.end)
     picking.begin(prompt, frames) if prompt else picking.end()
     return Model()
 
@@ -93,7 +93,7 @@ class Cues(Resident):
 
     def give(self, desktop: str | None, show: Callable[[Screen], Awaitable[object]]) -> None:
         if self.wanted:
-            self._blink.errand(self.on(desktop, show))
+            self._blink.in_background(self.on(desktop, show))
 
     async def on(
         self, desktop: str | None, show: Callable[[Screen], Awaitable[object]], call: Call | None = None

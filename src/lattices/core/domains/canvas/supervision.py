@@ -10,7 +10,7 @@ from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.scene import readable
 from lattices.core.domains.approvals import Approvals, PendingApproval
 from lattices.core.domains.canvas.blink import Blink, Screen, on_start
-from lattices.core.domains.canvas.cues import Cues, Visit, short_name
+from lattices.core.domains.canvas.cues import CallingDaemon, Cues, short_name
 from lattices.core.domains.computer.floor import TAKING, Floors, Lease
 from lattices.core.domains.computer.leases import ATTENTION
 from lattices.core.domains.desktop.person import PersonsSession
@@ -46,11 +46,11 @@ class Watch(Model):
 
 
 @job
-async def show(visit: Visit, watch: Watch) -> Model:
+async def show(daemon: CallingDaemon, watch: Watch) -> Model:
     from lattices.core.blink.hud import Hud
 
-    hud = visit.services.get(Hud)
-    visit.on_leaving(hud.remove)
+    hud = daemon.services.get(Hud)
+    daemon.on_leaving(hud.remove)
     hud.show(watch)
     return Model()
 
@@ -106,7 +106,7 @@ class Supervision(Resident):
             except LatticesError:
                 self._person.tell(call, title, body)
 
-        self._blink.errand(on_the_hud()) if self._cues.wanted else self._person.tell(call, title, body)
+        self._blink.in_background(on_the_hud()) if self._cues.wanted else self._person.tell(call, title, body)
 
     def refresh(self, *, anew: bool = False) -> None:
         if anew:

@@ -44,7 +44,7 @@ class Watching(Model):
 
 
 @dataclass
-class _Watch:
+class _LiveView:
     shown: Watching
     processes: list[Process] = field(default_factory=list)
     ending: asyncio.Task[None] | None = None
@@ -56,16 +56,16 @@ def _program(names: tuple[str, ...], env: dict[str, str]) -> str:
     raise packages.missing(names[-1])
 
 
-class Watches(Service):
+class LiveViews(Service):
     def __init__(self, desks: Desks, floors: Floors, events: Events) -> None:
         self._desks = desks
         self._floors = floors
         self._events = events
-        self._watches: dict[str, _Watch] = {}
+        self._views: dict[str, _LiveView] = {}
         self._changing = asyncio.Lock()
 
     def of(self, name: str) -> Watching:
-        return self._watches[name].shown if name in self._watches else Watching(name, None, False)
+        return self._views[name].shown if name in self._views else Watching(name, None, False)
 
     async def show(self, call: Call, desktop: HiddenDesktop, *, viewer: bool, control: bool) -> Watching:
         """The server decides whether input counts, so a change of hands starts a new one."""
@@ -78,7 +78,7 @@ class Watches(Service):
             server_program, viewer_program = _program(_SERVERS, env), screen and _program(_VIEWERS, screen)
             await self._end(name)
             socket = Path(desktop.env["XDG_RUNTIME_DIR"], WATCH_SOCKET)
-            watch = self._watches[name] = _Watch(Watching(name, str(socket), control))
+            watch = self._views[name] = _LiveView(Watching(name, str(socket), control))
             try:
                 self._hand(name, to_person=control)
                 await self._serve(watch, server_program, env)
@@ -99,10 +99,10 @@ class Watches(Service):
             self._hand(name, to_person=False)
 
     def busy(self) -> bool:
-        return bool(self._watches)
+        return bool(self._views)
 
     async def close(self) -> None:
-        for name in list(self._watches):
+        for name in list(self._views):
             await self.stop(name)
 
     async def _persons_screen(self, call: Call) -> dict[str, str] | None:
@@ -113,7 +113,7 @@ class Watches(Service):
                 raise
             return None
 
-    async def _serve(self, watch: _Watch, program: str, env: dict[str, str]) -> None:
+    async def _serve(self, watch: _LiveView, program: str, env: dict[str, str]) -> None:
         shown = watch.shown
         title = f"{shown.name}: {'yours until you close this window' if shown.taken_over else 'view only'}"
         options = {"rfbport": -1, "rfbunixpath": shown.socket, "SecurityTypes": "None", "AlwaysShared": 1}
@@ -135,17 +135,17 @@ class Watches(Service):
         message = f"The VNC server did not start: {' '.join(said.decode(errors='replace')[-300:].split())}"
         raise LatticesError("watch_failed", message, "Run `lattices doctor`.")
 
-    async def _until_closed(self, watch: _Watch) -> None:
+    async def _until_closed(self, watch: _LiveView) -> None:
         """The person closes the viewer, or the server ends with its desktop."""
         waits = [asyncio.create_task(each.communicate()) for each in watch.processes]
         await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
         async with self._changing:
-            if self._watches.get(watch.shown.name) is watch:
+            if self._views.get(watch.shown.name) is watch:
                 await self._end(watch.shown.name)
                 self._hand(watch.shown.name, to_person=False)
 
     async def _end(self, name: str) -> None:
-        if watch := self._watches.pop(name, None):
+        if watch := self._views.pop(name, None):
             for process in reversed(watch.processes):
                 if process.returncode is None:
                     await programs.end(process.pid, patience=1)
@@ -162,7 +162,7 @@ class Watches(Service):
 async def watch_desktop(
     call: Call,
     hidden: HiddenDesktops,
-    watches: Watches,
+    views: LiveViews,
     name: str | None = None,
     viewer: bool = True,
     stop: bool = False,
@@ -176,17 +176,17 @@ async def watch_desktop(
     $ lattices desktop watch work
     """
     desktop = meant(call, hidden, name)
-    if (taken_over := watches.of(desktop.name).taken_over) or stop:
+    if (taken_over := views.of(desktop.name).taken_over) or stop:
         call.require_person(f"change how they watch {desktop.name}")
     if not stop:
-        return await watches.show(call, desktop, viewer=viewer, control=taken_over)
-    await watches.stop(desktop.name)
-    return watches.of(desktop.name)
+        return await views.show(call, desktop, viewer=viewer, control=taken_over)
+    await views.stop(desktop.name)
+    return views.of(desktop.name)
 
 
 @verb("desktop.takeOver", changes=True, who="person", positional=("name",))
 async def take_over(
-    call: Call, hidden: HiddenDesktops, watches: Watches, name: str | None = None, viewer: bool = True
+    call: Call, hidden: HiddenDesktops, views: LiveViews, name: str | None = None, viewer: bool = True
 ) -> Watching:
     """Use a hidden desktop yourself, to log in for example. Agents can neither act on it nor see it meanwhile.
 
@@ -195,11 +195,11 @@ async def take_over(
 
     $ lattices desktop take-over work
     """
-    return await watches.show(call, meant(call, hidden, name), viewer=viewer, control=True)
+    return await views.show(call, meant(call, hidden, name), viewer=viewer, control=True)
 
 
 @verb("desktop.handBack", changes=True, who="person", positional=("name",))
-async def hand_back(call: Call, hidden: HiddenDesktops, watches: Watches, name: str | None = None) -> Watching:
+async def hand_back(call: Call, hidden: HiddenDesktops, views: LiveViews, name: str | None = None) -> Watching:
     """Let agents go on with a desktop that you took over, and keep watching.
 
     name: The desktop; by default the only one.
@@ -207,5 +207,5 @@ async def hand_back(call: Call, hidden: HiddenDesktops, watches: Watches, name: 
     $ lattices desktop hand-back work
     """
     desktop = meant(call, hidden, name)
-    shown = watches.of(desktop.name)
-    return await watches.show(call, desktop, viewer=bool(shown.viewer), control=False) if shown.taken_over else shown
+    shown = views.of(desktop.name)
+    return await views.show(call, desktop, viewer=bool(shown.viewer), control=False) if shown.taken_over else shown

@@ -13,7 +13,7 @@ from lattices.core.domains.canvas.blink import Blink, Screen, on_start
 from lattices.core.domains.notes.library import Library, NoteChanged
 from lattices.core.domains.notes.texts import slug
 from lattices.core.domains.notes.workspaces import WorkspaceChanged, Workspaces
-from lattices.core.domains.ui.keeping import Keeper
+from lattices.core.domains.ui.keeping import Reviver
 from lattices.core.host.configs import ConfigFile
 from lattices.core.link import home
 from lattices.core.link.channel import Channel
@@ -74,11 +74,11 @@ class Pinboard(Resident):
         library: Library,
         workspaces: Workspaces,
         blink: Blink,
-        keeper: Keeper,
+        reviver: Reviver,
         hidden: HiddenDesktops,
         events: Events,
     ) -> None:
-        self._library, self._workspaces, self._blink, self._keeper = library, workspaces, blink, keeper
+        self._library, self._workspaces, self._blink, self._reviver = library, workspaces, blink, reviver
         self._hidden = hidden
         self._file = ConfigFile(home.path("pins.json"), PinsFile, b'{"version": 1, "pins": []}')
         self._pins: dict[tuple[str, str], Pin] = {}
@@ -89,13 +89,13 @@ class Pinboard(Resident):
         events.listen(lambda _, change: self._changed(change.id), NoteChanged.event)
         events.listen(lambda *_: self._changed(None), WorkspaceChanged.event)
         events.listen(lambda *_: self._drop_homeless(), DesktopChanged.event)
-        keeper.reasons.append(lambda desktop: bool(self.on(desktop)))
+        reviver.reasons.append(lambda desktop: bool(self.on(desktop)))
 
     def start(self) -> None:
         self._pins = {(each.desktop, each.id): each for each in self._file.last_good().pins}
         self._drop_homeless()
         for desktop in {each.desktop for each in self._pins.values()}:
-            self._keeper.revive(desktop)
+            self._reviver.revive(desktop)
 
     def on(self, desktop: str) -> list[Pin]:
         return [each for each in self._pins.values() if each.desktop == desktop]
@@ -131,7 +131,7 @@ class Pinboard(Resident):
 
     async def show_if_running(self, desktop: str) -> dict[str, Rect]:
         with contextlib.suppress(LatticesError):
-            if (screen := await self._keeper.screen(desktop)).running:
+            if (screen := await self._reviver.screen(desktop)).running:
                 return await self.show(screen)
         self._due.discard(desktop)
         return {}
@@ -139,14 +139,14 @@ class Pinboard(Resident):
     def _drop_homeless(self) -> None:
         """A hidden desktop's pins close with it."""
         if gone := [each for each in self._pins.values() if each.desktop and not self._hidden.find(each.desktop)]:
-            self._blink.errand(self.remove(gone))
+            self._blink.in_background(self.remove(gone))
 
     def _changed(self, note: str | None) -> None:
         for key in [each for each in self._pins if note in (None, each[1])]:
             self._sent.discard(key)
             if key[0] not in self._due:
                 self._due.add(key[0])
-                self._blink.errand(self.show_if_running(key[0]))
+                self._blink.in_background(self.show_if_running(key[0]))
 
     async def content(self, pin: Pin) -> Content | None:
         try:

@@ -6,7 +6,7 @@ import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Literal
 
 from lattices.core.api import Call, Derived, LatticesError, Model, Peer, Service, job
 from lattices.core.domains.computer.views import Site, Views
@@ -32,7 +32,7 @@ def _stand_back() -> None:
     os.setpriority(os.PRIO_PROCESS, thread := threading.get_native_id(), max(_NICENESS, os.getpriority(0, thread)))
 
 
-class Lookout(Service):
+class WindowReading(Service):
     def __init__(self, views: Views) -> None:
         self.views = views
         self.background = ThreadPoolExecutor(1, "ocr", _stand_back)
@@ -58,37 +58,33 @@ class Lookout(Service):
 
 
 @dataclass
-class Errand(Derived):
-    lookout: Lookout
-    daemon: Peer
-
-    @classmethod
-    async def provide(cls, call: Call, lookout: Lookout) -> Self:
-        return cls(lookout, call.peer)
+class _Caller(Derived):
+    call: Call
+    reading: WindowReading
 
 
 @job
-async def watch(errand: Errand, site: Site) -> None:
-    await errand.lookout.watch(site, errand.daemon)
+async def watch(caller: _Caller, site: Site) -> None:
+    await caller.reading.watch(site, caller.call.peer)
 
 
 @job
-async def keep_only(lookout: Lookout, keys: list[str]) -> None:
-    lookout.keep_only(keys)
+async def keep_only(reading: WindowReading, keys: list[str]) -> None:
+    reading.keep_only(keys)
 
 
 @job
-async def text_of(lookout: Lookout, site: Site, urgent: bool) -> Reading | None:
+async def text_of(reading: WindowReading, site: Site, urgent: bool) -> Reading | None:
     """None for a browser's window that is private, or does not say whether it is."""
-    async with lookout.views.open(site) as view:
+    async with reading.views.open(site) as view:
         if may_be_private_browsing(site.window, view.tree.top.name if view.tree else None):
             return None
         nodes = (await view.look()).nodes if view.tree else []
         if any(each.role not in _CHROME and (each.name or each.value) for each in nodes):
             return Reading("accessibility", _text_in(nodes))
         grey = await view.grey()
-    reader = await lookout.views.reader(site.languages)
-    lines = await asyncio.get_running_loop().run_in_executor(None if urgent else lookout.background, reader.read, grey)
+    reader = await reading.views.reader(site.languages)
+    lines = await asyncio.get_running_loop().run_in_executor(None if urgent else reading.background, reader.read, grey)
     return Reading("ocr", "\n".join(each.text for each in lines))
 
 

@@ -70,7 +70,7 @@ async def _start_blink(services: Services, call: Call) -> None:
 @on_start
 async def _be_ready(services: Services, screen: Screen) -> None:
     if not screen.seat.name and services.get(Hotkeys).wanted:
-        services.get(Blink).errand(screen.run(prepare))
+        services.get(Blink).in_background(screen.run(prepare))
 
 
 WARMERS.add(_start_blink)

@@ -18,7 +18,7 @@ from lattices.core.domains.capture.screenshots import Cameras, Side
 from lattices.core.domains.computer.floor import Floors
 from lattices.core.domains.computer.views import Views
 from lattices.core.domains.desktop.desks import Desks
-from lattices.core.domains.desktop.watching import Watches
+from lattices.core.domains.desktop.watching import LiveViews
 from lattices.core.domains.review.subject import Reviewed
 from lattices.core.host.supervisor import Action
 
@@ -113,7 +113,7 @@ async def operate(
     call: Call,
     reviewed: Reviewed,
     hidden: HiddenDesktops,
-    watches: Watches,
+    views: LiveViews,
     desks: Desks,
     action: Action,
     act: Literal["takeOver", "handBack", "click", "scrollUp", "scrollDown", "type", "press"],
@@ -134,11 +134,11 @@ async def operate(
     if reviewed.relay:
         return await reviewed.afar("agents.operate", Operated, act=act, text=text, x=x, y=y)
     desktop = _desktop(reviewed)
-    shown, seat, whole = watches.of(desktop.name), hidden.use(desktop), _whole(desktop)
+    shown, seat, whole = views.of(desktop.name), hidden.use(desktop), _whole(desktop)
     if act == "handBack" and not shown.viewer:
-        await watches.stop(desktop.name)
+        await views.stop(desktop.name)
     elif act in ("takeOver", "handBack"):
-        await watches.show(call, desktop, viewer=bool(shown.viewer), control=act == "takeOver")
+        await views.show(call, desktop, viewer=bool(shown.viewer), control=act == "takeOver")
     elif not shown.taken_over:
         raise LatticesError("not_taken_over", f"{desktop.name} is in its agent's hands.", "Take it over first.")
     elif act in ("type", "press"):
@@ -149,4 +149,4 @@ async def operate(
     else:
         at = round(x * (whole.w - 1)), round(y * (whole.h - 1))
         await action.run(point, seat, at, None if act == "click" else "up" if act == "scrollUp" else "down")
-    return Operated(desktop.name, watches.of(desktop.name).taken_over)
+    return Operated(desktop.name, views.of(desktop.name).taken_over)

@@ -10,7 +10,7 @@ from lattices.core.api import Model, Text, job, verb
 from lattices.core.domains.computer.operator import LANGUAGES
 from lattices.core.domains.computer.views import Views
 from lattices.core.domains.runs.artifacts import Source, open_picture
-from lattices.core.domains.runs.report import Press
+from lattices.core.domains.runs.report import Rendering
 from lattices.core.host.endpoints import Endpoint
 from lattices.core.host.settings import Settings
 from lattices.core.host.supervisor import Action
@@ -43,14 +43,14 @@ async def read_picture(views: Views, path: str, languages: str) -> Text:
 
 
 @job
-async def fit_for_model(press: Press, path: str) -> _Png:
+async def fit_for_model(rendering: Rendering, path: str) -> _Png:
     def encode() -> _Png:
         image = open_picture(path)
         image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
         image.save(content := io.BytesIO(), "PNG")
         return _Png(content.getvalue())
 
-    async with press.turn:
+    async with rendering.turn:
         return await asyncio.to_thread(encode)
 
 

@@ -11,7 +11,7 @@ import msgspec
 from lattices.core.api import Call, Count, Derived, LatticesError, Model, PathText, Picture, job, verb
 from lattices.core.desktop.geometry import Rect
 from lattices.core.domains.runs.folders import Artifact, Run
-from lattices.core.domains.runs.report import Press
+from lattices.core.domains.runs.report import Rendering
 from lattices.core.domains.runs.store import Runs
 from lattices.core.host.files import write_atomically
 from lattices.core.host.supervisor import Action
@@ -128,9 +128,9 @@ def _magnified(source: str, region: Rect | None, ratios: Ratios | None, scale: f
 
 @job
 async def magnify(
-    press: Press, source: str, region: Rect | None, ratios: Ratios | None, scale: float, path: str
+    rendering: Rendering, source: str, region: Rect | None, ratios: Ratios | None, scale: float, path: str
 ) -> Zoomed:
-    async with press.turn:
+    async with rendering.turn:
         return await asyncio.to_thread(_magnified, source, region, ratios, scale, path)
 
 

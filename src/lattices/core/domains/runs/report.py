@@ -115,7 +115,7 @@ def _shown(value: object) -> str:
     return clipped(text, _LONGEST_VALUE)
 
 
-class Press(Service):
+class Rendering(Service):
     """In Action: reports and enlargements are made one at a time, since each is held whole in memory."""
 
     def __init__(self) -> None:
@@ -123,13 +123,13 @@ class Press(Service):
 
 
 @job
-async def write_report(press: Press, run: Run, path: str) -> Report:
+async def write_report(rendering: Rendering, run: Run, path: str) -> Report:
     def write() -> Report:
         page = _Page(run)
         write_atomically(Path(path), page.html().encode(errors="replace"))
         return Report(path, len(page.steps))
 
-    async with press.turn:
+    async with rendering.turn:
         return await asyncio.to_thread(write)
 
 

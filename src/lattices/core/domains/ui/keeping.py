@@ -12,7 +12,7 @@ from lattices.core.domains.desktop.desks import Desks
 _CRASHES, _WITHIN = 4, 300
 
 
-class Keeper(Service):
+class Reviver(Service):
     def __init__(self, blink: Blink, desks: Desks) -> None:
         self._blink, self._desks = blink, desks
         #: Each says whether a desktop has something to show.
@@ -28,7 +28,7 @@ class Keeper(Service):
         async def start() -> None:
             await (await self.screen(desktop)).connect()
 
-        self._blink.errand(start())
+        self._blink.in_background(start())
 
     def _crashed(self, screen: Screen) -> None:
         self._crashes.append(time.monotonic())

@@ -11,7 +11,7 @@ from lattices.core.domains.desktop.desks import Desks
 from lattices.core.domains.helpers import HelperStatus
 from lattices.core.domains.hotkeys.holding import Hotkeys
 from lattices.core.domains.ui import autostart
-from lattices.core.domains.ui.keeping import Keeper
+from lattices.core.domains.ui.keeping import Reviver
 from lattices.core.domains.ui.menu import MenuEntry, tray_entries
 from lattices.core.host.files import write_atomically
 from lattices.core.host.login import Login
@@ -49,13 +49,13 @@ class Presence(Resident):
 
     resumes_from = ("run/tray",)
 
-    def __init__(self, keeper: Keeper) -> None:
+    def __init__(self, reviver: Reviver) -> None:
         self.mark = Path(home.path("run", "tray"))
-        self._keeper = keeper
-        keeper.reasons.append(lambda desktop: not desktop and self.mark.exists())
+        self._reviver = reviver
+        reviver.reasons.append(lambda desktop: not desktop and self.mark.exists())
 
     async def resume(self) -> None:
-        self._keeper.revive("")
+        self._reviver.revive("")
 
 
 @on_start

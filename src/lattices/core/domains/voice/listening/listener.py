@@ -23,7 +23,7 @@ _REMEMBERED = 60
 
 
 @dataclass
-class _Mouth(Derived):
+class _Speaking(Derived):
     call: Call
     router: Router
     queue: SpeechQueue
@@ -31,16 +31,16 @@ class _Mouth(Derived):
 
 
 @job
-async def say_now(mouth: _Mouth, text: str) -> Model:
+async def say_now(speaking: _Speaking, text: str) -> Model:
     """A reply is said at once or not at all, and breaks off when its caller goes."""
-    if not (mouth.queue.busy() or mouth.leases.holder):
-        said = await mouth.router.run("voice.say", {"text": text}, mouth.call)
-        if (entry := mouth.queue.current) and entry.id == said.id:
+    if not (speaking.queue.busy() or speaking.leases.holder):
+        said = await speaking.router.run("voice.say", {"text": text}, speaking.call)
+        if (entry := speaking.queue.current) and entry.id == said.id:
             try:
                 await entry.ended.wait()
             finally:
-                if mouth.queue.current is entry:
-                    mouth.queue.skip()
+                if speaking.queue.current is entry:
+                    speaking.queue.skip()
     return Model()
 
 

@@ -62,7 +62,7 @@ class Signs(Service):
         return False
 
     def soon(self, call: Call, sign: Sign) -> None:
-        self._blink.errand(self.show(call, sign))
+        self._blink.in_background(self.show(call, sign))
 
     async def _draw(self, call: Call, sign: Sign) -> bool:
         self._blink.require()
