@@ -1,5 +1,4 @@
 import base64
-import http.server
 import io
 import json
 import os
@@ -11,6 +10,7 @@ import pytest
 from PIL import Image
 from rig.clients import cli, fails_with, mcp_client
 from rig.desktop import Rect
+from rig.loopback import Handler, LoopbackServer
 from rig.waiting import eventually
 
 ROWS = """<table id=t></table><script>
@@ -142,24 +142,15 @@ def test_a_frozen_app_times_out_by_name_while_others_answer(apps, lattices, agen
 def model():
     """A loopback stand-in for both kinds of endpoint. It keeps the requests that it gets."""
 
-    class Handler(http.server.BaseHTTPRequestHandler):
+    class Endpoint(Handler):
         def do_POST(self):
-            server.asked.append(
-                (self.path, self.headers, json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            )
-            self.send_response(server.status)
-            self.end_headers()
+            server.asked.append((self.path, self.headers, self.json()))
             answer = {"choices": [{"message": {"content": "It is red."}}], "content": [{"text": "Red, it is."}]}
-            self.wfile.write(json.dumps(answer).encode())
+            self.reply(server.status, json.dumps(answer).encode())
 
-        def log_message(self, *_):
-            pass
-
-    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
+    with LoopbackServer(Endpoint) as server:
         server.asked, server.status = [], 200
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
-        server.shutdown()
 
 
 def test_vision_sends_the_windows_picture_to_the_configured_model(home, openbox, model, lattices):

@@ -12,6 +12,7 @@ from PIL import Image, ImageColor, ImageGrab
 from Xlib import X, error
 
 from rig.desktop import Rect
+from rig.pictures import box_around
 from rig.waiting import eventually
 
 _TOKENS = json.loads(files("lattices.core").joinpath("design/tokens.json").read_bytes())
@@ -96,10 +97,7 @@ def find_colour(picture, colour, least=12):
     matches = np.asarray(picture.convert("RGBX")).view("<u4")[..., 0] & 0xFFFFFF == int.from_bytes(
         ImageColor.getrgb(colour), "little"
     )
-    rows, columns = (np.flatnonzero(matches.sum(axis=axis) >= least) for axis in (1, 0))
-    if not (len(rows) and len(columns)):
-        return None
-    return Rect(*map(int, (columns[0], rows[0], columns[-1] - columns[0] + 1, rows[-1] - rows[0] + 1)))
+    return box_around(matches, least)
 
 
 def middle(box):

@@ -2,9 +2,9 @@
 
 import itertools
 import json
-import threading
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from rig.loopback import Handler, LoopbackServer
 
 
 @dataclass
@@ -57,10 +57,10 @@ def _messages(step, asked):
     yield {"type": "message_stop"}
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     def do_POST(self):
         model = self.server
-        asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        asked = self.json()
         step = model.next_step(asked) if "count_tokens" not in self.path else ["counted"]
         anthropic = "/messages" in self.path
         if step is HANG:
@@ -75,28 +75,16 @@ class _Handler(BaseHTTPRequestHandler):
             )
 
     def _send(self, status, kind, text):
-        self.send_response(status)
-        self.send_header("Content-Type", kind)
-        self.send_header("Content-Length", str(len(text.encode())))
-        self.end_headers()
-        self.wfile.write(text.encode())
-
-    def log_message(self, *_):
-        pass
+        self.reply(status, text.encode(), {"Content-Type": kind})
 
 
-class MockModel(ThreadingHTTPServer):
+class MockModel(LoopbackServer):
     """Each request of a turn takes the next of `steps`: text, a `Use`, a list of them, FAIL or HANG. Then "done"."""
 
-    daemon_threads = True
-
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
         self.steps = []
         self.asked = []
-        self.closing = threading.Event()
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def next_step(self, asked):
         # A request without tools is one of the side jobs, such as naming the session.
@@ -112,8 +100,3 @@ class MockModel(ThreadingHTTPServer):
 
     def handle_error(self, request, client_address):
         """An interrupted agent hangs up mid-answer."""
-
-    def close(self):
-        self.closing.set()
-        self.shutdown()
-        self.server_close()

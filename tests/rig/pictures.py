@@ -14,8 +14,12 @@ def patch_of(path, colour=BLUE, tolerance=0):
     """The rectangle that is of a colour."""
     wanted = np.array([colour >> 16, colour >> 8 & 0xFF, colour & 0xFF])
     matches = (abs(np.asarray(Image.open(path).convert("RGB"), int) - wanted) <= tolerance).all(axis=2)
-    # A few stray pixels of the colour, as in a focus ring, make no row or column of it.
-    rows, columns = (np.flatnonzero(matches.sum(axis=axis) > 40) for axis in (1, 0))
+    return box_around(matches, 41)
+
+
+def box_around(matches, least):
+    """Around the rows and columns with at least so many matching pixels. Strays, as in a focus ring, make none."""
+    rows, columns = (np.flatnonzero(matches.sum(axis=axis) >= least) for axis in (1, 0))
     if not (len(rows) and len(columns)):
         return None
     return Rect(*map(int, (columns[0], rows[0], columns[-1] - columns[0] + 1, rows[-1] - rows[0] + 1)))

@@ -2,21 +2,21 @@
 
 import contextlib
 import http.client
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from rig.loopback import Handler, LoopbackServer
 
 
-class ReverseProxy:
+class ReverseProxy(LoopbackServer):
     """As `tailscale serve`, it keeps Host and adds X-Forwarded headers. A `bare` one, like nginx, does neither."""
 
     def __init__(self, port, bare=False):
-        class Passing(BaseHTTPRequestHandler):
+        class Passing(Handler):
             def do_GET(self):
                 headers = dict(self.headers) | {"Host": f"127.0.0.1:{port}"}
                 if not bare:
                     headers |= dict.fromkeys(("Host", "X-Forwarded-Host"), self.headers["Host"])
                     headers["X-Forwarded-For"] = "100.64.0.7"
-                body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+                body = self.body()
                 behind = http.client.HTTPConnection("127.0.0.1", port)
                 with contextlib.suppress(OSError, http.client.HTTPException), contextlib.closing(behind):
                     behind.request(self.command, self.path, body, headers)
@@ -32,10 +32,4 @@ class ReverseProxy:
             def do_POST(self):
                 self.do_GET()
 
-        self._server = ThreadingHTTPServer(("127.0.0.3", 0), Passing)
-        self.url = f"http://127.0.0.3:{self._server.server_port}"
-        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
-
-    def close(self):
-        self._server.shutdown()
-        self._server.server_close()
+        super().__init__(Passing, "127.0.0.3")

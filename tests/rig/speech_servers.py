@@ -4,14 +4,13 @@ import contextlib
 import hashlib
 import io
 import itertools
-import json
 import threading
 import wave
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 
 from rig.audio import RATE
+from rig.loopback import Handler, LoopbackServer
 
 #: The speech API says these words, each as a tone of its own, so a recording tells what was heard and in what order.
 PITCHES = {"one": 400, "two": 600, "three": 800, "four": 1000, "five": 1200, "long": 1400}
@@ -27,34 +26,18 @@ def words_in(samples):
     return [word for word, _ in itertools.groupby(steady)]
 
 
-class _Server(ThreadingHTTPServer):
+class _Server(LoopbackServer):
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
         self.asked = []
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-
-    def close(self):
-        self.shutdown()
-        self.server_close()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     def do_GET(self):
         with contextlib.suppress(ConnectionError):
             self.server.answer(self)
 
     do_POST = do_GET
-
-    def reply(self, status, body=b"", headers=None, cut=None):
-        self.send_response(status)
-        for name, value in ({"Content-Length": len(body)} | (headers or {})).items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(body[:cut])
-
-    def log_message(self, *args):
-        pass
 
 
 class SpeechApi(_Server):
@@ -65,7 +48,7 @@ class SpeechApi(_Server):
         self.go_on = threading.Event()
 
     def answer(self, request):
-        asked = json.loads(request.rfile.read(int(request.headers["Content-Length"])))
+        asked = request.json()
         self.asked.append(asked | {"path": request.path, "key": request.headers["Authorization"]})
         words = asked["input"].lower().strip(".").split()
         if "late" in words:
