@@ -78,6 +78,19 @@ def test_nothing_is_done_behind_a_modal_dialog(apps, agent, editor):
     assert apps.copied_from(wid) == "now kept"
 
 
+def test_a_gtk_3_dialog_that_an_action_opened_takes_keys_without_hanging(apps, lattices):
+    wid = apps.mousepad("kept")
+    (copy := apps.folder / "copy.txt").write_text("old")
+    (dialog,) = lattices.computer.click(menu="File > Save As", wid=wid).opened
+    lattices.computer.type(str(copy), label="Name", replace=True, wid=dialog)
+    before = set(apps.desktop.wids)
+    lattices.computer.click("Save", wid=dialog)
+    question = apps.new_window(before, "")
+    lattices.computer.press("shift", wid=question)
+    lattices.computer.click("Replace", wid=question)
+    eventually(lambda: copy.read_text().strip() == "kept")
+
+
 def test_a_web_form_is_filled_in_and_each_act_tells_what_changed(apps, lattices):
     wid = apps.chromium(FORM)
     act = lattices.computer
