@@ -6,7 +6,6 @@ from pathlib import Path
 
 from rig.sandbox import LATTICES, sandbox
 
-from tour import film
 from tour.guide import Tour, styled
 
 CHAPTERS = {
@@ -35,6 +34,8 @@ async def main(chosen):
 
 
 async def record():
+    from tour import film  # it needs the tests' libraries, which the chapters do without
+
     with sandbox() as home:
         async with Tour.begin(home.parent, Path("out").absolute(), film.SIZE) as tour:
             await film.record(tour)
