@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from rig.clients import Socket, cli_json, fails_with
+from rig.clients import Socket, cli, cli_json, fails_with
 from rig.kde import Kde
 from rig.waiting import eventually
 
@@ -177,3 +177,16 @@ def test_a_hidden_desktop_is_not_taken_for_the_persons_screen_and_its_server_end
     os.kill(lattices.daemon.status().pid, signal.SIGKILL)
     eventually(lambda: not [each for each in processes_on(hidden) if "vnc" in each.name()])
     assert not Path(watching["socket"]).exists()
+
+
+def test_a_new_daemon_that_is_asked_nothing_about_desktops_still_clears_up_after_one(lattices):
+    lattices.desktop.open("work")
+    (hidden,) = lattices.desktop.list().desktops
+    cli("daemon", "stop")
+    cli("api", "schema", "windows.list")
+    listener = Socket()
+    listener.call("events.subscribe", events=["desktop.changed"])
+    os.kill(keeper_of(hidden).pid, signal.SIGKILL)
+    assert listener.receive()["params"] == {"name": "work", "change": "closed"}
+    eventually(lambda: not processes_on(hidden))
+    listener.close()

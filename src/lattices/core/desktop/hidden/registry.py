@@ -13,7 +13,8 @@ from typing import ClassVar, Literal
 
 import msgspec
 
-from lattices.core.api import Event, Events, LatticesError, Model, Service, suggest
+from lattices.core.api import Event, Events, LatticesError, Model, suggest
+from lattices.core.api.services import Resident
 from lattices.core.desktop.hidden.keeper import ASLEEP_SOCKET
 from lattices.core.desktop.hidden.servers import end_sessions
 from lattices.core.desktop.port import Seat
@@ -69,7 +70,9 @@ async def _woken(desktop: HiddenDesktop) -> bool:
     return _asleep_socket(desktop).with_name("openbox.xml").exists()
 
 
-class HiddenDesktops(Service):
+class HiddenDesktops(Resident):
+    resumes_from = ("run/desktops/*.json",)
+
     def __init__(self, login: Login, settings: Settings, events: Events) -> None:
         #: Called with the name of each desktop that has closed, however it did.
         self.on_close: list[Callable[[str], None]] = []
