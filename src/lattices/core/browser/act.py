@@ -151,7 +151,7 @@ class Act:
     def sum_up(self) -> None:
         acted, tab = self.account.acted, self._new_tab() or self.tab
         for world in self.tab.frames.all() if not self.tab.dialog else ():
-            world.tell("end")
+            world.tell_soon("end")
         acted.dialog, acted.downloads = tab.take_dialog() or self.tab.take_dialog(), self._context.downloads.take()
         if tab is not self.tab:
             self._visit.session.current, acted.tab = tab, tab.name

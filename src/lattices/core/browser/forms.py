@@ -33,7 +33,7 @@ class _Field(msgspec.Struct):
     kind: Literal["text", "password", "picked", "checked", "unchecked", "file", "menu", "other"]
     line: str
     label: str
-    #: It has the focus, with its text selected.
+    #: It is in view and, if it takes text, has the focus with its text selected.
     ready: bool
 
 
@@ -48,7 +48,7 @@ async def fill(visit: Visit, entries: list[Entry], submit: bool, patience: Patie
             except LatticesError as error:
                 before = f"Field {done + 1} of {len(entries)}, with {done} filled: " * (len(entries) > 1)
                 raise LatticesError(error.code, before + error.message, error.hint, error.candidates) from None
-            element.world.tell("expectValue", element.number, values)
+            element.world.tell_soon("expectValue", element.number, values)
             fields.add(element)
         if submit:  # which may empty the fields or take them away, so they are read back first
             for world in {each.world for each in fields}:
@@ -85,7 +85,7 @@ async def _fill(act: Act, entry: Entry) -> tuple[Element, list[str]]:
     elif field.kind == "other":
         raise LatticesError("not_editable", f"{field.line} takes no value.", "Name a field, or use browser.click.")
     elif field.kind == "picked":
-        await elements.patiently(act.tab, lambda: act.aim(element))
+        await _reach(act, element, field)
         await element.world.do("pick", element.number, values)
     elif len(values) != 1:
         raise LatticesError("invalid_params", f"{field.line} takes one value.", "Give a text, not a list.")
@@ -102,12 +102,17 @@ async def _replace_text(act: Act, element: Element, field: _Field, text: str) ->
     if field.kind == "password":
         act.account.secret = True
         act.tab.family.secrets.add(text)
+    await _reach(act, element, field)
+    if not field.ready:
+        await element.world.do("selectContent", element.number)
+    await (act.tab.wire.send("Input.insertText", text=text) if text else _strike(act, keys.of_chords("delete")))
+
+
+async def _reach(act: Act, element: Element, field: _Field) -> None:
     if field.ready:
         await act.begin(done_in_top=True)
     else:
         await elements.patiently(act.tab, lambda: act.aim(element))
-        await element.world.do("selectContent", element.number)
-    await (act.tab.wire.send("Input.insertText", text=text) if text else _strike(act, keys.of_chords("delete")))
 
 
 def _spot(element: Element) -> Spot:

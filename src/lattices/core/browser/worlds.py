@@ -1,5 +1,6 @@
 """Our scripts in a page: one isolated world in each frame, and the refs of the elements that it has named."""
 
+import asyncio
 import re
 from collections.abc import Awaitable, Callable
 from functools import cache
@@ -15,6 +16,7 @@ from lattices.core.outline import Node
 T = TypeVar("T")
 
 NAME = "lattices"
+_RIDER_SECONDS = 0.005
 _PARTS = ("tree", "roles", "names", "walk", "watch", "aim", "fields", "markdown", "storage", "calls")
 _HINTS = {
     "stale_ref": "Take a new snapshot, and use its refs.",
@@ -56,6 +58,7 @@ class World:
         self.unique_id: str = context["uniqueId"]
         self.numbers: dict[str, str] = {}
         self._refs: dict[str, str] = {}
+        self._riders: list[tuple[str, tuple[object, ...]]] = []
         self._mint = mint
         self._for_agent = for_agent
 
@@ -76,9 +79,20 @@ class World:
 
     def tell(self, name: str, *arguments: object) -> Awaitable[Json]:
         """Send a call of `calls.js` now. Its answer need not be awaited."""
-        return self._run(
-            "(call) => lattices.call(...call)", {"value": [name, arguments, self._for_agent]}, awaitPromise=True
-        )
+        first, self._riders = self._riders, []
+        call = {"value": [name, arguments, self._for_agent, first]}
+        return self._run("(call) => lattices.call(...call)", call, awaitPromise=True)
+
+    def tell_soon(self, name: str, *arguments: object) -> None:
+        """A call that cannot fail rides with the next one, since each costs the browser half a millisecond."""
+        if not self._riders:
+            asyncio.get_running_loop().call_later(_RIDER_SECONDS, self._send_riders, self._riders)
+        self._riders.append((name, arguments))
+
+    def _send_riders(self, riders: list[tuple[str, tuple[object, ...]]]) -> None:
+        if riders is self._riders:
+            name, arguments = riders.pop()
+            self.tell(name, *arguments)
 
     async def ask(self, kind: type[T], name: str, *arguments: object) -> T:
         answer = msgspec.json.decode(_result(await self.tell(name, *arguments))["value"], type=_Answer)

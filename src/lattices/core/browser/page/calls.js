@@ -24,8 +24,9 @@ const CALLS = {
   viewport: () => ({ x: scrollX, y: scrollY, width: innerWidth, height: innerHeight }),
 };
 
-async function answer(name, given, forAgent) {
+async function answer(name, given, forAgent, riders) {
   try {
+    for (const [rider, its] of riders) CALLS[rider](...its);
     if (forAgent && document.head?.querySelector('meta[name=application-name][content="Lattices Pad"]')) {
       throw new Refusal("person_only", "This page is where the person answers agents, so no agent may use it.");
     }

@@ -20,18 +20,16 @@ function kindOf(field) {
 }
 
 /**
- * What kind of field a number means. A text field of the top frame is made ready for its text in the same call,
+ * What kind of field a number means. A field of the top frame is made ready for its value in the same call,
  * since the browser draws a frame between any two.
  */
 function inspect(given, { isTop, first }) {
   forgetLabels();
   const field = fieldOf(given);
   const [number, kind] = [numberOf(field), kindOf(field)];
-  const ready = isTop && (kind === "text" || kind === "password");
-  if (ready) {
-    aim(number, { enabled: true, first });
-    selectContent(number);
-  }
+  const ready = isTop && (kind === "text" || kind === "password" || kind === "picked");
+  if (ready) aim(number, { enabled: true, first });
+  if (ready && kind !== "picked") selectContent(number);
   return { number, kind, ready, line: described(field), label: itemOf(field).name };
 }
 

@@ -64,6 +64,10 @@ function difference() {
     const was = old.get(now.node);
     return !(was && same(was, now) && old.delete(now.node));
   });
+  // That a field has the focus once it is filled goes without saying.
+  for (const item of [...old.values(), ...after]) {
+    if (givenValues.has(numbers.get(item.node))) item.states = item.states.filter((state) => state !== "focused");
+  }
   const some = (items) => items.slice(0, MOST_CHANGES).map(exported);
   return { before: some([...old.values()]), after: some(after) };
 }

@@ -110,11 +110,12 @@ class Apps(Link):
             mirror.bus.tell(of_daemon("AddMatch", _signals_of(name)))
             mirror.doubt()
             mirror.pulse.beat()
-        self._listening[name] = asyncio.get_running_loop().call_later(_LISTEN_SECONDS, self._stop_listening, mirror)
+        self._listening[name] = asyncio.get_running_loop().call_later(_LISTEN_SECONDS, self.stop_listening, mirror)
 
-    def _stop_listening(self, mirror: Mirror) -> None:
-        del self._listening[mirror.root.address[0]]
-        mirror.bus.tell(of_daemon("RemoveMatch", _signals_of(mirror.root.address[0])))
+    def stop_listening(self, mirror: Mirror) -> None:
+        if timer := self._listening.pop(name := mirror.root.address[0], None):
+            timer.cancel()
+            mirror.bus.tell(of_daemon("RemoveMatch", _signals_of(name)))
 
     async def _mirror(self, root: Address, window: Window) -> Mirror:
         assert self._bus

@@ -27,6 +27,7 @@ _LABEL_RELATIONS = (1, 2)  # label-for and labelled-by, which Qt has the wrong w
 _CHARACTER = 0
 _DOTS = frozenset("●•∙✱✺*")
 _WITH_TEXT = ("textbox", "spinbutton", "terminal", "paragraph")
+_WITH_VALUE = v.RANGES | {*_WITH_TEXT}
 _WITH_LABEL = v.FIELDS | v.RANGES | {"combobox"}
 
 
@@ -84,7 +85,9 @@ class Mirror:
     async def doubt_native(self) -> None:
         self.doubt(self._native)
         if self.toolkit.reads_in_bulk:
-            (items,) = await self.ask(method((self.root.address[0], "/org/a11y/atspi/cache"), "Cache.GetItems"))
+            valued = [each for each in self._native if each.opened and each.states and each.role in _WITH_VALUE]
+            bulk = method((self.root.address[0], "/org/a11y/atspi/cache"), "Cache.GetItems")
+            (items,), _ = await asyncio.gather(self.ask(bulk), self.fetch([self.root, *valued]))
             self._take_bulk(items or ())
 
     async def read(self, tops: Sequence[Element], most: int, *, hidden: bool = False) -> tuple[list[Element], bool]:
@@ -119,16 +122,19 @@ class Mirror:
         try:
             for each in elements:
                 each.fresh = True  # first, so that an event that arrives meanwhile is not lost
-            await self._fetch_kinds(elements)
-            alive = [each for each in elements if each.states]
+            # What showed last time most likely still does, so its content is asked for along with its state.
+            likely = [each for each in elements if each.opened and self._is_open(each)]
+            await asyncio.gather(self._fetch_kinds(elements), self._fetch_contents(likely))
+            alive, done = [each for each in elements if each.states], set(likely)
             for each in alive:
-                each.opened = each.opened and (each.web or self.shows(each))
-            await self._fetch_contents(
-                [each for each in alive if hidden or each.web or each is self.root or self.shows(each)]
-            )
+                each.opened = each.opened and self._is_open(each)
+            await self._fetch_contents([each for each in alive if each not in done and (hidden or self._is_open(each))])
         except BaseException:
             self.doubt(elements)
             raise
+
+    def _is_open(self, element: Element) -> bool:
+        return bool(element.states) and (element.web or element is self.root or self.shows(element))
 
     async def _fetch_kinds(self, elements: Sequence[Element]) -> None:
         new = [each for each in elements if each.number < 0]
@@ -230,7 +236,7 @@ class Mirror:
         listed = {tuple(item[0]) for item in items}
         for address, _, _, _, count, _, name, _, description, halves in items:
             element = self._elements.get(tuple(address))
-            if not element or not element.opened or element.role in _WITH_TEXT or element.role in v.RANGES:
+            if not element or not element.opened or element.role in _WITH_VALUE:
                 continue
             if count == len(element.children) and all(each.address in listed for each in element.children):
                 element.name, element.description, element.states = name, description, v.states_of(halves) | 1

@@ -83,8 +83,7 @@ class Keyboard:
                 await self._require_focus(window, done, len(chords))
                 part = await self._playable(chords[done : done + _AT_ONCE])
                 drawings = drawn.count
-                for chord in part:
-                    self._strike(chord)
+                self._strike(part)
                 done += len(part)
                 if done < len(chords) or self._borrowed:
                     await self._catch_up(window, drawn, drawings)
@@ -92,7 +91,7 @@ class Keyboard:
     async def escape(self) -> None:
         await self._read_layout()
         if ESCAPE in self._keys:
-            self._strike([ESCAPE])
+            self._strike([[ESCAPE]])
         await self._x.barrier()
 
     @contextlib.asynccontextmanager
@@ -198,13 +197,18 @@ class Keyboard:
             codes = [code for _, code in run]
             self._x.core.ChangeKeyboardMapping(len(codes), codes[0], 2, [s for code in codes for s in meanings[code]])
 
-    def _strike(self, chord: Sequence[int]) -> None:
-        codes = [self._keys[each][0] for each in chord]
-        if self._keys[chord[-1]][1] and SHIFT not in chord:
-            codes.insert(-1, self._keys[SHIFT][0])
-        for code in codes:
+    def _strike(self, chords: Sequence[Sequence[int]]) -> None:
+        """Shift stays down through a run of capitals, since an app takes its time over every event."""
+        for shifted, run in itertools.groupby(chords, lambda each: self._keys[each[-1]][1] and SHIFT not in each):
+            shift = [self._keys[SHIFT][0]] if shifted else []
+            self._down_and_up(shift, [[self._keys[each][0] for each in chord] for chord in run])
+
+    def _down_and_up(self, held: list[int], meanwhile: Sequence[list[int]] = ()) -> None:
+        for code in held:
             self._fake(_KEY_DOWN, code)
-        for code in reversed(codes):
+        for codes in meanwhile:
+            self._down_and_up(codes)
+        for code in reversed(held):
             self._fake(_KEY_UP, code)
 
     async def _require_focus(self, window: Window, done: int, total: int) -> None:

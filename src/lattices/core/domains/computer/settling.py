@@ -25,7 +25,7 @@ ECHO_PATIENCE = 1.5
 _RESTLESS = 0.4
 #: One that is silent, but at work, this much.
 _STILL_WORKING = 2
-#: Events this close together are one burst, and no look is taken in the middle of one.
+#: A page's events this close together are one burst. A native app answers no question in the middle of one.
 _BURST = 0.001
 _STILL_PIXELS = 0.02
 CHANGED_BYTES = 4000
@@ -69,7 +69,7 @@ def settling(
 async def _by_tree(view: View, outcome: Outcome, lag: float, modest: bool) -> AsyncIterator[None]:
     assert view.tree
     pulse, quiet = view.tree.mirror.pulse, view.tree.mirror.toolkit.quiet
-    before = after = await view.look(trusting=True)
+    before = after = await view.look_once()
     # A dialog often stirs first and closes a moment later.
     answered = _closed_or_opened if view.tree.top.role == "dialog" else _answered
     yield
@@ -78,7 +78,8 @@ async def _by_tree(view: View, outcome: Outcome, lag: float, modest: bool) -> As
     while True:
         heard = await patience.after(pulse, after.events)
         deadline = patience.deadline
-        await pulse.still(_BURST, deadline + _RESTLESS)
+        if view.tree.mirror.toolkit.shows_pages:
+            await pulse.still(_BURST, deadline + _RESTLESS)
         after = await view.look(trusting=heard)
         await pulse.still(quiet, deadline + _RESTLESS)
         if time.monotonic() > deadline + _RESTLESS:

@@ -97,8 +97,10 @@ async def find(view: View, spot: Spot, *, to_type: bool = False) -> Found:
         return await _by_ref(view, spot.ref)
     nodes: list[Node] = []
     if view.tree:
-        look = await view.look(trusting=True)
-        if not ((node := _in_tree(look, spot, to_type)) and await _is_as_seen(view, look.behind[node.ref])):
+        earlier, look = view.last, await view.look(trusting=True)
+        just_read = look is not earlier and not view.tree.mirror.toolkit.shows_pages
+        node = _in_tree(look, spot, to_type)
+        if not (node and (just_read or await _is_as_seen(view, look.behind[node.ref]))):
             _name_cell(look, spot.label or "")
             node = _in_tree(look := await view.look(whole=True), spot, to_type)
         if node:

@@ -110,7 +110,7 @@ async def _type_keys(view: View, found: Found, text: str, replace: bool) -> Outc
     one_line = before and found.element and not found.element.states & v.MULTI_LINE
     kept = re.split("[\n\t]", text)[0] if one_line else text
     async with settling(view, outcome, modest=not text.endswith("\n")):
-        await hands.press(view.window, [*clearing, *([names.keysym_of(each)] for each in kept)])
+        await view.send_keys(hands, [*clearing, *([names.keysym_of(each)] for each in kept)])
         if before and found.element:
             before = before._replace(start=0, end=before.length) if replace else before
             await _read_back(view, found.element, before, kept, outcome)

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 #: A job's way to say that it has done nothing yet, and can go on only with the pointer or keyboard.
 NEEDS_HANDS = "needs_hands"
 _MOST_VIEWS = 100
+_MANY_KEYS = 50
 
 
 class Site(FrozenModel):
@@ -51,6 +52,8 @@ class View:
         self.turn = asyncio.Lock()
         self.tree: Tree | None = None
         self.last: Look | None = None
+        #: Whether the job in hand took that look.
+        self.looked = False
         #: What OCR last read, in the window's own pixels.
         self.lines: dict[str, Line] = {}
         #: For each caller and way of looking, what they last saw.
@@ -62,8 +65,14 @@ class View:
 
     async def look(self, *, whole: bool = False, trusting: bool = False) -> "Look":
         assert self.tree
-        self.last = await self.tree.look(whole=whole, trusting=trusting)
+        self.last, self.looked = await self.tree.look(whole=whole, trusting=trusting), True
         return self.last
+
+    async def look_once(self) -> "Look":
+        """The look that this job has taken already, unless the app has stirred since."""
+        assert self.tree
+        current = self.looked and self.last and self.last.events == self.tree.mirror.pulse.count
+        return self.last if current and self.last else await self.look(trusting=True)
 
     def changes(self, before: list[Node], after: list[Node], max_bytes: int) -> str:
         if self.tree and self.tree.mirror.toolkit.office:  # it makes its sidebar anew whenever the cursor moves
@@ -94,6 +103,18 @@ class View:
         hands = await self.input()
         await hands.take_up()
         return hands
+
+    async def send_keys(self, hands: Hands, chords: list[list[int]]) -> None:
+        """A native app announces each key several times over. It gets through many sooner if nobody listens."""
+        if len(chords) < _MANY_KEYS or not self.tree or self.tree.mirror.toolkit.shows_pages:
+            return await hands.press(self.window, chords)
+        apps = await self._views.apps.to(self.site.seat)
+        apps.stop_listening(self.tree.mirror)
+        try:
+            await hands.press(self.window, chords)
+            await hands.catch_up(self.window)
+        finally:
+            apps.keep_listening(self.tree.mirror)
 
     async def grey(self) -> "Grey":
         """What the app has drawn, without the window manager's title bar."""
@@ -150,7 +171,7 @@ class Views(Service):
         if len(self._views) > _MOST_VIEWS:
             self._views.popitem(last=False)
         async with view.turn:
-            view.site = site
+            view.site, view.looked = site, False
             apps = await self.apps.to(site.seat)
             if new := not (view.tree and view.tree.mirror.bus.alive and view.tree.top.states):
                 view.tree = await apps.tree_of(site.window, self.refs.mint, patiently=first)
