@@ -54,7 +54,8 @@ class Apps:
     def title(self, wid):
         with contextlib.suppress(error.BadWindow):
             window = self.desktop.window(wid)
-            name = window.get_full_property(self.desktop.atom("_NET_WM_NAME"), X.AnyPropertyType)
+            # In one request, or a title that changes meanwhile is read half old and half new.
+            name = window.get_property(self.desktop.atom("_NET_WM_NAME"), X.AnyPropertyType, 0, 2**16)
             return name.value.decode(errors="replace") if name else window.get_wm_name() or ""
         return ""
 
