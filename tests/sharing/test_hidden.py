@@ -184,9 +184,6 @@ def test_a_new_daemon_that_is_asked_nothing_about_desktops_still_clears_up_after
     (hidden,) = lattices.desktop.list().desktops
     cli("daemon", "stop")
     cli("api", "schema", "windows.list")
-    listener = Socket()
-    listener.call("events.subscribe", events=["desktop.changed"])
     os.kill(keeper_of(hidden).pid, signal.SIGKILL)
-    assert listener.receive()["params"] == {"name": "work", "change": "closed"}
+    eventually(lambda: not Path(hidden.env["XDG_RUNTIME_DIR"]).exists())
     eventually(lambda: not processes_on(hidden))
-    listener.close()
