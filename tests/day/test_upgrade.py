@@ -113,6 +113,6 @@ def test_an_upgrade_keeps_the_agents_their_requests_and_every_pairing(home, crew
     # Going back to an older build replaces the daemon too, and what the person has not read stays unread.
     all_have(unread="success", message="Done.")
     new = install.call("daemon.status")["pid"]
-    os.utime(next(home.parent.glob(".local/share/uv/tools/*/lib/*/site-packages/lattices/core/link/hello.py")), (1, 1))
+    os.utime(next(home.parent.glob(".local/share/uv/tools/*/lib/*/site-packages/lattices/core/link")), (1, 1))
     eventually(lambda: install.call("daemon.status")["pid"] != new, timeout=60)
     all_have(unread="success", message="Done.", canReply=True)

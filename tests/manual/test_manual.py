@@ -44,6 +44,12 @@ def test_every_command_parses(home):
     print(f"{running} examples run, and {len(list(examples())) - running} are only checked.")
 
 
+def test_a_verb_that_is_shown_is_declared_so():
+    source = "".join(each.read_text() for each in ROOT.glob("src/lattices/core/domains/windows/*.py"))
+    shown = [each.text for each in examples() if each.language == "python" and not each.runs]
+    assert shown and all(line in source for each in shown for line in each.splitlines()[:2])
+
+
 def test_commands_in_prose_exist():
     """These leave out arguments, or write NAME for one, so only their verbs and flags can be checked."""
     named = [(page.name, each) for page in PAGES for each in re.findall(r"`lattices ([^`|<]+)`", page.read_text())]

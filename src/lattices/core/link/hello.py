@@ -33,20 +33,27 @@ _HARNESSES = {
     "CURSOR_AGENT": ("cursor", ""),
 }
 
+
+def _installed_at() -> int:
+    """By this folder, since uv links the files from its cache, with the time at which it first saw them."""
+    try:
+        return int(os.stat(os.path.dirname(__file__)).st_mtime)
+    except FileNotFoundError:
+        return 0
+
+
 #: The version and when it was installed, so that a reinstall of one version counts as newer.
-BUILD = [*map(int, __version__.split(".")), int(os.stat(__file__).st_mtime)]
+BUILD = [*map(int, __version__.split(".")), _installed_at()]
 
 
 def reinstalled() -> bool:
     """Whether the files on disk are no longer those that this process started from."""
-    return not os.path.exists(__file__) or int(os.stat(__file__).st_mtime) != BUILD[-1]
+    return _installed_at() != BUILD[-1]
 
 
 def supersedes(build: list[int]) -> bool:
     """Whether a caller's build is newer than this process's or, though older, was installed in its place."""
-    if build >= BUILD or not build:
-        return build > BUILD
-    return build[-1] != BUILD[-1] and os.path.exists(__file__) and build[-1] == int(os.stat(__file__).st_mtime)
+    return build > BUILD or (build[-1:] != BUILD[-1:] and build[-1:] == [_installed_at()])
 
 
 def agent_in_environment() -> str | None:
