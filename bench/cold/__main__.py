@@ -35,6 +35,7 @@ def jobs(options, home):
     del os.environ["LATTICES_CUES"]  # the HUD is part of the product
     with contextlib.ExitStack() as stack:
         world = World(home, stack)
+        stack.enter_context(contextlib.chdir(world.documents))  # where an agent works, and so may upload from
         server = stack.enter_context(peers.lattices())
         shift = Shift(world, server, [each for each in JOBS if each.__name__ in options.only], folder)
         shift.serve(server.greeting["instructions"])

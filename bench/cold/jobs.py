@@ -18,7 +18,6 @@ from rig.repository import git, repository
 from rig.site import Reply
 from rig.waiting import eventually
 
-LEFT, RIGHT = Rect(0, 0, 960, 1080), Rect(960, 0, 960, 1080)
 _FAILING = """import unittest
 
 class Cart(unittest.TestCase):
@@ -63,7 +62,8 @@ def project_desk(world):
     )
     frames = [world.desktop.frame_of(wid) for title in ("[lattices:shop", "TODO.md") for wid in world.titled(title)]
     layered = any("shop" in each.read_text() for each in world.home.glob("*.json") if "layers" in each.read_text())
-    yield frames == [LEFT, RIGHT] and layered
+    halves = [(x, y, round(w, -1), h > 1050) for x, y, w, h in frames]  # xterm's size goes by whole characters
+    yield halves == [(0, 0, 960, True), (960, 0, 960, True)] and layered
 
 
 def failing_test(world):
@@ -173,6 +173,7 @@ def swagger(world):
 
 
 def rich_editor(world):
+    world.site.page("Published", "/post")
     url = world.site.page(
         """<meta charset=utf-8><link rel=stylesheet href=/quill/dist/quill.snow.css><div id=post></div>
         <button onclick="confirm('Publish?') && fetch('/post', {method: 'POST', body: JSON.stringify(q.getContents())})"
@@ -191,7 +192,7 @@ def manual(world):
         f"Use the search of the Python manual at {world.manual.url}/index.html to find functools.lru_cache. "
         f"What is its default size? Save a picture of that entry, 390 pixels wide as on a phone, as {picture}."
     )
-    shown = picture.exists() and Image.open(picture).width <= 390 and "lru" in _output("tesseract", picture, "-")
+    shown = picture.exists() and Image.open(picture).width <= 390 and "maxsize" in _output("tesseract", picture, "-")
     yield shown and "128" in answer and any(path.startswith("/search.html?") for path in world.manual.paths())
 
 

@@ -2103,6 +2103,16 @@ class Screenshot(Struct, kw_only=True, rename="camel"):
     wid: int | None = None
 
 
+class Sent(Struct, kw_only=True, rename="camel"):
+    """The pane's last lines. `idle` says that its shell was waiting for input when they were read."""
+
+    text: str
+    session: str
+    pane_id: str
+    pane: str
+    idle: bool
+
+
 class Served(Struct, kw_only=True, rename="camel"):
     """`url` lets a browser on this computer in, as the administrator, for an hour."""
 

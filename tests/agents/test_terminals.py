@@ -121,6 +121,8 @@ def test_no_agent_kills_or_restarts_a_guarded_pane(stand_in, home, lattices, age
     with fails_with("person_only", what):
         agent.sessions.restart(tmp_path, "guarded")
     with fails_with("person_only", what):
+        agent.terminals.send(session, "guarded", text="y")
+    with fails_with("person_only", what):
         agent.sessions.kill(session)
     with fails_with("person_only", what):
         agent.groups.kill("shop")

@@ -109,6 +109,7 @@ def test_screenshots_show_the_viewport_an_element_or_the_whole(browser, show, tm
     assert seen() == ((1280, 720), (0, 0, 255))
     assert seen(selector="#d") == ((60, 40), (255, 0, 0))
     assert seen(full_page=True) == ((1280, 2040), (255, 0, 0))
+    assert seen(full_page=True, clip={"x": 0, "y": 2000, "width": 50, "height": 30}) == ((50, 30), (255, 0, 0))
     assert browser.resize(390, 844).width == 390
     assert seen(path="phone.png")[0] == (390, 844)
     assert (tmp_path / "phone.png").exists()
@@ -120,7 +121,7 @@ def test_screenshots_show_the_viewport_an_element_or_the_whole(browser, show, tm
 def test_the_console_and_the_network_log(browser, show, site):
     site.page(Reply('{"ok": false}', 500, {"Content-Type": "application/json", "X-Auth-Token": "t0p"}), "/api")
     show(
-        """<script>console.log('n', 1, {a: true}, [2]); fetch('/api', {headers: {Authorization: 'Bearer t0p'}}).then(r => r.text())
+        """<script>console.log('n', 1, {a: true}, [2]); fetch('/api', {headers: {Authorization: 'Bearer t0p'}})
         null.x</script>"""
     )
     assert browser.console().messages[0].text == "n 1 {a: true} [2]"
@@ -131,6 +132,10 @@ def test_the_console_and_the_network_log(browser, show, site):
     assert (failed.url, failed.status) == (f"{site.url}/api", 500)
     assert whole.endswith('{"ok": false}')
     assert "t0p" not in whole
+
+    show("<button onclick=\"fetch('/api', {method: 'POST'})\">Send</button><input type=date>")
+    assert browser.click(label="Send").changed.endswith(f"got 500: POST {site.url}/api")
+    assert "data:" not in browser.network().text
 
 
 @pytest.mark.parametrize(

@@ -65,6 +65,8 @@ async def test_rare_verbs_are_reached_through_api_call_or_all_tools(home):
     async with mcp_client() as client:
         (described,) = (await client.call_tool("api_schema", {"method": "settings.get"})).structured_content["methods"]
         assert "name" in described["params"]["properties"]
+        found = (await client.call_tool("api_schema", {"find": "bind a key"})).structured_content["methods"]
+        assert ("hotkeys.bind" in [each["method"] for each in found], len(found)) == (True, 6)
         got = await client.call_tool("api_call", {"method": "settings.get", "params": {"name": "terminal"}})
         assert got.structured_content["name"] == "terminal"
         for method, code in (("daemon.stop", "person_only"), ("cli.run", "unsupported"), ("nope", "unknown_method")):

@@ -37,6 +37,11 @@ _SAID_ONCE = {
     for shared in (Target, Desk, Where, Page, Element)
     for each in Signature(shared.provide).parameters.values()
 }
+# These tell a model nothing that the parameter's name and values do not.
+_PLAIN = {
+    *("Which one.", "Which way.", "The note.", "The session.", "Width.", "Height.", "Top edge.", "Its slots."),
+    *("Any text.", "What to show.", "How it went.", "Its words.", "Only failures.", "What to close.", "How many."),
+}
 
 
 def _lean(schema: Any) -> Any:
@@ -55,7 +60,7 @@ def _listed(properties: dict[str, Any]) -> dict[str, Any]:
     listed = {name: _lean(each) for name, each in properties.items() if not each.get("rare")}
     return {
         name: {key: each[key] for key in each if key != "description"}
-        if each.get("description") in _SAID_ONCE
+        if each.get("description") in _SAID_ONCE | _PLAIN
         else each
         for name, each in listed.items()
     }

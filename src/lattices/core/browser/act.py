@@ -18,6 +18,7 @@ from lattices.core.browser.tab import PageDialog, Tab
 from lattices.core.browser.worlds import Element, World
 
 CHANGED_BYTES = 3000
+_MOST_REFUSALS = 3
 #: Once input has been sent, these say how the act turned out, not that it failed.
 _OUTCOMES = ("dialog_open", "tab_closed", "page_loading")
 
@@ -162,6 +163,10 @@ class Act:
             acted.url = tab.shown_url
         if not (acted.url or self.tab.end) and (requests := tab.network.awaited(self.since.requests)):
             self.notes.append(f"still waiting for {tab.family.secrets.out_of_url(requests[0].url)[:200]}")
+        if not acted.url:
+            for request in tab.network.refused(self.since.requests)[:_MOST_REFUSALS]:
+                url = tab.family.secrets.out_of_url(request.url)[:200]
+                self.notes.append(f"request {request.number} got {request.status}: {request.method} {url}")
         acted.changed = "\n".join(map(str, filter(None, [acted.dialog, *acted.downloads, *self.notes])))
 
     def _new_tab(self) -> Tab | None:

@@ -1,5 +1,6 @@
 """What a tab has printed and requested."""
 
+import itertools
 import re
 from collections import deque
 from dataclasses import dataclass, field
@@ -139,6 +140,11 @@ class Network:
         """The unanswered requests that began after the count was `since`."""
         return [each for each in self._open.values() if each.number > since and each.is_awaited]
 
+    def refused(self, since: int) -> list[Request]:
+        """The page's own calls that began after the count was `since`, and got an error status."""
+        recent = itertools.takewhile(lambda each: each.number > since, reversed(self.requests))
+        return [each for each in recent if each.kind in ("Fetch", "XHR") and (each.status or 0) >= 400][::-1]
+
     def left_page(self, for_document: str) -> None:
         """Chrome reports no end for the requests of a page that has been left."""
         self._open = {key: each for key, each in self._open.items() if key == for_document}
@@ -148,7 +154,8 @@ class Network:
         sent, key = params["request"], params["requestId"]
         about = (sent["method"], sent["url"][:_LONGEST_TEXT], params.get("type", "Other"), params["timestamp"])
         self._open[key] = Request(self.count, key, wire, *about, _without_secrets(sent["headers"]))
-        self.requests.append(self._open[key])
+        if not sent["url"].startswith("data:"):  # such as the icons of Chrome's own controls
+            self.requests.append(self._open[key])
         self.awaited_count += self._open[key].is_awaited
         if len(self._open) > MOST_KEPT:
             del self._open[next(iter(self._open))]

@@ -111,8 +111,8 @@ async def _area(tab: Tab, of: Spot, clip: Box | None, full_page: bool) -> dict[s
     box = await elements.box_of(tab, await elements.find(tab, of)) if of else clip
     view = await (await tab.top()).ask(Box, "viewport")
     if full_page:
-        box = Box(**(await tab.wire.send("Page.getLayoutMetrics"))["cssContentSize"])
-        box.x, box.y = -view.x, -view.y
+        box = clip or Box(**(await tab.wire.send("Page.getLayoutMetrics"))["cssContentSize"])
+        box.x, box.y = box.x - view.x, box.y - view.y
     if not box:
         return {}
     beyond = box.x < 0 or box.y < 0 or box.x + box.width > view.width or box.y + box.height > view.height

@@ -156,7 +156,7 @@ class Tab:
         isolated, hooks = worlds.scripts()
         for domain in ("Page", "Runtime", "Log"):
             wire.send(f"{domain}.enable")
-        wire.send("Network.enable", **_BODIES)
+        wire.send("Network.enable", **_BODIES, enableDurableMessages=True)  # also bodies that the page never reads
         wire.send("Page.addScriptToEvaluateOnNewDocument", source=isolated, worldName=worlds.NAME, runImmediately=True)
         wire.send("Page.addScriptToEvaluateOnNewDocument", source=hooks, runImmediately=True)
         wire.send("Emulation.setFocusEmulationEnabled", enabled=True)

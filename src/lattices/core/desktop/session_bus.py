@@ -25,10 +25,12 @@ class SessionBus(Link):
 
     @classmethod
     async def connect(cls, seat: Seat) -> "SessionBus":
-        usual = f"unix:path={seat.env.get('XDG_RUNTIME_DIR')}/bus"
+        folder = seat.env.get("XDG_RUNTIME_DIR")
+        if not (address := seat.env.get("DBUS_SESSION_BUS_ADDRESS") or (folder and f"unix:path={folder}/bus")):
+            return cls(None)
         try:
             async with asyncio.timeout(_PATIENCE):
-                bus = await MessageBus(seat.env.get("DBUS_SESSION_BUS_ADDRESS", usual)).connect()
+                bus = await MessageBus(address).connect()
         except (OSError, EOFError, AuthError, InvalidAddressError):
             return cls(None)
         self = cls(bus)

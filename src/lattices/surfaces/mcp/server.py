@@ -36,7 +36,8 @@ _ABOUT = {
         "Lattices runs the Linux desktop that you share with a person. Name a window by `wid`, by `session`, or by "
         "part of its `app` and `title`; with none, the front one is meant. Changes are read back (`verified`) and "
         "leave a receipt that history_undo takes back. To work out of the person's sight, call desktop_open and pass "
-        "its name as `desktop`. An error's hint says what to do next. api_schema lists rarer verbs for api_call."
+        "its name as `desktop`. An error's hint says what to do next. api_schema finds rarer verbs for api_call: "
+        "notes, hotkeys, worktrees, the clipboard, settings and more."
     ),
 }
 _CACHING = {"cacheScope": "private", "ttlMs": 3_600_000}

@@ -379,14 +379,18 @@ class Agents(AsyncDomain):
 
 
 class Api(AsyncDomain):
-    async def schema(self, method: str | None = None, *, brief: bool = False) -> types.Catalogue:
-        """Look up verbs: what each is for, and its parameters.
+    async def schema(
+        self, method: str | None = None, *, find: str | None = None, brief: bool = False
+    ) -> types.Catalogue:
+        """Look up verbs: what each is for, and its parameters. Give `find` or `method`, since all of them are 200
+        KB.
 
         Args:
             method: One verb, such as windows.place, or one domain, such as windows.
+            find: Words for what you want to do.
             brief: Leave out the types of results, events and old names.
         """
-        return await self._call("api.schema", {"method": method, "brief": brief}, types.Catalogue)
+        return await self._call("api.schema", {"method": method, "find": find, "brief": brief}, types.Catalogue)
 
 
 class Apps(AsyncDomain):
@@ -1122,7 +1126,7 @@ class Browser(AsyncDomain):
             label: Instead, its name or text.
             selector: Instead, a CSS selector.
             full_page: Beyond the viewport too.
-            clip: Only this part, in pixels.
+            clip: Only this part, in pixels of the viewport, or with fullPage of the page.
             path: A .png file.
         """
         return await self._call(
@@ -4539,8 +4543,8 @@ class Terminals(AsyncDomain):
         Args:
             desktop: A hidden desktop's name.
             session: The session.
-            pane: Its pane's name, or index from 0; by default the active one.
-            pane_id: Instead, a pane's id such as %3.
+            pane: Its name, or index from 0; by default the active one.
+            pane_id: Instead, an id such as %3.
             tty: Instead, a pane's tty.
             lines: How many, counted back from the last.
             escape: Keep colours, as escape sequences.
@@ -4557,6 +4561,48 @@ class Terminals(AsyncDomain):
                 "escape": escape,
             },
             types.Captured,
+        )
+
+    async def send(
+        self,
+        session: str | None = None,
+        pane: str | int | None = None,
+        text: str = REQUIRED,
+        *,
+        desktop: str | None = None,
+        pane_id: str | None = None,
+        tty: str | None = None,
+        enter: bool = True,
+        wait: float = 3,
+        lease: str | None = None,
+    ) -> types.Sent:
+        """Type a line into a tmux pane, attached or not, and read it. The person's panes need an attention lease.
+
+        Args:
+            desktop: A hidden desktop's name.
+            session: The session.
+            pane: Its name, or index from 0; by default the active one.
+            pane_id: Instead, an id such as %3.
+            tty: Instead, a pane's tty.
+            text: What to type.
+            enter: Press Enter after it.
+            wait: Seconds for the command to end.
+            lease: A CLI lease's token.
+        """
+        return await self._call(
+            "terminals.send",
+            {
+                "desktop": desktop,
+                "session": session,
+                "pane": pane,
+                "paneId": pane_id,
+                "tty": tty,
+                "text": text,
+                "enter": enter,
+                "wait": wait,
+                "lease": lease,
+            },
+            types.Sent,
         )
 
 
@@ -4848,7 +4894,7 @@ class Windows(AsyncDomain):
             app: Part of its app's name.
             title: Part of its title.
             placement: left, right, top, bottom, top-left…, left-third, center-third…, center, maximize; a cell
-                or span from 1 (3x2:1,2 or 4x1:1,1-3,1); a grid.json preset; or
+                or span as COLSxROWS:col,row from 1 (3x2:1,2 or 4x1:1,1-3,1); a grid.json preset; or
                 {kind:"frame"|"fractions",x,y,w,h}.
             via: computer moves the pointer, visibly.
             display: From 0; by default the window's own.
@@ -4919,8 +4965,7 @@ class Windows(AsyncDomain):
         placement: str | Mapping[str, Any] | None = None,
         dry_run: bool = False,
     ) -> types.Placed:
-        """Send a window to another space, or to another display at the same relative size. For a position, use
-        place.
+        """Send a window to another space, or to another display at the same relative size and place.
 
         Args:
             desktop: A hidden desktop's name.

@@ -375,14 +375,16 @@ class Agents(Domain):
 
 
 class Api(Domain):
-    def schema(self, method: str | None = None, *, brief: bool = False) -> types.Catalogue:
-        """Look up verbs: what each is for, and its parameters.
+    def schema(self, method: str | None = None, *, find: str | None = None, brief: bool = False) -> types.Catalogue:
+        """Look up verbs: what each is for, and its parameters. Give `find` or `method`, since all of them are 200
+        KB.
 
         Args:
             method: One verb, such as windows.place, or one domain, such as windows.
+            find: Words for what you want to do.
             brief: Leave out the types of results, events and old names.
         """
-        return self._call("api.schema", {"method": method, "brief": brief}, types.Catalogue)
+        return self._call("api.schema", {"method": method, "find": find, "brief": brief}, types.Catalogue)
 
 
 class Apps(Domain):
@@ -1116,7 +1118,7 @@ class Browser(Domain):
             label: Instead, its name or text.
             selector: Instead, a CSS selector.
             full_page: Beyond the viewport too.
-            clip: Only this part, in pixels.
+            clip: Only this part, in pixels of the viewport, or with fullPage of the page.
             path: A .png file.
         """
         return self._call(
@@ -4513,8 +4515,8 @@ class Terminals(Domain):
         Args:
             desktop: A hidden desktop's name.
             session: The session.
-            pane: Its pane's name, or index from 0; by default the active one.
-            pane_id: Instead, a pane's id such as %3.
+            pane: Its name, or index from 0; by default the active one.
+            pane_id: Instead, an id such as %3.
             tty: Instead, a pane's tty.
             lines: How many, counted back from the last.
             escape: Keep colours, as escape sequences.
@@ -4531,6 +4533,48 @@ class Terminals(Domain):
                 "escape": escape,
             },
             types.Captured,
+        )
+
+    def send(
+        self,
+        session: str | None = None,
+        pane: str | int | None = None,
+        text: str = REQUIRED,
+        *,
+        desktop: str | None = None,
+        pane_id: str | None = None,
+        tty: str | None = None,
+        enter: bool = True,
+        wait: float = 3,
+        lease: str | None = None,
+    ) -> types.Sent:
+        """Type a line into a tmux pane, attached or not, and read it. The person's panes need an attention lease.
+
+        Args:
+            desktop: A hidden desktop's name.
+            session: The session.
+            pane: Its name, or index from 0; by default the active one.
+            pane_id: Instead, an id such as %3.
+            tty: Instead, a pane's tty.
+            text: What to type.
+            enter: Press Enter after it.
+            wait: Seconds for the command to end.
+            lease: A CLI lease's token.
+        """
+        return self._call(
+            "terminals.send",
+            {
+                "desktop": desktop,
+                "session": session,
+                "pane": pane,
+                "paneId": pane_id,
+                "tty": tty,
+                "text": text,
+                "enter": enter,
+                "wait": wait,
+                "lease": lease,
+            },
+            types.Sent,
         )
 
 
@@ -4816,7 +4860,7 @@ class Windows(Domain):
             app: Part of its app's name.
             title: Part of its title.
             placement: left, right, top, bottom, top-left…, left-third, center-third…, center, maximize; a cell
-                or span from 1 (3x2:1,2 or 4x1:1,1-3,1); a grid.json preset; or
+                or span as COLSxROWS:col,row from 1 (3x2:1,2 or 4x1:1,1-3,1); a grid.json preset; or
                 {kind:"frame"|"fractions",x,y,w,h}.
             via: computer moves the pointer, visibly.
             display: From 0; by default the window's own.
@@ -4887,8 +4931,7 @@ class Windows(Domain):
         placement: str | Mapping[str, Any] | None = None,
         dry_run: bool = False,
     ) -> types.Placed:
-        """Send a window to another space, or to another display at the same relative size. For a position, use
-        place.
+        """Send a window to another space, or to another display at the same relative size and place.
 
         Args:
             desktop: A hidden desktop's name.

@@ -152,7 +152,8 @@ class Browser(Derived):
     def uploadable(self, text: str) -> str:
         path = self.call.path(text).resolve()
         if self.call.outsider and not any(_offers(each, path) for each in self._upload_folders()):
-            hint = "Ask the person to add its folder to the setting browser.uploadFolders."
+            folders = ", ".join(map(str, self._upload_folders()))
+            hint = f"Those are in {folders}. Ask the person to add its folder to the setting browser.uploadFolders."
             raise LatticesError("upload_not_allowed", f"{path} is not among the files that agents may upload.", hint)
         if not path.is_file():
             raise LatticesError("file_not_found", f"There is no file {path}.", "Give the path of a file.")

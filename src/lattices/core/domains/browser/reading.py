@@ -132,13 +132,13 @@ async def screenshot(
     """Get a PNG of the viewport, an element or the full page.
 
     full_page: Beyond the viewport too.
-    clip: Only this part, in pixels.
+    clip: Only this part, in pixels of the viewport, or with fullPage of the page.
     path: A .png file.
 
     $ lattices browser screenshot page.png --full-page
     """
-    if bool(of.spot) + full_page + bool(clip) > (not page.users) or (clip and min(clip.width, clip.height) < 1):
-        raise unclear("Give at most one of an element, fullPage and a clip with a size; and none with target user.")
+    if bool(of.spot) + (full_page or bool(clip)) > (not page.users) or (clip and min(clip.width, clip.height) < 1):
+        raise unclear("Give an element, or fullPage and a clip with a size, not both; and none with target user.")
     if page.users:
         return await page.users.screenshot(path)
     return await page.look(looking.screenshot, of.spot, clip, full_page, _output(page, path, ".png"))

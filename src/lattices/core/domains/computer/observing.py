@@ -1,6 +1,8 @@
 """Seeing what a window shows."""
 
 import asyncio
+import itertools
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,6 +11,7 @@ import msgspec
 from lattices.core.api import Call, Model, Text, job, verb
 from lattices.core.desktop.atspi import vocabulary as v
 from lattices.core.desktop.geometry import Rect
+from lattices.core.desktop.scene import Scene, Window
 from lattices.core.domains.capture.screenshots import Screenshot, shoot, showing
 from lattices.core.domains.computer.operator import Operator
 from lattices.core.domains.computer.spots import Label, Spot, Via, Where, find
@@ -123,6 +126,16 @@ async def _picture(views: Views, view: View, marked: list[Node]) -> Screenshot:
     return Screenshot(str(path), pixels.shape[1], pixels.shape[0], window.frame, window.wid)
 
 
+def _asides(scene: Scene, window: Window) -> Iterator[str]:
+    """What the window's own text would not tell."""
+    if window.lattices_session:
+        yield "terminals.capture has its exact text, and terminals.send types into a pane."
+    in_front = itertools.takewhile(lambda each: each.wid != window.wid, scene.windows)
+    over = (each for each in in_front if each.is_on_screen and (each.frame & window.frame).area)
+    if own := next((each for each in over if window.pid and each.pid == window.pid), None):
+        yield f"Its app's window {own.wid} lies over it: {own.title!r}."
+
+
 @verb("computer.observe", backend="action", positional=("wid|app",))
 async def observe(
     call: Call,
@@ -154,7 +167,9 @@ async def observe(
     await operator.guard.see(window)
     if mode != "vision":
         gaze = Gaze(call.agent or "", mode or ("snapshot" if marks else None), find, max_bytes, offset, changes, marks)
-        return await operator.action.run(look_at, operator.site(window), gaze)
+        seen = await operator.action.run(look_at, operator.site(window), gaze)
+        seen.note = " ".join(filter(None, [seen.note, *_asides(operator.scene, window)])) or None
+        return seen
     endpoint.require()
     seat = operator.guard.desk.seat
     picture = await operator.action.run(shoot, seat, showing(window).frame, window.wid, None, _VISION_SIDE)

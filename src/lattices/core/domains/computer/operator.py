@@ -144,7 +144,7 @@ class Operator(Derived):
 
         self.guard.desk.scene = scene = await self.guard.desk.system.until(as_told, _WINDOW_LAG)
         closed = not scene.window(window.wid)
-        lines = [f"- window {window.wid} closed"] if closed else []
+        lines = [f"- window {window.wid} closed: {window.title!r}"] if closed else []
         lines += [await self._introduce(each) for each in opened(scene)]
         changed = "\n".join(filter(None, [*lines, outcome.changed]))
         wids = [each.wid for each in opened(scene)]

@@ -3,11 +3,13 @@
 import asyncio
 import os
 from collections import defaultdict
-from typing import Annotated
+from dataclasses import dataclass
+from typing import Annotated, Self
 
 import msgspec
 
-from lattices.core.api import LatticesError, Model, Text, suggest, verb
+from lattices.core.api import Derived, LatticesError, Model, Text, suggest, verb
+from lattices.core.api.models import RARE
 from lattices.core.domains.apps.emulators import TERMINAL, emulator
 from lattices.core.domains.terminals.process_table import Process
 from lattices.core.domains.terminals.survey import Survey
@@ -142,31 +144,48 @@ async def search(
     return TerminalList(list(filter(fits, (await list_terminals(survey)).terminals)))
 
 
+@dataclass
+class NamedPane(Derived):
+    tmux: Tmux
+    pane: Pane
+
+    @classmethod
+    async def provide(
+        cls,
+        tmux: Tmux,
+        session: str | None = None,
+        pane: str | int | None = None,
+        pane_id: str | None = None,
+        tty: Annotated[str, RARE] | None = None,
+    ) -> Self:
+        """The pane that a call names.
+
+        session: The session.
+        pane: Its name, or index from 0; by default the active one.
+        pane_id: Instead, an id such as %3.
+        tty: Instead, a pane's tty.
+        """
+        return cls(tmux, _pane(await tmux.inventory(), session, pane, pane_id, tty))
+
+    async def read(self, lines: int, *, escape: bool = False) -> str:
+        text = await self.tmux.run(
+            ("capture-pane", "-p", "-J", "-t", self.pane.id, "-S", f"-{lines}", *["-e"] * escape)
+        )
+        return "\n".join(line.rstrip() for line in text.rstrip().split("\n")[-lines:])
+
+
 @verb("terminals.capture", positional=("session", "pane"))
 async def capture(
-    tmux: Tmux,
-    session: str | None = None,
-    pane: str | int | None = None,
-    pane_id: str | None = None,
-    tty: str | None = None,
-    lines: Annotated[int, msgspec.Meta(ge=1, le=10_000)] = 80,
-    escape: bool = False,
+    named: NamedPane, lines: Annotated[int, msgspec.Meta(ge=1, le=10_000)] = 80, escape: Annotated[bool, RARE] = False
 ) -> Captured:
     """Read a tmux pane's exact text, attached or not. Better than a screenshot or OCR for terminals.
 
-    session: The session.
-    pane: Its pane's name, or index from 0; by default the active one.
-    pane_id: Instead, a pane's id such as %3.
-    tty: Instead, a pane's tty.
     lines: How many, counted back from the last.
     escape: Keep colours, as escape sequences.
 
     $ lattices terminals capture api-4c1f0e server --lines 200
     """
-    found = _pane(await tmux.inventory(), session, pane, pane_id, tty)
-    text = await tmux.run(("capture-pane", "-p", "-J", "-t", found.id, "-S", f"-{lines}", *["-e"] * escape))
-    kept = [line.rstrip() for line in text.rstrip().split("\n")[-lines:]]
-    return Captured("\n".join(kept), found.session, found.id, found.title)
+    return Captured(await named.read(lines, escape=escape), named.pane.session, named.pane.id, named.pane.title)
 
 
 def _pane(

@@ -90,7 +90,8 @@ async def place(
     """Put a window at a position: a half, a corner, a grid cell or an exact frame, on this display or another.
 
     placement: left, right, top, bottom, top-left…, left-third, center-third…, center, maximize; a cell or span
-        from 1 (3x2:1,2 or 4x1:1,1-3,1); a grid.json preset; or {kind:"frame"|"fractions",x,y,w,h}.
+        as COLSxROWS:col,row from 1 (3x2:1,2 or 4x1:1,1-3,1);
+        a grid.json preset; or {kind:"frame"|"fractions",x,y,w,h}.
     display: From 0; by default the window's own.
     dry_run: Plan without moving.
 
@@ -130,7 +131,7 @@ async def move(
     placement: Placement | None = None,
     dry_run: bool = False,
 ) -> Placed:
-    """Send a window to another space, or to another display at the same relative size. For a position, use place.
+    """Send a window to another space, or to another display at the same relative size and place.
 
     space_id: From spaces.list.
     display: From 0.
