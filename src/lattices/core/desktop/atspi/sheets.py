@@ -52,10 +52,18 @@ class Sheet:
     def cursor(self) -> Element | None:
         return next((each for each in self.table.children if each.states & v.FOCUSED), None)
 
+    @property
+    def editing(self) -> bool:
+        """Whether a cell's editor is open. It stays open, and takes the keys, when the cursor is moved from here."""
+        beside = self.table.parent.children if self.table.parent else []
+        return any(each.role == "paragraph" and each.states & v.FOCUSED for one in beside for each in one.children)
+
     async def read(self) -> None:
         """Make the table's children the cells in view that hold something, and the one with the cursor."""
         view = await self._in_view()
-        places = sorted({*view, *filter(None, [self.named])})
+        # The first row most often holds the headings, and is missing from the view when it is frozen there.
+        beyond = {*(Place(0, each.column) for each in view), *filter(None, [self.named])} - {*view}
+        places = sorted({*view, *beyond})
         texts = await self.texts(places)
         self._addresses = {each: self._addresses[each] for each in texts}
         was_at = self.cursor and Place.named(self.cursor.name)
@@ -63,7 +71,8 @@ class Sheet:
         if not any(each & v.FOCUSED for each in states.values()):
             states = await self._states(texts)
         self._cells = {each: self._cells[each] for each in texts if each in self._cells}
-        listed = (each for each in states if texts[each] or states[each] & v.FOCUSED or each == self.named)
+        listed = [each for each in states if texts[each] or states[each] & v.FOCUSED or each == self.named]
+        states |= {each: states[each] | v.SHOWING | v.VISIBLE for each in beyond if each in states}
         self.table.children = [self._cell(each, texts[each], states[each]) for each in listed]
         self.table.value = f"{view[0]}:{view[-1]} in view, less empty cells. Any address is a label." if view else ""
 
@@ -105,7 +114,7 @@ class Sheet:
         address = self._addresses[place]
         cell = self._cells.setdefault(place, Element(address, self.table, v.CELL, "cell", sheet=self))
         cell.address, cell.name, cell.value, cell.fresh, cell.opened = address, str(place), text, True, True
-        cell.states = states | 1 | (v.SHOWING | v.VISIBLE if place == self.named else 0)
+        cell.states = states | 1
         return cell
 
     async def _in_view(self) -> list[Place]:

@@ -34,6 +34,7 @@ _CORE_KEYBOARD, _CAPS_LOCK = 0x100, 2
 _FIRST_CODE = 8  # which no keyboard has
 # Qt sends its answer to a ping with the second of these.
 _PING_REPLIES = xproto.EventMask.SubstructureNotify | xproto.EventMask.StructureNotify
+_FUNCTION_KEYS = range(0xFFBE, 0xFFE1)
 _AT_ONCE = 256
 _GIVE_BACK_AFTER = 5
 _LETTING_GO = 5
@@ -176,8 +177,8 @@ class Keyboard:
                 break
             foreign |= more
             count += 1
-            if len(chord) > 1 or chord[0] in (RETURN, TAB):
-                break  # it may move the focus
+            if len(chord) > 1 or chord[0] in (RETURN, TAB) or chord[0] in _FUNCTION_KEYS:
+                break  # it may move the focus, or be a command that the app puts off
         if not count:
             raise unsupported("type that character", "its keyboard has no spare key", "Paste it from the clipboard.")
         if any(each not in self._keys for each in foreign):

@@ -39,6 +39,9 @@ async def into_cells(view: View, found: Found, sheet: "Sheet", text: str) -> Out
     cell = found.element if found.element and found.element.role == "cell" else sheet.cursor
     if not (cell and (start := Place.named(cell.name))):
         raise LatticesError("not_editable", "The sheet's cursor is out of view.", "Name a cell by its address, as B2.")
+    if sheet.editing:
+        await hands.press(view.window, [[names.RETURN]])
+        await hands.catch_up(view.window)
     if not text:
         async with settling(view, outcome):
             await sheet.move_cursor(start)

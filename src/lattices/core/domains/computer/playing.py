@@ -14,7 +14,7 @@ from lattices.core.api.router import Router
 from lattices.core.desktop.port import Seat
 from lattices.core.desktop.scene import Window
 from lattices.core.domains.computer.operator import Operator
-from lattices.core.domains.computer.spots import Label, Spot
+from lattices.core.domains.computer.spots import Label, Spot, name_cell
 from lattices.core.domains.computer.views import Site, Views, no_tree
 from lattices.core.domains.runs.store import Runs, Step
 from lattices.core.outline import Node, labelled, line, nearest_labels
@@ -57,6 +57,8 @@ async def judge(views: Views, site: Site, expected: Expectation, seconds: float)
         if not tree and expected.mode == "ax":
             raise no_tree(site.window)
         if tree:
+            if expected.label and tree.mirror.toolkit.office:
+                name_cell(await view.look(trusting=True), expected.label)
             look = await view.look(whole=True)
             verdict = _judged(look.nodes, expected)
     if tree:

@@ -109,7 +109,7 @@ async def _through_app(view: View, found: Found, element: "Element") -> Outcome 
                 await controls.focus(mirror, element)  # the list acts on the row with its cursor
             await controls.perform(mirror, element, action)
         return outcome
-    if element.role not in v.CHOICES or element.web:
+    if element.role not in v.CHOICES or element.web or (element.sheet and element.sheet.editing):
         return None
     with contextlib.suppress(controls.Refused):
         async with settling(view, outcome, modest=bool(element.sheet)):

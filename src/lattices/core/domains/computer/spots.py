@@ -101,7 +101,7 @@ async def find(view: View, spot: Spot, *, to_type: bool = False) -> Found:
         just_read = look is not earlier and not view.tree.mirror.toolkit.shows_pages
         node = _in_tree(look, spot, to_type)
         if not (node and (just_read or await _is_as_seen(view, look.behind[node.ref]))):
-            _name_cell(look, spot.label or "")
+            name_cell(look, spot.label or "")
             node = _in_tree(look := await view.look(whole=True), spot, to_type)
         if node:
             if to_type and node.role == "text":
@@ -183,13 +183,13 @@ async def _is_as_seen(view: View, element: "Element") -> bool:
     return seen == (element.name, element.states)
 
 
-def _name_cell(look: "Look", label: str) -> None:
-    """An address means that cell of a sheet, though it be empty or out of view. Frozen panes are several sheets."""
+def name_cell(look: "Look", label: str) -> None:
+    """An address means that cell of a sheet, though it be empty or out of view."""
     from lattices.core.desktop.atspi.sheets import Place
 
     sheets = [each.sheet for each in look.behind.values() if each.sheet and each.sheet.table is each]
-    if sheets and (place := Place.named(label)) and not labelled(look.nodes, label, "cell"):
-        next((each for each in sheets if each.table.states & v.FOCUSED), sheets[-1]).named = place
+    for sheet in sheets:
+        sheet.named = Place.named(label) or sheet.named
 
 
 def _usable(node: Node) -> bool:
