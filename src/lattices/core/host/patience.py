@@ -24,14 +24,15 @@ class Patience:
             began = time.monotonic()
             if await pulse.after(count, min(self.deadline, began + _STEP)):
                 return True
-            self.allow_for(time.monotonic() - began)
-            if time.monotonic() >= self.deadline:
+            if not self.allow_for(time.monotonic() - began):
                 return False
 
-    def allow_for(self, seconds: float) -> None:
-        """After a silence of so many seconds."""
+    def allow_for(self, seconds: float) -> bool:
+        """After a silence of so many seconds: whether any time is left."""
         if self._pid and self.deadline < self._latest and _is_working(self._pid):
-            self.deadline = min(self._latest, self.deadline + max(seconds, _STEP))
+            self.deadline = min(self._latest, max(self.deadline + seconds, time.monotonic() + _STEP))
+            return True
+        return time.monotonic() < self.deadline
 
 
 def _is_working(pid: int) -> bool:
