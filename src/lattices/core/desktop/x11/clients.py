@@ -1,5 +1,6 @@
 """What is known of one X window, and the port's view of it."""
 
+import os
 import secrets
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,6 +15,7 @@ KEY = "_LATTICES_KEY"
 PROPERTIES = (
     KEY,
     "WM_CLASS",
+    "WM_CLIENT_MACHINE",
     "WM_NAME",
     "WM_NORMAL_HINTS",
     "_NET_WM_NAME",
@@ -30,7 +32,8 @@ PROPERTIES = (
 MAXIMIZED = ("_NET_WM_STATE_MAXIMIZED_VERT", "_NET_WM_STATE_MAXIMIZED_HORZ")
 FULLSCREEN, HIDDEN, SHADED = "_NET_WM_STATE_FULLSCREEN", "_NET_WM_STATE_HIDDEN", "_NET_WM_STATE_SHADED"
 _FURNITURE = tuple(f"_NET_WM_WINDOW_TYPE_{each}" for each in ("DOCK", "DESKTOP", "NOTIFICATION", "SPLASH"))
-ATOMS = (*PROPERTIES, *MAXIMIZED, FULLSCREEN, HIDDEN, SHADED, *_FURNITURE)
+_OF_APPS = tuple(f"_NET_WM_WINDOW_TYPE_{each}" for each in ("NORMAL", "DIALOG", "UTILITY", "TOOLBAR", "MENU"))
+ATOMS = (*PROPERTIES, *MAXIMIZED, FULLSCREEN, HIDDEN, SHADED, *_FURNITURE, *_OF_APPS)
 
 _ON_EVERY_SPACE = 0xFFFFFFFF
 _NOWHERE = Rect(0, 0, 0, 0)
@@ -92,7 +95,15 @@ class Client:
 
     @property
     def is_furniture(self) -> bool:
-        return any(self.atom[name] in self["_NET_WM_WINDOW_TYPE"].numbers() for name in _FURNITURE)
+        """A window lists its types in order of preference, so the first that we know decides."""
+        known = {self.atom[name]: name in _FURNITURE for name in (*_FURNITURE, *_OF_APPS)}
+        return next((known[each] for each in self["_NET_WM_WINDOW_TYPE"].numbers() if each in known), False)
+
+    @property
+    def claimed_pid(self) -> int | None:
+        """What the window says of itself, unless that is a process of another machine."""
+        machine = self["WM_CLIENT_MACHINE"].text().partition(".")[0]
+        return self["_NET_WM_PID"].number() if machine in ("", os.uname().nodename.partition(".")[0]) else None
 
     @property
     def frame(self) -> Rect:
@@ -128,7 +139,7 @@ class Client:
         return Window(
             wid=self.wid,
             app=readable(app or instance),
-            pid=self.pid or self["_NET_WM_PID"].number(),
+            pid=self.pid or self.claimed_pid,
             title=title,
             frame=frame,
             display=display_of(frame, displays),

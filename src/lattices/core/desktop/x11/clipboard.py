@@ -1,9 +1,11 @@
 """The CLIPBOARD selection, as text. What we put there lasts until another app copies something, or Action ends."""
 
 import asyncio
+import contextlib
 import struct
 from typing import Any
 
+import xcffib
 from xcffib import xproto
 
 from lattices.core.desktop.hands import (
@@ -15,9 +17,13 @@ from lattices.core.desktop.hands import (
 )
 from lattices.core.desktop.x11.connection import PATIENCE, XConnection
 from lattices.core.desktop.x11.properties import Property
+from lattices.core.host.background import Background
 
-_TEXTS = ("UTF8_STRING", "text/plain;charset=utf-8", "TEXT")
-ATOMS = ("CLIPBOARD", "TARGETS", "INCR", SECRET_HINT, *_TEXTS)
+#: The best first. An owner chooses the encoding of TEXT, so we never ask for that.
+_READABLE = ("UTF8_STRING", "text/plain;charset=utf-8", "STRING")
+_TARGETS = ("TARGETS", "MULTIPLE", "TIMESTAMP", *_READABLE, "TEXT")
+ATOMS = ("CLIPBOARD", "INCR", SECRET_HINT, *_TARGETS)
+_MOST_PAIRS = 64
 _REQUEST_BYTES = 200_000
 _SELECTION_NOTIFY = 31
 
@@ -25,7 +31,12 @@ _SELECTION_NOTIFY = 31
 class Clipboard:
     def __init__(self, x: XConnection) -> None:
         self._x = x
-        self._offered = b""
+        self._offered = ""
+        self._owned_since = 0
+        self._serving = Background()
+        #: The target that we last asked for, and the property that it comes in.
+        self._awaited = 0
+        self._latest_time = 0
         self._turn = asyncio.Lock()
         self._news: asyncio.Queue[Any] = asyncio.Queue()
         self._window = x.xcb.generate_id()
@@ -34,23 +45,36 @@ class Clipboard:
         x.listeners.append(self._hear)
 
     async def write(self, text: str) -> None:
-        self._offered = text.encode()
-        self._x.core.SetSelectionOwner(self._window, self._x.atom["CLIPBOARD"], xproto.Time.CurrentTime)
+        now = await self._now()
+        self._offered, self._owned_since = text, now
+        self._x.core.SetSelectionOwner(self._window, self._x.atom["CLIPBOARD"], now)
         await self._x.barrier()
 
     async def read(self) -> str:
         try:
             async with self._turn, asyncio.timeout(PATIENCE):
-                if self._x.atom[SECRET_HINT] in (await self._convert("TARGETS")).numbers():
+                now = await self._now()
+                if self._x.atom[SECRET_HINT] in (await self._convert("TARGETS", now)).numbers():
                     raise clipboard_secret()
-                return (await self._convert("UTF8_STRING")).text()
+                for target in _READABLE:
+                    if (found := await self._convert(target, now)).type:
+                        return found.text()
+                return ""
         except TimeoutError:
             raise clipboard_silent() from None
 
-    async def _convert(self, target: str) -> Property:
+    async def _now(self) -> int:
+        """The server's time, which it tells only in events, such as that of appending nothing to a property."""
+        name, kind = self._x.atom["TIMESTAMP"], xproto.Atom.INTEGER
+        self._x.check()
+        self._x.core.ChangeProperty(xproto.PropMode.Append, self._window, name, kind, 32, 0, [])
+        await self._x.barrier()
+        return self._latest_time
+
+    async def _convert(self, target: str, time: int) -> Property:
         atom = self._x.atom
-        self._news = asyncio.Queue()
-        self._x.core.ConvertSelection(self._window, atom["CLIPBOARD"], atom[target], atom[target], 0)
+        self._news, self._awaited = asyncio.Queue(), atom[target]
+        self._x.core.ConvertSelection(self._window, atom["CLIPBOARD"], atom[target], atom[target], time)
         self._x.flush()
         while not isinstance(event := await self._news.get(), xproto.SelectionNotifyEvent):
             pass
@@ -71,27 +95,63 @@ class Clipboard:
         return Property.of(reply)
 
     def _hear(self, event: Any) -> None:
-        if isinstance(event, xproto.SelectionRequestEvent):
-            self._serve(event)
-        elif isinstance(event, xproto.SelectionNotifyEvent) or (
-            isinstance(event, xproto.PropertyNotifyEvent) and event.state == xproto.Property.NewValue
-        ):
-            self._news.put_nowait(event)
+        match event:
+            case xproto.SelectionRequestEvent() if event.target == self._x.atom["MULTIPLE"]:
+                self._serving.attempt(self._serve_several(event))
+            case xproto.SelectionRequestEvent():
+                name = event.property or event.target  # an obsolete client names none
+                self._answer(event, name if self._store(event.requestor, event.target, name) else 0)
+            case xproto.SelectionNotifyEvent() if event.property in (0, self._awaited):
+                self._news.put_nowait(event)
+            case xproto.PropertyNotifyEvent() if event.window == self._window:
+                self._latest_time = event.time
+                if event.atom == self._awaited and event.state == xproto.Property.NewValue:
+                    self._news.put_nowait(event)
 
-    def _serve(self, request: Any) -> None:
-        x, name = self._x, request.property or request.target
-        texts = [x.atom[each] for each in _TEXTS]
-        if request.target == x.atom["TARGETS"]:
-            targets = [x.atom["TARGETS"], *texts]
-            x.core.ChangeProperty(0, request.requestor, name, xproto.Atom.ATOM, 32, len(targets), targets)
-        elif request.target in texts:
-            kind = x.atom["UTF8_STRING"] if request.target == x.atom["TEXT"] else request.target
-            for start in range(0, len(self._offered) or 1, _REQUEST_BYTES):
-                part = self._offered[start : start + _REQUEST_BYTES]
-                mode = xproto.PropMode.Append if start else xproto.PropMode.Replace
-                x.core.ChangeProperty(mode, request.requestor, name, kind, 8, len(part), part)
-        else:
-            name = 0
+    async def _serve_several(self, request: Any) -> None:
+        """The request's property pairs targets with properties. A target that we lack is struck out of it."""
+        x, window, name = self._x, request.requestor, request.property
+        (reply,) = await x.ask(x.core.GetProperty(False, window, name, 0, 0, 2 * _MOST_PAIRS))
+        pairs = list(Property.of(reply).numbers())
+        with contextlib.suppress(xcffib.ConnectionException):
+            if not pairs or len(pairs) % 2 or reply.bytes_after:
+                return self._answer(request, 0)
+            for at in range(0, len(pairs), 2):
+                if not (pairs[at + 1] and self._store(window, *pairs[at : at + 2])):
+                    pairs[at] = 0
+            self._store_numbers(window, name, reply.type, pairs)
+            self._answer(request, name)
+        x.pump()
+
+    def _store(self, window: int, target: int, name: int) -> bool:
+        """Put the clipboard in a property of the window that asks, if it can take that form."""
+        atom = self._x.atom
+        match next((each for each in _TARGETS if atom[each] == target), None):
+            case "TARGETS":
+                self._store_numbers(window, name, xproto.Atom.ATOM, [atom[each] for each in _TARGETS])
+            case "TIMESTAMP":
+                self._store_numbers(window, name, xproto.Atom.INTEGER, [self._owned_since])
+            case "STRING":
+                self._store_text(window, name, target, self._offered.encode("latin-1", "replace"))
+            case "TEXT":
+                self._store_text(window, name, atom["UTF8_STRING"], self._offered.encode())
+            case "MULTIPLE" | None:
+                return False
+            case _:
+                self._store_text(window, name, target, self._offered.encode())
+        return True
+
+    def _store_numbers(self, window: int, name: int, kind: int, numbers: list[int]) -> None:
+        data = struct.pack(f"={len(numbers)}I", *numbers)
+        self._x.core.ChangeProperty(xproto.PropMode.Replace, window, name, kind, 32, len(numbers), data)
+
+    def _store_text(self, window: int, name: int, kind: int, data: bytes) -> None:
+        for start in range(0, len(data) or 1, _REQUEST_BYTES):
+            part = data[start : start + _REQUEST_BYTES]
+            mode = xproto.PropMode.Append if start else xproto.PropMode.Replace
+            self._x.core.ChangeProperty(mode, window, name, kind, 8, len(part), part)
+
+    def _answer(self, request: Any, name: int) -> None:
         fields = (request.time, request.requestor, request.selection, request.target, name)
-        x.core.SendEvent(False, request.requestor, 0, struct.pack("=BxH5I8x", _SELECTION_NOTIFY, 0, *fields))
-        x.xcb.flush()
+        self._x.core.SendEvent(False, request.requestor, 0, struct.pack("=BxH5I8x", _SELECTION_NOTIFY, 0, *fields))
+        self._x.xcb.flush()

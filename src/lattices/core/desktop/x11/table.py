@@ -113,6 +113,8 @@ class Table:
                 # GTK 4 sets these anew for each frame that it draws, and they matter only to a window being placed.
                 if client := self.clients.get(event.window):
                     client.has_new_hints = True
+            case xproto.PropertyNotifyEvent() if event.atom == self._x.atom[_MANAGER]:
+                self.mark(self._x.root, _MANAGER)  # on the root or on the manager's window, which come in any order
             case xproto.PropertyNotifyEvent() if event.atom in self._names:
                 self.mark(event.window, self._names[event.atom])
             case xproto.ConfigureNotifyEvent() if event.window == self._x.root:
@@ -236,11 +238,15 @@ class Table:
     async def _meet_manager(self) -> None:
         x, about = self._x, dict[str, Property]()
         check = self._root[_MANAGER].number() or 0
-        x.core.ChangeWindowAttributes(check, xproto.CW.EventMask, [xproto.EventMask.StructureNotify])
-        cookie, take = self._property(check, "_NET_WM_NAME", about, 64)
-        (reply,) = await x.ask(cookie)
-        take(reply)
-        self.manager = about["_NET_WM_NAME"].text() or ("a window manager" if reply else "")
+        x.core.ChangeWindowAttributes(check, xproto.CW.EventMask, [_WINDOW_EVENTS])
+        questions = [self._property(check, name, about, 64) for name in ("_NET_WM_NAME", _MANAGER)]
+        for (_, take), reply in zip(questions, await x.ask(*(cookie for cookie, _ in questions)), strict=True):
+            take(reply)
+        # A manager that was killed leaves its window's id on the root, and the server gives that id to another.
+        is_live = about[_MANAGER].number() == check
+        if is_live:  # Openbox changes a property there whenever it wants the time
+            x.core.ChangeWindowAttributes(check, xproto.CW.EventMask, [xproto.EventMask.StructureNotify])
+        self.manager = (about["_NET_WM_NAME"].text() or "a window manager") if is_live else ""
         if self.i3:
             self.i3.close()
         self.i3 = None

@@ -85,7 +85,7 @@ class X11Windows(XLink, WindowSystem):
             if ipc := self._table.i3:
                 await ipc.run([f"[id={wid}] focus" for wid in reversed(wids[1:])])
             for wid in () if ipc else reversed(wids[1:]):
-                self._x.tell_window_manager(wid, "_NET_RESTACK_WINDOW", _FROM_A_PAGER, 0, xproto.StackMode.Above)
+                self._raise(wid)
         await self.focus(wids[0])
 
     async def show_space(self, space: Space) -> None:
@@ -174,6 +174,12 @@ class X11Windows(XLink, WindowSystem):
             self._x.tell_window_manager(wid, "_NET_MOVERESIZE_WINDOW", _MOVE_AND_RESIZE, to.x, to.y, to.w, to.h)
         else:  # ICCCM's way: the request that the app itself would make
             self._x.core.ConfigureWindow(wid, _PLACE_AND_SIZE, [each & 0xFFFFFFFF for each in (to.x, to.y, to.w, to.h)])
+
+    def _raise(self, wid: int) -> None:
+        if self._table.supports("_NET_RESTACK_WINDOW"):
+            self._x.tell_window_manager(wid, "_NET_RESTACK_WINDOW", _FROM_A_PAGER, 0, xproto.StackMode.Above)
+        else:
+            self._x.core.ConfigureWindow(wid, xproto.ConfigWindow.StackMode, [xproto.StackMode.Above])
 
     async def _swap_tiles(self, ipc: i3.Ipc, poses: Mapping[int, Pose]) -> None:
         for wid, pose in poses.items():
