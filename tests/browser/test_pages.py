@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 from rig.clients import fails_with
 from rig.site import Reply
+from rig.waiting import eventually
 
 import lattices.aio
 from lattices.core.browser import addresses
@@ -232,6 +233,23 @@ def test_an_agent_cannot_use_the_page_where_it_is_approved(browser, show, site):
     ):
         with fails_with("person_only"):
             call()
+
+
+def test_an_agent_that_has_read_a_pairing_link_cannot_pair_its_browser(browser, ask):
+    with lattices.connect() as person:
+        admin, deck = person.pad.serve(port=0).url, person.deck.pair().link
+        origin, code = admin.split("#code=")
+        pair = f"fetch('/pair', {{method: 'POST', body: JSON.stringify({{code: '{code}'}})}})"
+        for what_is_no_page in ("nothing", "icon.svg", "page.js"):
+            browser.open(origin + what_is_no_page)
+            assert ask(f"{pair}.then((answer) => answer.text(), (error) => error.name)") == "TypeError"
+        for link in (admin, deck):
+            with fails_with("person_only"):
+                browser.open(link)
+        assert person.pad.paired().devices == []
+
+        person.browser.open(deck)
+        eventually(lambda: [each.kind for each in person.pad.paired().devices] == ["deck"])
 
 
 def test_a_look_follows_a_page_that_moves_on_by_itself(browser, show, site, ask):

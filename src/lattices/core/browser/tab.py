@@ -153,7 +153,7 @@ class Tab:
     def _attach(self, wire: Wire) -> asyncio.Future[Json]:
         """A new target waits for us, so our scripts run before any of its own."""
         wire.listener = partial(self._heard, wire)
-        isolated, hooks = worlds.scripts()
+        isolated, hooks = worlds.scripts(for_agent=self.family.for_agent)
         for domain in ("Page", "Runtime", "Log"):
             wire.send(f"{domain}.enable")
         wire.send("Network.enable", **_BODIES, enableDurableMessages=True)  # also bodies that the page never reads

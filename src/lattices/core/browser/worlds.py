@@ -38,9 +38,10 @@ def source(name: str) -> str:
 
 
 @cache
-def scripts() -> tuple[str, str]:
+def scripts(*, for_agent: bool) -> tuple[str, str]:
     """What runs in the isolated world of each new document, and what in the page's own."""
-    return "(() => {\n" + "\n".join(map(source, _PARTS)) + "})();", source("hooks")
+    parts = [*map(source, _PARTS), "muteOurOwn();" if for_agent else ""]
+    return "(() => {\n" + "\n".join(parts) + "})();", source("hooks")
 
 
 class _Answer(msgspec.Struct):

@@ -111,7 +111,7 @@ class Door:
     async def _route(self, request: web.BaseRequest) -> web.StreamResponse:
         self._arrival(request)  # which refuses another origin
         if request.method in ("GET", "HEAD") and (file := files().get(request.path)):
-            return web.Response(body=file.content, headers=HEADERS | {"Content-Type": file.type})
+            return web.Response(body=file.content, headers=file.headers)
         path = request.path.removeprefix(protocol.DECK_PATH)
         if request.method == "POST" and path == "/pair":
             return await (self._pair if path == request.path else self._pair_deck)(request)

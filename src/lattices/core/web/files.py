@@ -5,10 +5,14 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+_PAGES_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
+    "media-src blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
 HEADERS = {
     "Cache-Control": "no-store",
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
-    "media-src blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    # Agents are kept from the pages. Whatever else they open in a tab must not lend their scripts our origin.
+    "Content-Security-Policy": "sandbox; default-src 'none'; frame-ancestors 'none'",
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
@@ -27,6 +31,11 @@ _TYPES = {
 class File(NamedTuple):
     content: bytes
     type: str
+
+    @property
+    def headers(self) -> dict[str, str]:
+        policy = {"Content-Security-Policy": _PAGES_POLICY} if self.type.startswith("text/html") else {}
+        return HEADERS | policy | {"Content-Type": self.type}
 
 
 @cache

@@ -24,11 +24,20 @@ const CALLS = {
   viewport: () => ({ x: scrollX, y: scrollY, width: innerWidth, height: innerHeight }),
 };
 
+const isOurOwn = () => document.head?.querySelector('meta[name=application-name]:is([content="Lattices Pad"], [content="Lattices Deck"])');
+
+/** Our own pages pair by the code in their link. Their scripts are deferred, so this policy comes before them. */
+const muteOurOwn = () =>
+  document.addEventListener("readystatechange", () => {
+    if (!isOurOwn()) return;
+    document.head.append(Object.assign(document.createElement("meta"), { httpEquiv: "Content-Security-Policy", content: "default-src 'none'" }));
+  }, { once: true });
+
 async function answer(name, given, forAgent, riders) {
   try {
     for (const [rider, its] of riders) CALLS[rider](...its);
-    if (forAgent && document.head?.querySelector('meta[name=application-name][content="Lattices Pad"]')) {
-      throw new Refusal("person_only", "This page is where the person answers agents, so no agent may use it.");
+    if (forAgent && isOurOwn()) {
+      throw new Refusal("person_only", "This page is where the person answers agents or works the deck, so no agent may use it.");
     }
     return { value: (await CALLS[name](...given)) ?? null };
   } catch (error) {
