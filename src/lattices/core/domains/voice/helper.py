@@ -55,14 +55,14 @@ class Voice(Helper, Resident):
         super().__init__(events)
         self._kept: dict[Peer, _Line] = {}
         self._dialling = asyncio.Lock()
-        self._rejoining = Background()
+        self._errands = Background()
         self._leased = False
         events.listen(self._note_lease, "voice.changed")
 
     async def resume(self) -> None:
         """A helper that outlived the last daemon may be speaking, and its events are wanted."""
         if self.pid():
-            self._rejoining.attempt(self.connect())
+            self._errands.attempt(self.connect())
 
     async def run_for(self, call: Call, job: Job[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
         """Like `run`, but the job's `Call` is the caller's, and its progress reaches them."""
@@ -80,6 +80,11 @@ class Voice(Helper, Resident):
             line.calls.remove(call)
             if self._kept.get(call.peer) is not line:
                 line.channel.close()
+
+    def release(self, lease: str) -> None:
+        """End the speaker's lease, if it is still this one."""
+        if self.pid():
+            self._errands.attempt(self.forward(Call.by_nobody(), "voice.release", {"lease": lease}))
 
     def busy(self) -> bool:
         """A lease that ends with its connection would end with this daemon."""

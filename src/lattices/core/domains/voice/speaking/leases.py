@@ -3,16 +3,20 @@
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Annotated
 
 import msgspec
 
 from lattices.core.api import Call, LatticesError, Model, Peer, Service
+from lattices.core.api.services import Services
 from lattices.core.desktop.scene import readable
 from lattices.core.domains.computer.floor import MOST_WAITING
 from lattices.core.domains.computer.sharing import PATIENCE, Line, Seconds
 from lattices.core.domains.voice.declaring import voice_verb
+from lattices.core.domains.voice.helper import Voice
 from lattices.core.host.turns import Turns
+from lattices.core.remote.tethers import tether_of
 
 _CLI_TERM = 120
 
@@ -111,7 +115,16 @@ class SpeakerLeases(Service):
         return LatticesError("lease_held", f"{who}{task}.", hint, [holder] if holder else [])
 
 
-@voice_verb("voice.lease", positional=("agent", "task"), lasting=True)
+def _tie_to_link(leased: SpeakerLeased, call: Call, services: Services) -> None:
+    """A lease with a term outlives its connection, but not another machine's link or pairing."""
+    release = partial(services.get(Voice).release, leased.lease)
+    if tether := tether_of(call.peer, services):
+        tether.on_close.append(release)
+    if call.peer.guest:
+        call.peer.guest.on_revoked.append(release)
+
+
+@voice_verb("voice.lease", positional=("agent", "task"), lasting=True, then=_tie_to_link)
 async def take(
     call: Call,
     leases: SpeakerLeases,
