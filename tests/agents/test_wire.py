@@ -13,6 +13,7 @@ from pad_lattice.codex_session import SessionLease
 from pad_lattice.events import AgentIdentity, AgentState, ControlAction
 from rig.clients import LATTICES, Socket, cli
 from rig.hooks import next_request, only_agent, requests
+from rig.schemas import published
 from rig.waiting import eventually
 
 SCHEMA = resources.files("pad_lattice") / "schemas/socket-protocol-v1.json"
@@ -27,7 +28,7 @@ def address(home, lattices):
 
 @pytest.fixture
 def connect(address):
-    """Opens raw connections, on which every message received must fit Pad-Lattice's schema."""
+    """Opens raw connections, on which every message received must fit Pad-Lattice's schema and ours."""
     validator = jsonschema.Draft202012Validator(json.loads(SCHEMA.read_text()))
 
     class Checked(Socket):
@@ -38,9 +39,28 @@ def connect(address):
         def receive(self):
             if message := super().receive():
                 validator.validate(message)
+                published("wire-protocol", "FromDaemon").validate(message)
             return message
 
     return lambda: Checked("pad")
+
+
+@pytest.mark.parametrize(
+    ("fields", "fits"),
+    [
+        ({"type": "state", "state": "running", "agent": AGENT | {"label": "Bot"}, "reply": True}, True),
+        ({"type": "subscribe_actions", "actions": ["stop"], "agent": AGENT}, True),
+        ({"type": "ping"}, True),
+        ({"type": "ping", "protocol": 2}, False),
+        ({"type": "state", "state": "asleep"}, False),
+        ({"type": "session_end", "agent": {"backend": "bot"}}, False),
+        ({"type": "preview", "preview_id": "p", "state": "running", "ttl": 31}, False),
+    ],
+)
+def test_our_schema_judges_a_command_as_its_own_does(fields, fits):
+    theirs = jsonschema.Draft202012Validator(json.loads(SCHEMA.read_text()))
+    for validator in (theirs, published("wire-protocol", "FromClient")):
+        assert validator.is_valid({"protocol": 1} | fields) is fits
 
 
 def test_its_client_reports_and_gets_actions(address, lattices):

@@ -81,7 +81,7 @@ def test_a_cut_link_ends_what_it_held_and_repeats_nothing(there, box, lattices):
         cli("--host", "box", "computer", "lease", "script", "Another", "--desktop", "second")
         cli("--host", "box", "browser", "open", "about:blank")
         cli("--host", "box", "voice", "lease", "script")
-        assert box.call("voice.status")["lease"]["agent"] == "script"
+        assert box.call("voice.status")["helper"]["status"]["lease"]["agent"] == "script"
         assert len(box.call("computer.status")["leases"]) == 2
         assert len(list(claims.glob("*.json"))) == 2
         events = there.listen("settings.changed", timeout=150)
@@ -97,7 +97,7 @@ def test_a_cut_link_ends_what_it_held_and_repeats_nothing(there, box, lattices):
         eventually(lambda: not lattices.agents.list().agents)
         eventually(lambda: not list(claims.glob("*.json")))
         eventually(lambda: not box.call("computer.status")["leases"])
-        eventually(lambda: "lease" not in box.call("voice.status"))
+        eventually(lambda: "lease" not in box.call("voice.status")["helper"]["status"])
         eventually(lambda: not any("chrom" in each for each in box.processes().values()))
 
         box.mend()

@@ -225,6 +225,8 @@ def test_the_action_command_and_old_names(openbox):
     assert json.loads(cli("action", "call", "health").stdout)["leases"] == []
     assert cli_json("runs", "get")["state"] == "failed"
     assert json.loads(cli("action", "call", "nothing", status=1).stderr)["code"] == "unknown_method"
+    ping = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"})
+    assert json.loads(cli("action", "mcp", input=f"{ping}\n").stdout)["result"] == {}
     assert cli_json("action", "capabilities") == cli_json("computer", "capabilities")
 
 

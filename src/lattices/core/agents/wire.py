@@ -1,10 +1,10 @@
-"""The messages of Wire Protocol 1."""
+"""What a client sends in Wire Protocol 1."""
 
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 
-from lattices.core.agents.models import Action, AgentInfo, Identity, State
+from lattices.core.agents.models import Action, Identity, State
 from lattices.core.api import LatticesError
 
 LONGEST_MESSAGE = 65_536
@@ -12,7 +12,7 @@ Word = Annotated[str, msgspec.Meta(min_length=1)]
 
 
 class _Command(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
-    protocol: int
+    protocol: Literal[1]
 
 
 class _AboutAgent(_Command, kw_only=True):
@@ -91,13 +91,3 @@ def parse(line: bytes) -> Command:
     except (ValueError, RecursionError) as error:
         raise LatticesError("invalid_message", f"The message cannot be read: {str(error)[:300]}.") from None
     return command
-
-
-def message(kind: str, /, **fields: object) -> dict[str, Any]:
-    return {"protocol": 1, "type": kind} | fields
-
-
-def standing(agent: AgentInfo) -> dict[str, Any]:
-    """What an acknowledgement and the status both say of a session."""
-    names = ("backend", "session_id", "state", "slot", "accent", "selected", "leased", "label")
-    return {name: getattr(agent, name) for name in names}

@@ -8,7 +8,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
 from aiohttp import web
@@ -27,6 +27,7 @@ from lattices.core.web.arrivals import Arrival, arrival
 from lattices.core.web.decks import Decks
 from lattices.core.web.feed import Feed, Watcher, message
 from lattices.core.web.files import HEADERS, build, files
+from lattices.core.web.protocol import Answered, Greeting, Order, Paired, Pairing, Refused
 
 T = TypeVar("T")
 
@@ -47,16 +48,6 @@ _ALLOWED = {
     protocol.REMOTE: protocol.CALLS,
     DECK: protocol.DECK_CALLS,
 }
-
-
-class Pairing(msgspec.Struct):
-    code: str
-    name: str = ""
-
-
-class Order(msgspec.Struct):
-    method: str
-    params: dict[str, Any] = {}
 
 
 class Door:
@@ -128,12 +119,12 @@ class Door:
         finally:
             if was_open and not invitations.current(now):
                 self._events.emit(protocol.PadChanged())
-        return _json({"token": await self._devices.add(pairing.name, self._kind(request), address)})
+        return _json(Paired(await self._devices.add(pairing.name, self._kind(request), address)))
 
     async def _pair_deck(self, request: web.BaseRequest) -> web.Response:
         pairing, address = await _body(request, Pairing), self._arrival(request).address
         grant = self._guests.redeem(DECK, pairing.code, address).grant
-        return _json({"token": await self._guests.pair(pairing.name, DECK, address, grant)})
+        return _json(Paired(await self._guests.pair(pairing.name, DECK, address, grant)))
 
     async def _device(self, request: web.BaseRequest) -> Device:
         token = request.headers.get("Authorization", "").removeprefix("Bearer ")
@@ -157,7 +148,7 @@ class Door:
         try:
             # Asked again, since it may have been revoked while its body was arriving.
             with self._visit(await self._device(request), request) as (peer, _):
-                return _json({"result": await self._router.run(order.method, order.params, Call(peer, lambda _: None))})
+                return _json(Answered(await self._router.run(order.method, order.params, Call(peer, lambda _: None))))
         except LatticesError as error:
             return _refusal(error)
 
@@ -190,7 +181,7 @@ class Door:
         feed.join(watcher)
         try:
             await response.prepare(request)
-            await response.write(message({"hello": protocol.Hello(protocol.VERSION, build(), admin, device.id)}))
+            await response.write(message(Greeting(protocol.Hello(protocol.VERSION, build(), admin, device.id))))
             await self._devices.saw(device, self._arrival(request).address)
             self._events.emit(protocol.PadChanged())
             while True:
@@ -218,7 +209,7 @@ async def _body(request: web.BaseRequest, kind: type[T]) -> T:
 
 
 def _refusal(error: LatticesError) -> web.Response:
-    return _json({"error": error.data()}, _STATUS.get(error.code, 409))
+    return _json(Refused(error.data()), _STATUS.get(error.code, 409))
 
 
 def _json(data: object, status: int = 200) -> web.Response:

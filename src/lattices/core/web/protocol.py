@@ -1,6 +1,8 @@
 """What the page is shown and what it may do. Each is a verb, run by the router."""
 
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
+
+from msgspec import Struct
 
 from lattices.core.api import Event, Model
 
@@ -25,6 +27,44 @@ class Hello(Model):
     build: str
     admin: bool
     device: str
+
+
+class Greeting(Struct):
+    """The response to a POST to /feed is a stream of server-sent events: this, and then changes."""
+
+    hello: Hello
+
+
+class Pairing(Struct):
+    """Posted to /pair, with a link's code or a PIN."""
+
+    code: str
+    name: str = ""
+
+
+class Paired(Struct):
+    """The answer to a pairing. Every later request bears the token."""
+
+    token: str
+
+
+class Order(Struct):
+    """Posted to /call."""
+
+    method: str
+    params: dict[str, Any] = {}
+
+
+class Answered(Struct):
+    """The answer to an order: its verb's result."""
+
+    result: Any
+
+
+class Refused(Struct):
+    """The answer to any request that fails. The error has `code`, `message` and `hint`."""
+
+    error: dict[str, Any]
 
 
 class View(NamedTuple):

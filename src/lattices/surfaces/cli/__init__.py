@@ -38,6 +38,8 @@ ABOUT_FLAGS = {"--help", "-h", "--version"}
 
 def main() -> int:
     words = sys.argv[1:]
+    if words[:2] == ["action", "mcp"]:
+        del words[0]
     try:
         words = _without_host(words)
         if words == ["relay"]:

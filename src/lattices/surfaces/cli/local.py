@@ -69,6 +69,10 @@ def whole_tree() -> click.Group:
     root = tree()
     for command in (completion, bar.bar, doctor.doctor, mcp.mcp, setup, uninstall, start.start, start.dev):
         root.add_command(command)
+    action = root.commands["action"]
+    assert isinstance(action, click.Group)
+    action.add_command(mcp.mcp)
+    action.short_help = ", ".join(action.commands)
     for name, about in LAUNCHERS.items():
         label = click.Option(["--label"], metavar="NAME", help="What you see it as. Every later word is the agent's.")
         root.add_command(click.Command(name, params=[label, click.Argument(["args"], nargs=-1)], help=about))

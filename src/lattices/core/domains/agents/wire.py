@@ -1,11 +1,12 @@
 """Wire Protocol 1, which Pad-Lattice's clients speak."""
 
 import asyncio
-from typing import Any, cast
+from typing import cast
 
 import msgspec
 
 from lattices.core.agents import wire
+from lattices.core.agents import wire_replies as replies
 from lattices.core.agents.frame import VISUAL_PROTOCOL
 from lattices.core.agents.models import Answer
 from lattices.core.agents.plane import Lease, Preview
@@ -15,11 +16,6 @@ from lattices.core.domains.agents.switchboard import Switchboard
 from lattices.core.domains.pad.surfaces import Surfaces
 
 MOST_UNREAD = 4 << 20
-Message = dict[str, Any]
-
-
-def _surface(kind: str, profile: str, input: str, output: str) -> Message:
-    return {"kind": kind, "profile": profile, "visual_protocol": VISUAL_PROTOCOL, "input": input, "output": output}
 
 
 class WireServer(Service):
@@ -33,22 +29,26 @@ class WireServer(Service):
     def accept(self) -> asyncio.Protocol:
         return _Client(self)
 
-    def status(self) -> Message:
+    def status(self) -> replies.StatusReply:
         plane, agents, playing = self.board.plane, self.board.agents(), self._surfaces.view().playing
-        surfaces = [_surface("web", "virtual/browser", "browser", "browser")]
+        surfaces = [replies.SurfaceStatus("web", "virtual/browser", VISUAL_PROTOCOL, "browser", "browser")]
         if link := self._surfaces.midi.link:
-            surfaces.insert(0, _surface("midi", link.profile.id, link.input, link.output))
-        return {key: value for key, value in surfaces[0].items() if key != "kind"} | {
-            "surfaces": surfaces,
-            "selected": plane.selected.identity._asdict() if plane.selected else None,
-            "overflow_count": sum(each.slot is None for each in agents),
-            "activity_motion": False,
-            "audio_feedback": self._surfaces.speaker.on,
-            "experience": playing.kind if playing and playing.kind != "test" else None,
-            "preview_active": plane.preview is not None,
-            "session_ttl": plane.ttl,
-            "sessions": [wire.standing(each) | {"metadata": each.metadata} for each in agents],
-        }
+            surfaces.insert(0, replies.SurfaceStatus("midi", link.profile.id, VISUAL_PROTOCOL, link.input, link.output))
+        return replies.StatusReply(
+            profile=surfaces[0].profile,
+            visual_protocol=VISUAL_PROTOCOL,
+            input=surfaces[0].input,
+            output=surfaces[0].output,
+            surfaces=surfaces,
+            selected=replies.named(plane.selected.identity) if plane.selected else None,
+            overflow_count=sum(each.slot is None for each in agents),
+            activity_motion=False,
+            audio_feedback=self._surfaces.speaker.on,
+            experience=playing.kind if playing and playing.kind != "test" else None,
+            preview_active=plane.preview is not None,
+            session_ttl=plane.ttl,
+            sessions=[replies.SessionStatus(**replies.standing(each), metadata=each.metadata) for each in agents],
+        )
 
 
 class _Client(asyncio.Protocol):
@@ -84,15 +84,15 @@ class _Client(asyncio.Protocol):
                     with self._board.changing() as now:
                         self._obey(wire.parse(line), now)
             except LatticesError as error:
-                self.send("error", code=error.code, error=error.message)
+                self.send(replies.Refusal(error.code, error.message))
         if endless:
             self._transport.close()
 
-    def send(self, kind: str, /, **fields: object) -> None:
+    def send(self, reply: replies.Reply) -> None:
         if self._transport.get_write_buffer_size() > MOST_UNREAD:
             self._transport.abort()
         elif not self._transport.is_closing():
-            self._transport.write(msgspec.json.encode(wire.message(kind, **fields)) + b"\n")
+            self._transport.write(msgspec.json.encode(reply) + b"\n")
 
     def _obey(self, command: wire.Command, now: float) -> None:
         match command:
@@ -109,25 +109,25 @@ class _Client(asyncio.Protocol):
                     raise LatticesError("preview_conflict", "Another preview is showing.")
                 self._plane.preview = Preview(command.state, now + command.ttl)
                 self._server.previewer = self, command.preview_id
-                self.send("preview_ack", preview_id=command.preview_id, state=command.state)
+                self.send(replies.PreviewAck(command.preview_id, command.state))
             case wire.Unshow():
                 if self._server.previewer != (self, command.preview_id):
                     raise LatticesError("preview_not_owned", "This connection shows no such preview.")
                 self._plane.preview = self._server.previewer = None
-                self.send("preview_end_ack", preview_id=command.preview_id)
+                self.send(replies.PreviewEndAck(command.preview_id))
             case wire.Status():
-                self.send("status", **self._server.status())
+                self.send(self._server.status())
             case wire.Ping():
-                self.send("pong")
+                self.send(replies.Pong())
 
     def _report(self, command: wire.Report, now: float) -> None:
         for client in list(self._server.clients) if command.lease_id else ():
             if client.lease and client.lease.id == command.lease_id:
                 bound = self._plane.bind(client.lease, command.identity, now)
-                client.send("session_lease_bound", lease_id=command.lease_id, session=self._acknowledgement(bound))
+                client.send(replies.LeaseBound(command.lease_id, self._acknowledgement(bound)))
         session = self._plane.report(command.identity, command.state, now, command.agent_metadata)
         if command.reply:
-            self.send("state_ack", **self._acknowledgement(session))
+            self.send(self._acknowledgement(session))
 
     def _subscribe(self, command: wire.Subscribe | None) -> None:
         if self._subscription:
@@ -136,8 +136,8 @@ class _Client(asyncio.Protocol):
             return
 
         def deliver(answer: Answer) -> None:
-            echo = {"request_id": command.request_id} if command.request_id else {}
-            self.send("action", action=answer.action, agent=command.identity._asdict(), **echo)
+            agent = replies.named(command.identity)
+            self.send(replies.Pressed(answer.action, agent, command.request_id or msgspec.UNSET))
 
         actions = tuple(command.actions)
         self._subscription = Subscription(command.identity, actions, bool(command.one_shot), bool(command.request_id))
@@ -149,12 +149,12 @@ class _Client(asyncio.Protocol):
         kept = old.session.identity if old and old.session and old.id == command.lease_id else None
         try:
             identity = command.identity if command.agent else kept
-            bound = {"session": self._acknowledgement(self._plane.bind(self.lease, identity, now))} if identity else {}
+            bound = self._acknowledgement(self._plane.bind(self.lease, identity, now)) if identity else msgspec.UNSET
         finally:
             if old:
                 self._plane.release(old)
-        self.send("session_lease_ack", lease_id=command.lease_id, **bound)
+        self.send(replies.LeaseAck(command.lease_id, bound))
 
-    def _acknowledgement(self, session: Session) -> Message:
+    def _acknowledgement(self, session: Session) -> replies.StateAck:
         scene = None if session.slot is None else session.slot + 1
-        return wire.message("state_ack", **wire.standing(self._plane.describe(session)), scene=scene)
+        return replies.StateAck(**replies.standing(self._plane.describe(session)), scene=scene)
