@@ -185,6 +185,9 @@ def test_the_pointer_clicks_drags_and_scrolls_where_it_is_told(apps, lattices):
     assert eventually(lambda: apps.told(wid).get("down")) == [x, y, 2, 1, True]
     act.click(wid=wid, x=100, y=500, relative=True, count=2)
     eventually(lambda: apps.told(wid)["down"] == [frame.x + 100, frame.y + 500, 0, 2, False])
+    lattices.call("computer.rightClick", {"wid": wid, "xRatio": 0.25, "yRatio": 0.75})
+    place = [frame.x + round((frame.w - 1) / 4), frame.y + round((frame.h - 1) * 0.75)]
+    eventually(lambda: apps.told(wid)["down"][:3] == [*place, 2])
     act.drag(wid=wid, x=x, y=y, to_x=x + 200, to_y=y + 50)
     eventually(lambda: (apps.told(wid)["down"][:2], apps.told(wid)["up"]) == ([x, y], [x + 200, y + 50]))
     act.scroll("up", label="Pad", wid=wid)

@@ -225,6 +225,11 @@ def test_the_action_command_and_old_names(openbox):
     assert json.loads(cli("action", "call", "health").stdout)["leases"] == []
     assert cli_json("runs", "get")["state"] == "failed"
     assert json.loads(cli("action", "call", "nothing", status=1).stderr)["code"] == "unknown_method"
+    for control, mode in ((True, "attention"), (False, "background")):
+        asked = json.dumps({"agent": "a", "task": "Point", "pointerControl": control})
+        leased = json.loads(cli("action", "call", "drive_begin", asked).stdout)
+        assert leased["mode"] == mode
+        cli("computer", "release", "--lease", leased["lease"])
     ping = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"})
     assert json.loads(cli("action", "mcp", input=f"{ping}\n").stdout)["result"] == {}
     assert cli_json("action", "capabilities") == cli_json("computer", "capabilities")

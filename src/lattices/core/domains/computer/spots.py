@@ -22,9 +22,17 @@ if TYPE_CHECKING:
 Via = Literal["accessibility", "ocr", "point", "focus"]
 Label = Annotated[str, msgspec.Meta(min_length=1, max_length=1000)]
 Coordinate = Annotated[float, msgspec.Meta(ge=-32_000, le=32_000)]
+Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 _FILLED_IN = v.FIELDS | {"combobox", "slider"}
 _KNOWN_BY_VALUE = v.PARAGRAPHS | {"cell"}
+
+
+class RelativePoint(FrozenModel):
+    """Fractions of a window's width and height."""
+
+    x: Fraction
+    y: Fraction
 
 
 class Spot(FrozenModel):
@@ -34,13 +42,14 @@ class Spot(FrozenModel):
     x: Coordinate | None = None
     y: Coordinate | None = None
     relative: bool = False
+    ratios: RelativePoint | None = None
 
     @property
     def given(self) -> bool:
-        return bool(self.ref or self.label or self.role or self.x is not None)
+        return bool(self.ref or self.label or self.role or self.x is not None or self.ratios)
 
     def checked(self) -> "Spot":
-        ways = [bool(self.ref), bool(self.label or self.role), self.x is not None]
+        ways = [bool(self.ref), bool(self.label or self.role), self.x is not None, bool(self.ratios)]
         if sum(ways) > 1 or (self.x is None) != (self.y is None):
             raise LatticesError("invalid_params", "It is unclear what is meant.", "Give ref, or label, or x and y.")
         return msgspec.structs.replace(self, ref=self.ref and (self.ref.strip("[]@") or self.ref))
@@ -59,6 +68,7 @@ class Where(Derived):
         x: Coordinate | None = None,
         y: Coordinate | None = None,
         relative: Annotated[bool, RARE] = False,
+        ratios: Annotated[RelativePoint, RARE] | None = None,
     ) -> Self:
         """The place in a window that a call names.
 
@@ -68,8 +78,9 @@ class Where(Derived):
         x: A point, in desktop pixels from the left.
         y: And from the top.
         relative: The point is measured from the window's corner.
+        ratios: Instead, a point in fractions of the window's size, as x and y from 0 to 1.
         """
-        return cls(Spot(ref, label, role, x, y, relative).checked())
+        return cls(Spot(ref, label, role, x, y, relative, ratios).checked())
 
 
 @dataclass
@@ -93,6 +104,9 @@ class Found:
 async def find(view: View, spot: Spot, *, to_type: bool = False) -> Found:
     if spot.x is not None and spot.y is not None:
         return _at_point(view, round(spot.x), round(spot.y), spot.relative)
+    if at := spot.ratios:
+        frame = view.window.frame
+        return _at_point(view, round(at.x * (frame.w - 1)), round(at.y * (frame.h - 1)), relative=True)
     if spot.ref:
         return await _by_ref(view, spot.ref)
     nodes: list[Node] = []
