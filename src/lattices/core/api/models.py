@@ -7,6 +7,7 @@ import msgspec
 Count = Annotated[int, msgspec.Meta(ge=1, le=100_000)]
 #: A file or folder. `Call.path` resolves it, the SDK takes a `Path` for it, and shells complete it.
 PathText = Annotated[str, msgspec.Meta(min_length=1, extra_json_schema={"format": "path"})]
+Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
 #: Marks a parameter that MCP's tool list leaves out, to save agents' tokens. It is still accepted and documented.
 RARE = msgspec.Meta(extra_json_schema={"rare": True})
 

@@ -111,16 +111,17 @@ class Clipboard:
     async def _serve_several(self, request: Any) -> None:
         """The request's property pairs targets with properties. A target that we lack is struck out of it."""
         x, window, name = self._x, request.requestor, request.property
+        x.check()
         (reply,) = await x.ask(x.core.GetProperty(False, window, name, 0, 0, 2 * _MOST_PAIRS))
         pairs = list(Property.of(reply).numbers())
-        with contextlib.suppress(xcffib.ConnectionException):
-            if not pairs or len(pairs) % 2 or reply.bytes_after:
-                return self._answer(request, 0)
-            for at in range(0, len(pairs), 2):
-                if not (pairs[at + 1] and self._store(window, *pairs[at : at + 2])):
-                    pairs[at] = 0
-            self._store_numbers(window, name, reply.type, pairs)
-            self._answer(request, name)
+        is_whole = pairs and not len(pairs) % 2 and not reply.bytes_after
+        with contextlib.suppress(xcffib.ConnectionException):  # the pump meets it again, and closes
+            if is_whole:
+                for at in range(0, len(pairs), 2):
+                    if not (pairs[at + 1] and self._store(window, *pairs[at : at + 2])):
+                        pairs[at] = 0
+                self._store_numbers(window, name, reply.type, pairs)
+            self._answer(request, name if is_whole else 0)
         x.pump()
 
     def _store(self, window: int, target: int, name: int) -> bool:

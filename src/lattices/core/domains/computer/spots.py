@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 import msgspec
 
 from lattices.core.api import Derived, FrozenModel, LatticesError
-from lattices.core.api.models import RARE
+from lattices.core.api.models import RARE, Fraction
 from lattices.core.desktop.atspi import vocabulary as v
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.hands import Point
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 Via = Literal["accessibility", "ocr", "point", "focus"]
 Label = Annotated[str, msgspec.Meta(min_length=1, max_length=1000)]
 Coordinate = Annotated[float, msgspec.Meta(ge=-32_000, le=32_000)]
-Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 _FILLED_IN = v.FIELDS | {"combobox", "slider"}
 _KNOWN_BY_VALUE = v.PARAGRAPHS | {"cell"}

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from lattices.core.api import Call, LatticesError, Model, job, verb
+from lattices.core.api.models import Fraction
 from lattices.core.desktop import keys
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.hands import Direction, Point
@@ -22,7 +23,6 @@ from lattices.core.domains.desktop.watching import LiveViews
 from lattices.core.domains.review.subject import Reviewed
 from lattices.core.host.supervisor import Action
 
-Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Typing = Annotated[str, msgspec.Meta(max_length=keys.MOST_CHORDS)]
 _QUALITY, _NOTCHES = 80, 3
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Self
 import msgspec
 
 from lattices.core.api import Call, Count, Derived, LatticesError, Model, PathText, Picture, job, verb
+from lattices.core.api.models import Fraction
 from lattices.core.desktop.geometry import Rect
 from lattices.core.domains.runs.folders import Artifact, Run
 from lattices.core.domains.runs.report import Rendering
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 MOST_PIXELS = 70_000_000
-Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
 class ArtifactList(Model):
