@@ -1919,6 +1919,7 @@ class Computer(AsyncDomain):
         x: float | None = None,
         y: float | None = None,
         relative: bool = False,
+        ratios: Mapping[str, Any] | Struct | None = None,
         menu: str | None = None,
         choose: str | None = None,
         button: Literal["left", "middle", "right"] = "left",
@@ -1941,6 +1942,7 @@ class Computer(AsyncDomain):
             x: A point, in desktop pixels from the left.
             y: And from the top.
             relative: The point is measured from the window's corner.
+            ratios: Instead, a point in fractions of the window's size, as x and y from 0 to 1.
             menu: A path, as "File > Save As".
             choose: The item to pick in this combo box or list.
             button: Which one.
@@ -1963,6 +1965,7 @@ class Computer(AsyncDomain):
                 "x": x,
                 "y": y,
                 "relative": relative,
+                "ratios": ratios,
                 "menu": menu,
                 "choose": choose,
                 "button": button,
@@ -2091,6 +2094,7 @@ class Computer(AsyncDomain):
         x: float | None = None,
         y: float | None = None,
         relative: bool = False,
+        ratios: Mapping[str, Any] | Struct | None = None,
     ) -> types.Located:
         """Learn which element a label means, its box, whole value and actions, without acting.
 
@@ -2107,6 +2111,7 @@ class Computer(AsyncDomain):
             x: A point, in desktop pixels from the left.
             y: And from the top.
             relative: The point is measured from the window's corner.
+            ratios: Instead, a point in fractions of the window's size, as x and y from 0 to 1.
         """
         return await self._call(
             "computer.resolve",
@@ -2123,6 +2128,7 @@ class Computer(AsyncDomain):
                 "x": x,
                 "y": y,
                 "relative": relative,
+                "ratios": ratios,
             },
             types.Located,
         )
@@ -2230,6 +2236,7 @@ class Computer(AsyncDomain):
         x: float | None = None,
         y: float | None = None,
         relative: bool = False,
+        ratios: Mapping[str, Any] | Struct | None = None,
         to_ref: str | None = None,
         to_label: str | None = None,
         to_x: float | None = None,
@@ -2251,6 +2258,7 @@ class Computer(AsyncDomain):
             x: A point, in desktop pixels from the left.
             y: And from the top.
             relative: The point is measured from the window's corner.
+            ratios: Instead, a point in fractions of the window's size, as x and y from 0 to 1.
             to_ref: The end.
             to_label: The end.
             to_x: The end.
@@ -2272,6 +2280,7 @@ class Computer(AsyncDomain):
                 "x": x,
                 "y": y,
                 "relative": relative,
+                "ratios": ratios,
                 "toRef": to_ref,
                 "toLabel": to_label,
                 "toX": to_x,
@@ -2297,6 +2306,7 @@ class Computer(AsyncDomain):
         x: float | None = None,
         y: float | None = None,
         relative: bool = False,
+        ratios: Mapping[str, Any] | Struct | None = None,
         amount: int = 5,
     ) -> types.Acted:
         """Turn the wheel over an element, a point or the window's middle. A label is found without scrolling.
@@ -2314,6 +2324,7 @@ class Computer(AsyncDomain):
             x: A point, in desktop pixels from the left.
             y: And from the top.
             relative: The point is measured from the window's corner.
+            ratios: Instead, a point in fractions of the window's size, as x and y from 0 to 1.
             direction: Which way.
             amount: Notches.
         """
@@ -2332,6 +2343,7 @@ class Computer(AsyncDomain):
                 "x": x,
                 "y": y,
                 "relative": relative,
+                "ratios": ratios,
                 "direction": direction,
                 "amount": amount,
             },
@@ -2353,6 +2365,7 @@ class Computer(AsyncDomain):
         x: float | None = None,
         y: float | None = None,
         relative: bool = False,
+        ratios: Mapping[str, Any] | Struct | None = None,
     ) -> types.Located:
         """Show the person what you mean with your own cursor. The real pointer stays put.
 
@@ -2369,6 +2382,7 @@ class Computer(AsyncDomain):
             x: A point, in desktop pixels from the left.
             y: And from the top.
             relative: The point is measured from the window's corner.
+            ratios: Instead, a point in fractions of the window's size, as x and y from 0 to 1.
         """
         return await self._call(
             "computer.aim",
@@ -2385,6 +2399,7 @@ class Computer(AsyncDomain):
                 "x": x,
                 "y": y,
                 "relative": relative,
+                "ratios": ratios,
             },
             types.Located,
         )
@@ -2479,6 +2494,7 @@ class Computer(AsyncDomain):
         x: float | None = None,
         y: float | None = None,
         relative: bool = False,
+        ratios: Mapping[str, Any] | Struct | None = None,
         replace: bool = False,
         as_keys: bool = False,
     ) -> types.Typed:
@@ -2497,6 +2513,7 @@ class Computer(AsyncDomain):
             x: A point, in desktop pixels from the left.
             y: And from the top.
             relative: The point is measured from the window's corner.
+            ratios: Instead, a point in fractions of the window's size, as x and y from 0 to 1.
             text: Any text.
             replace: Replace what it holds.
             as_keys: Send key events.
@@ -2516,6 +2533,7 @@ class Computer(AsyncDomain):
                 "x": x,
                 "y": y,
                 "relative": relative,
+                "ratios": ratios,
                 "text": text,
                 "replace": replace,
                 "asKeys": as_keys,

@@ -1905,6 +1905,7 @@ class Computer(Domain):
         x: float | None = None,
         y: float | None = None,
         relative: bool = False,
+        ratios: Mapping[str, Any] | Struct | None = None,
         menu: str | None = None,
         choose: str | None = None,
         button: Literal["left", "middle", "right"] = "left",
@@ -1927,6 +1928,7 @@ class Computer(Domain):
             x: A point, in desktop pixels from the left.
             y: And from the top.
             relative: The point is measured from the window's corner.
+            ratios: Instead, a point in fractions of the window's size, as x and y from 0 to 1.
             menu: A path, as "File > Save As".
             choose: The item to pick in this combo box or list.
             button: Which one.
@@ -1949,6 +1951,7 @@ class Computer(Domain):
                 "x": x,
                 "y": y,
                 "relative": relative,
+                "ratios": ratios,
                 "menu": menu,
                 "choose": choose,
                 "button": button,
@@ -2075,6 +2078,7 @@ class Computer(Domain):
         x: float | None = None,
         y: float | None = None,
         relative: bool = False,
+        ratios: Mapping[str, Any] | Struct | None = None,
     ) -> types.Located:
         """Learn which element a label means, its box, whole value and actions, without acting.
 
@@ -2091,6 +2095,7 @@ class Computer(Domain):
             x: A point, in desktop pixels from the left.
             y: And from the top.
             relative: The point is measured from the window's corner.
+            ratios: Instead, a point in fractions of the window's size, as x and y from 0 to 1.
         """
         return self._call(
             "computer.resolve",
@@ -2107,6 +2112,7 @@ class Computer(Domain):
                 "x": x,
                 "y": y,
                 "relative": relative,
+                "ratios": ratios,
             },
             types.Located,
         )
@@ -2214,6 +2220,7 @@ class Computer(Domain):
         x: float | None = None,
         y: float | None = None,
         relative: bool = False,
+        ratios: Mapping[str, Any] | Struct | None = None,
         to_ref: str | None = None,
         to_label: str | None = None,
         to_x: float | None = None,
@@ -2235,6 +2242,7 @@ class Computer(Domain):
             x: A point, in desktop pixels from the left.
             y: And from the top.
             relative: The point is measured from the window's corner.
+            ratios: Instead, a point in fractions of the window's size, as x and y from 0 to 1.
             to_ref: The end.
             to_label: The end.
             to_x: The end.
@@ -2256,6 +2264,7 @@ class Computer(Domain):
                 "x": x,
                 "y": y,
                 "relative": relative,
+                "ratios": ratios,
                 "toRef": to_ref,
                 "toLabel": to_label,
                 "toX": to_x,
@@ -2281,6 +2290,7 @@ class Computer(Domain):
         x: float | None = None,
         y: float | None = None,
         relative: bool = False,
+        ratios: Mapping[str, Any] | Struct | None = None,
         amount: int = 5,
     ) -> types.Acted:
         """Turn the wheel over an element, a point or the window's middle. A label is found without scrolling.
@@ -2298,6 +2308,7 @@ class Computer(Domain):
             x: A point, in desktop pixels from the left.
             y: And from the top.
             relative: The point is measured from the window's corner.
+            ratios: Instead, a point in fractions of the window's size, as x and y from 0 to 1.
             direction: Which way.
             amount: Notches.
         """
@@ -2316,6 +2327,7 @@ class Computer(Domain):
                 "x": x,
                 "y": y,
                 "relative": relative,
+                "ratios": ratios,
                 "direction": direction,
                 "amount": amount,
             },
@@ -2337,6 +2349,7 @@ class Computer(Domain):
         x: float | None = None,
         y: float | None = None,
         relative: bool = False,
+        ratios: Mapping[str, Any] | Struct | None = None,
     ) -> types.Located:
         """Show the person what you mean with your own cursor. The real pointer stays put.
 
@@ -2353,6 +2366,7 @@ class Computer(Domain):
             x: A point, in desktop pixels from the left.
             y: And from the top.
             relative: The point is measured from the window's corner.
+            ratios: Instead, a point in fractions of the window's size, as x and y from 0 to 1.
         """
         return self._call(
             "computer.aim",
@@ -2369,6 +2383,7 @@ class Computer(Domain):
                 "x": x,
                 "y": y,
                 "relative": relative,
+                "ratios": ratios,
             },
             types.Located,
         )
@@ -2463,6 +2478,7 @@ class Computer(Domain):
         x: float | None = None,
         y: float | None = None,
         relative: bool = False,
+        ratios: Mapping[str, Any] | Struct | None = None,
         replace: bool = False,
         as_keys: bool = False,
     ) -> types.Typed:
@@ -2481,6 +2497,7 @@ class Computer(Domain):
             x: A point, in desktop pixels from the left.
             y: And from the top.
             relative: The point is measured from the window's corner.
+            ratios: Instead, a point in fractions of the window's size, as x and y from 0 to 1.
             text: Any text.
             replace: Replace what it holds.
             as_keys: Send key events.
@@ -2500,6 +2517,7 @@ class Computer(Domain):
                 "x": x,
                 "y": y,
                 "relative": relative,
+                "ratios": ratios,
                 "text": text,
                 "replace": replace,
                 "asKeys": as_keys,

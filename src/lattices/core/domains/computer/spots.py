@@ -67,7 +67,7 @@ class Where(Derived):
         x: Coordinate | None = None,
         y: Coordinate | None = None,
         relative: Annotated[bool, RARE] = False,
-        ratios: Annotated[RelativePoint, RARE] | None = None,
+        ratios: Annotated[RelativePoint | None, RARE] = None,
     ) -> Self:
         """The place in a window that a call names.
 
