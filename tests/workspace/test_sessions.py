@@ -217,6 +217,15 @@ def test_restart_reaches_the_right_pane_and_ends_a_stubborn_command(lattices):
         lattices.sessions.restart(folder, 0)
 
 
+def test_restart_ends_a_command_that_took_its_shells_place(lattices):
+    folder = project(panes=[{"name": "server", "cmd": "echo $$ >> pids; exec cat > typed"}])
+    runs(session := launch(lattices, folder), "cat")
+    lattices.sessions.restart(folder, "server")
+    eventually(lambda: len(lines(folder / "pids")) == 2)
+    runs(session, "cat")
+    assert panes(session, "pane_pid") == lines(folder / "pids")[1:]
+
+
 def test_sync_leaves_a_running_script_alone_and_cuts_half_typed_text(lattices):
     folder = project(
         panes=[

@@ -45,11 +45,13 @@ async def interrupt(tmux: Tmux, pane: Pane) -> None:
     """Press Ctrl-C, and end whatever of the foreground job outlives that. Background jobs are left alone."""
     table = await asyncio.to_thread(ProcessTable)
     shell = table.by_pid.get(pane.pid)
-    if not shell or shell.foreground == shell.group:
+    if not shell or _at_shell(pane):
         return
     leaders = [each for each in table.by_pid.values() if each.group == shell.foreground]
     job = {each.pid for leader in leaders for each in (leader, *table.descendants(leader.pid))}
-    await tmux.run(*pressing(pane.id, ("C-c",)))
+    # After `exec` there is no shell to come back to, and the pane would close with its job.
+    replaced = shell.foreground == shell.group
+    await tmux.run(*([("respawn-pane", "-k", "-t", pane.id)] if replaced else pressing(pane.id, ("C-c",))))
 
     async def see_off(pid: int) -> None:
         if not await programs.ended(pid, _GRACE):
