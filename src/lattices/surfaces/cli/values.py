@@ -19,7 +19,10 @@ class Value(click.ParamType):  # type: ignore[type-arg]
         self.is_list = schema.get("type") == "array"
         self.is_columns = schema.get("format") == "columns"
         self._schema = schema.get("items", {}) if self.is_list else schema
-        self._kinds = {each.get("type") for each in self._schema.get("anyOf", [self._schema])}
+        choices = self._schema.get("anyOf", [self._schema])
+        self._kinds = {each.get("type") for each in choices}
+        self._words = [word for each in choices for word in each.get("enum", ())]
+        self._takes_any_text = any(each.get("type") == "string" and "enum" not in each for each in choices)
 
     def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
         if choices := self._schema.get("enum"):
@@ -82,7 +85,7 @@ class Value(click.ParamType):  # type: ignore[type-arg]
             if not isinstance(found := _json(word), dict):
                 raise ValueError("a JSON object")
             return found
-        return word if "string" in self._kinds else _json(word)
+        return word if self._takes_any_text or word in self._words else _json(word)
 
 
 def _json(word: str) -> Any:
