@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, Literal
 
 from lattices.core.api import Call, Event, Events, LatticesError
@@ -122,11 +122,14 @@ class Turn:
         voice = self.services.get(Voice)
         self._enter("opening")
         world = await self.planner.surroundings.world(self.planner.caller) if self.mode == "command" else World()
-        ready = await voice.run_for(Call(self.call.peer, self._tell_of_download), ears.prepare, False)
+        peer = self.call.peer
+        if not peer.agent or peer.surface == "cli":  # the microphone stays open when the command has returned
+            peer = replace(peer, pid=None, on_close=[])
+        ready = await voice.run_for(Call(peer, self._tell_of_download), ears.prepare, False)
         await self._announce()
         expected = Expected.of(world) if self.mode == "command" else Expected()
         request = ears.Request(ready.microphone, expected, PAUSES[self.mode], self.hold)
-        return await voice.run_for(Call(self.call.peer, self._follow), ears.hear, request), world
+        return await voice.run_for(Call(peer, self._follow), ears.hear, request), world
 
     async def _announce(self) -> None:
         """The sign goes up before the microphone opens, and with no sign it stays closed."""
