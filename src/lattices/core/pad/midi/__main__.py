@@ -72,11 +72,11 @@ class Bridge:
         """A JACK client that just vanishes stalls its server for seconds, so each is closed. Closing can hang."""
         signal.alarm(_TO_LEAVE)
         with self._turn:
-            if self._input:
-                self._input.close()
             if self._output:
                 self._write([*(each + bytes([self._off]) for each in self._lit), *self._farewell])
-                self._output.close()  # which waits until it has all gone out
+            # JACK drops what a port sent in the cycle in which it closes. Closing the input lets that cycle pass.
+            for port in filter(None, (self._input, self._output)):
+                port.close()
             self._closing.close()
             os._exit(status)
 
