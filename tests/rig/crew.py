@@ -16,7 +16,8 @@ from rig.waiting import eventually
 
 _STAND_IN = """#!/bin/sh
 printf %%s "$4" >prompt
-tell() { echo '{"session_id": "'$$'", "hook_event_name": "'$1'", "last_assistant_message": "Done."}' | %s claude; }
+said='"prompt": "Go", "last_assistant_message": "Done."'
+tell() { echo '{"session_id": "'$$'", "hook_event_name": "'$1'", '"$said}" | %s claude; }
 tell UserPromptSubmit
 %s &
 tell Stop

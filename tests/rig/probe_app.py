@@ -70,6 +70,27 @@ class Probe(Gtk.Window):
         """Take so many keys as slowly as on a busy machine. GTK draws nothing while more are waiting."""
         self.slow_keys = keys
 
+    def set_text(self, text):
+        self.entry.set_text(text)
+
+    def add_buttons(self, count):
+        grid = Gtk.Grid()
+        for number in range(count):
+            grid.attach(Gtk.Button(label=f"Item {number}"), number % 10, number // 10, 1, 1)
+        self.get_child().pack_start(grid, False, True, 0)
+        self.canvas.set_size_request(-1, 100)
+        self.show_all()
+
+    def count_input(self):
+        """Show each key, turn of the wheel and release of a button, as an app that they do something in."""
+
+        def heard(_, event):
+            if event.type in (Gdk.EventType.KEY_PRESS, Gdk.EventType.SCROLL, Gdk.EventType.BUTTON_RELEASE):
+                self.count.set_text(f"{event.get_time() % 10_000}")
+
+        self.connect("event", heard)
+        self.canvas.connect("event", heard)
+
     def paint(self, colour):
         self.style.load_from_data(f"* {{ background: #{colour:06x} }}".encode())
 

@@ -1,0 +1,1 @@
+"""One module for each area: a `World`, with a method for each of its verbs."""
