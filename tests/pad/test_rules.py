@@ -12,11 +12,12 @@ from lattices.core.agents.models import AgentInfo
 from lattices.core.pad import documents, manifests
 from lattices.core.pad.catalogue import BUILT_IN
 from lattices.core.pad.experiences import Show
+from lattices.core.pad.fingers import Address, Fingers
 from lattices.core.pad.lights import Layout
 from lattices.core.pad.midi.messages import Candidate, Search
 from lattices.core.pad.midi.ports import choose, survey
-from lattices.core.pad.presses import SETTLE, Fingers, Promises
-from lattices.core.pad.profiles import Address, Profile
+from lattices.core.pad.presses import SETTLE, Promises
+from lattices.core.pad.profiles import Profile
 from lattices.core.pad.view import SPARE_BOTTOM, SPARE_TOP, OnStage, PadView, Press, SpareLight
 
 PROFILES = [documents.read(each, Profile) for each in BUILT_IN.iterdir()]

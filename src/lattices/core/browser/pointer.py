@@ -142,15 +142,18 @@ async def scroll(visit: Visit, spot: Spot, direction: Direction | None, pixels: 
         top = await act.tab.top()
         view = await top.ask(dict[str, float], "viewport")
         point = await _point_of(act, spot or (view["width"] / 2, view["height"] / 2))
+        before = await top.ask(dict[str, int], "scrollAt", point.x, point.y)
         if direction:
             sideways = direction in ("left", "right")
             distance = (pixels or 0.8 * view["width" if sideways else "height"]) * (
                 -1 if direction in ("up", "left") else 1
             )
-            await _mouse(act.tab, "mouseMoved", point)
-            await _mouse(act.tab, "mouseWheel", point, deltaX=distance * sideways, deltaY=distance * (not sideways))
+            wheel = {"deltaX": distance * sideways, "deltaY": distance * (not sideways)}
+            await asyncio.gather(_mouse(act.tab, "mouseMoved", point), _mouse(act.tab, "mouseWheel", point, **wheel))
         for _ in range(3):
             await top.do("nextFrame")
-        position = await top.ask(dict[str, int], "scrollAt", point.x, point.y)
+            position = await top.ask(dict[str, int], "scrollAt", point.x, point.y)
+            if direction and abs(position["top"] - before["top"]) >= abs(distance) - 1:
+                break
         act.notes.append(f"scrolled to {position['top']} of {position['most']}")
     return act.account

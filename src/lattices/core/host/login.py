@@ -44,8 +44,12 @@ class Login(Service):
 
     async def environment(self) -> dict[str, str]:
         """What the login shell exports. It holds no display: a desk adds its own."""
+        return dict(await asyncio.shield(self.prefetch()))
+
+    def prefetch(self) -> asyncio.Task[dict[str, str]]:
+        """Start the login shell, for a caller that has something else to wait for first."""
         self._asking = self._asking or asyncio.create_task(self._ask())
-        return dict(await asyncio.shield(self._asking))
+        return self._asking
 
     async def of_service_manager(self) -> dict[str, str]:
         """What the user's systemd holds now. Graphical sessions publish their display there."""

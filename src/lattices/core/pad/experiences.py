@@ -6,8 +6,8 @@ import itertools
 from lattices.core.agents.frame import SIDE, draw
 from lattices.core.agents.models import AgentInfo
 from lattices.core.pad.earcons import Earcon
+from lattices.core.pad.fingers import Address
 from lattices.core.pad.manifests import Actor, DemoManifest, PerformanceManifest
-from lattices.core.pad.profiles import Address
 from lattices.core.pad.synth import Clip
 from lattices.core.pad.view import SELECT, OnStage, PadView, Press
 

@@ -3,7 +3,8 @@
 import re
 
 from lattices.core.agents.frame import ACTION_KEYS, OFF, OVERFLOW_KEY
-from lattices.core.pad.profiles import STATUS, Address, Profile, sysex
+from lattices.core.pad.fingers import STATUS, Address
+from lattices.core.pad.profiles import Profile, sysex
 from lattices.core.pad.view import SELECT, SPARE_BOTTOM, SPARE_TOP, PadView, Press
 
 #: A palette number, or red, green and blue.

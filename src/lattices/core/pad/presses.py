@@ -1,57 +1,14 @@
-"""Which MIDI messages are a finger on a key, and which of those may answer an agent. The caller passes the time."""
+"""Which presses may answer an agent. The caller passes the time."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lattices.core.agents.frame import ACTION_KEYS, OFF
 from lattices.core.agents.models import ANSWERS
-from lattices.core.pad.profiles import STATUS, Address
 from lattices.core.pad.view import PadView
 
-#: A key must have been left alone for this many seconds before a press counts.
-QUIET = 0.15
-#: A light's own message that comes back within this many seconds is an echo.
-ECHO = 1.0
 #: A key stays dark for this many seconds after losing what it stood for. The web page waits as long.
 SETTLE = 0.5
-
-_NOTE_OFF = 0x80
-
-
-class Fingers:
-    """Lets no stuck key, chattering contact or looped cable press anything."""
-
-    def __init__(self) -> None:
-        self._down: set[Address] = set()
-        self._struck: dict[Address, float] = {}
-        self._sent: dict[tuple[int, ...], float] = {}
-        self._lights: dict[Address, int] = {}
-
-    def sent(self, message: Sequence[int], now: float) -> None:
-        if len(message) == 3:
-            self._sent[tuple(message)] = now
-            self._lights[Address(*message[:2])] = message[2]
-
-    def press_in(self, message: Sequence[int], now: float) -> Address | None:
-        if len(message) != 3:
-            return None
-        status, number, value = message
-        if status & 0xF0 == _NOTE_OFF:
-            status, value = status - _NOTE_OFF + STATUS["note"], 0
-        if status & 0xF0 not in STATUS.values():
-            return None
-        address = Address(status, number)
-        if not value:
-            self._down.discard(address)
-            return None
-        # However late an echo is, it must not press a key that is still lit. A button itself sends 127.
-        if now - self._sent.get(tuple(message), -math.inf) < ECHO or self._lights.get(address) == value != 127:
-            return None
-        fresh = address not in self._down and now - self._struck.get(address, -math.inf) >= QUIET
-        self._down.add(address)
-        self._struck[address] = now
-        return address if fresh else None
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
@@ -10,24 +10,11 @@ from msgspec import UNSET, Meta, UnsetType
 from lattices.core.agents.frame import ACTION_KEYS, OFF
 from lattices.core.agents.slots import ACCENTS
 from lattices.core.pad.documents import EIGHT, Document, Fault, Part, Words
+from lattices.core.pad.fingers import STATUS, Address, Kind
 
 Value = Annotated[int, Meta(ge=0, le=127)]
 Channel = Annotated[int, Meta(ge=0, le=15)]
-Kind = Literal["note", "cc"]
 Patterns = Annotated[list[Words], Meta(min_length=1, max_length=64)]
-
-STATUS: dict[Kind, int] = {"note": 0x90, "cc": 0xB0}
-
-
-class Address(NamedTuple):
-    """A key and its light: the first two bytes of the message that presses or lights it."""
-
-    status: int
-    number: int
-
-    def __str__(self) -> str:
-        kind, channel = "note" if self.status < STATUS["cc"] else "cc", self.status % 16
-        return f"{kind}{self.number}" + f"@{channel}" * bool(channel)
 
 
 class Key(Part):

@@ -7,8 +7,8 @@ from lattices.core.agents.frame import ACTION_KEYS
 from lattices.core.agents.slots import ACCENTS
 from lattices.core.api import Model
 from lattices.core.pad.experiences import Experience
+from lattices.core.pad.fingers import Address
 from lattices.core.pad.lights import Layout
-from lattices.core.pad.profiles import Address
 from lattices.core.pad.view import OnStage, PadView, SpareLight
 
 _ACTION_HUES = {"approve": "green", "reject": "red", "retry": "blue", "stop": "red"}

@@ -32,6 +32,7 @@ class X11Grabs(XLink, Grabs):
         self._x = x
         self._wanted: Mapping[Chord, bool] = {}
         self._taken: dict[Place, Chord] = {}
+        self._codes: dict[int, int] = {}
         self._down: dict[int, Chord] = {}
         #: When each key that may only be repeating came up.
         self._up_at: dict[int, int] = {}
@@ -43,11 +44,13 @@ class X11Grabs(XLink, Grabs):
         self._wanted = wanted
         return await self._grab()
 
-    async def _grab(self) -> dict[Chord, str]:
+    async def _grab(self, *, remapped: bool = False) -> dict[Chord, str]:
         x = self._x
         async with self._turn:
             x.check()
-            wanted, codes = self._wanted, await self._keycodes()
+            if remapped or not self._codes:
+                self._codes = await self._keycodes()
+            wanted, codes = self._wanted, self._codes
             places = {
                 (codes[each.keysym], sum(_MASKS[name] for name in each.modifiers)): each
                 for each in wanted
@@ -96,7 +99,7 @@ class X11Grabs(XLink, Grabs):
             self._up_at[event.detail] = event.time
             self._soon(self._unless_repeating(event.detail, event.time))
         elif isinstance(event, xproto.MappingNotifyEvent) and event.request == xproto.Mapping.Keyboard:
-            self._soon(self._grab())
+            self._soon(self._grab(remapped=True))
 
     async def _unless_repeating(self, code: int, time: int) -> None:
         """A key that repeats comes up and goes down again within one millisecond."""

@@ -39,12 +39,10 @@ class Entry:
         return self.fields.get("categories", "").split(";")
 
     @property
-    def words(self) -> list[str]:
-        """The Exec line's arguments. Inside double quotes a backslash also escapes `$` and a backtick."""
-        quoted = _ARGUMENT.findall(self.fields.get("exec", ""))
-        return ["".join(shlex.split(re.sub(r"\\(.)", _for_shlex, each))) for each in quoted]
+    def words(self) -> tuple[str, ...]:
+        return _arguments(self.fields.get("exec", ""))
 
-    @property
+    @functools.cached_property
     def handles(self) -> list[str]:
         """What people and windows call it, in lower case, the most exact first."""
         program = Path(self.words[0]).name if self.words else ""
@@ -67,6 +65,12 @@ class Entry:
             for word in self.words
             for argument in lists.get(word, [re.sub("%.", lambda code: inline.get(code[0], ""), word)])
         ]
+
+
+@functools.lru_cache(8192)
+def _arguments(line: str) -> tuple[str, ...]:
+    """Of an Exec line. Inside double quotes a backslash also escapes `$` and a backtick."""
+    return tuple("".join(shlex.split(re.sub(r"\\(.)", _for_shlex, each))) for each in _ARGUMENT.findall(line))
 
 
 def _for_shlex(escape: re.Match[str]) -> str:

@@ -104,6 +104,7 @@ class Desks(Service):
 
     async def shell_environment(self, call: Call, name: str | None) -> dict[str, str]:
         """What tmux gets: a hidden desktop's environment, or the person's, with their display if they have one."""
+        self._login.prefetch()
         try:
             seat = await self.named(call, name)
         except LatticesError:

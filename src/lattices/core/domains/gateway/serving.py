@@ -17,6 +17,9 @@ from lattices.core.remote.devices import Devices
 from lattices.core.remote.guests import GATEWAY, Guests
 from lattices.core.web.site import Port
 
+#: Importing aiohttp reads every certificate authority, which takes 45 ms. The gateway dials nobody.
+_NO_AUTHORITIES = dict.fromkeys(("SSL_CERT_FILE", "SSL_CERT_DIR"), os.devnull)
+
 
 class GatewayProcess(Service):
     """It outlives the daemon, which finds it again by its lock."""
@@ -40,7 +43,7 @@ class GatewayProcess(Service):
             if now and now.address == address and port in (0, now.port):
                 return
             argv = [sys.executable, "-m", "lattices.core.gateway", address, str(port)]
-            started = await programs.run(argv, os.environ, timeout=60)
+            started = await programs.run(argv, os.environ | _NO_AUTHORITIES, timeout=60)
             if not started.output:
                 message = f"The gateway did not start: {started.last_error}"
                 raise LatticesError("cannot_start", message, "Run `lattices doctor`.")

@@ -69,7 +69,7 @@ class Hotkeys(Resident):
         self._watching = contextlib.ExitStack()
         self._watched: set[Path] = set()
         self._grabs: Grabs | None = None
-        self._supervising = self._warm = False
+        self._supervising = self._warm = self._due = False
         self._live: dict[Chord, Hotkey] = {}
         #: It exists once the person has started the UI, so that a daemon which replaces this one knows.
         self._ui_mark = Path(home.path("run", "hotkeys.ui"))
@@ -122,7 +122,7 @@ class Hotkeys(Resident):
     async def apply(self, call: Call) -> None:
         """Hold what the setting and the file now ask for."""
         async with self._turn:
-            self.failure = None
+            self.failure, self._due = None, False
             try:
                 for_stop = self._supervising and self._settings.get(MODE) == "auto"
                 await (self._hold(call) if self.wanted or for_stop else self._release())
@@ -192,4 +192,14 @@ class Hotkeys(Resident):
         self._events.emit(HotkeyRan(str(chord), not error, error.data() if error else None))
 
     def _changed(self) -> None:
-        self.binder.background.start(self.apply(Call.by_nobody()))
+        """One save is told of several times, and the verb that made it applies it too."""
+
+        async def catch_up() -> None:
+            async with self._turn:
+                due = self._due
+            if due:
+                await self.apply(Call.by_nobody())
+
+        if not self._due:
+            self._due = True
+            self.binder.background.start(catch_up())

@@ -1,5 +1,6 @@
 """hotkeys.json, and the keys that it is laid over."""
 
+import functools
 import re
 from typing import Annotated, Literal
 
@@ -42,11 +43,16 @@ class Keymap(Model):
         _check(f"{self.mod}+a")
 
     def chord(self, keys: str) -> Chord:
-        return Chord.parse(re.sub(r"(?i)\bmod(?= *\+)", lambda _: self.mod, keys))
+        return _chord(keys, self.mod)
 
     def in_force(self) -> dict[Chord, Hotkey]:
         found = {self.chord(each.keys): each for each in (*(DEFAULTS if self.defaults else ()), *self.bindings)}
         return {chord: each for chord, each in found.items() if each.enabled}
+
+
+@functools.lru_cache(2 * MOST_HOTKEYS)
+def _chord(keys: str, mod: str) -> Chord:
+    return Chord.parse(re.sub(r"(?i)\bmod(?= *\+)", lambda _: mod, keys))
 
 
 def _check(keys: str) -> None:

@@ -1,5 +1,6 @@
 """Which window each entry of a layer means, and where it goes. Pure."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
@@ -20,6 +21,7 @@ def fold(text: str | None) -> str:
 
 
 @lru_cache(1024)
+@functools.lru_cache(4096)
 def app_word(name: str | None) -> str:
     """An app's name without what differs between `Google Chrome` and `google-chrome`."""
     return re.sub(r"[\W_]+", "", fold(name))

@@ -1,5 +1,6 @@
 """The entry that would bring an open window back."""
 
+import functools
 import itertools
 import os
 import shlex
@@ -28,6 +29,7 @@ class Recorder:
 
     def __post_init__(self) -> None:
         self._sessions, self._folders = shown_in_terminals(self.survey)
+        self._app = functools.cache(self.starter.app)
 
     def entry(self, window: Window) -> Entry:
         display = self.survey.scene.displays[window.display]
@@ -41,10 +43,10 @@ class Recorder:
         )
 
     def can_open(self, entry: Entry) -> bool:
-        return bool(entry.path or entry.session or entry.launch or self.starter.app(entry.app))
+        return bool(entry.path or entry.session or entry.launch or self._app(entry.app))
 
     def _content(self, window: Window) -> Entry:
-        folder, app = self._folders.get(window.wid), self.starter.app(window.app)
+        folder, app = self._folders.get(window.wid), self._app(window.app)
         if session := self._sessions.get(window.wid):
             project = self.survey.inventory.sessions[session][0].project
             return Entry(path=_portable(project)) if project else Entry(session=session, folder=_portable(folder))

@@ -2,6 +2,7 @@
 
 import functools
 import operator
+import re
 from typing import Annotated
 
 import msgspec
@@ -15,6 +16,7 @@ from lattices.core.domains.desktop.desk import Desk
 Columns = Annotated[int, msgspec.Meta(ge=1, le=10_000, extra_json_schema={"format": "columns"})]
 
 _DISPLAY, _WINDOW, _FRONT = "······", "┌┐└┘─│", "╔╗╚╝═║"
+_PLAIN = re.compile(f"[ -~×…{_DISPLAY}{_WINDOW}{_FRONT}]*")
 _NARROWEST, _WIDEST, _TALLEST = 20, 160, 30
 #: A character is about twice as tall as it is wide.
 _TALLNESS = 2
@@ -49,12 +51,17 @@ class _Canvas:
     def _write(self, x: int, y: int, text: str) -> None:
         """A wide character fills two cells, of which the second is empty. Half of one becomes a space."""
         row = self._rows[y]
-        cells = [cell for each in text for cell in (each, "")[: _width(each)]]
+        cells = list(text) if _is_plain(text) else [cell for each in text for cell in (each, "")[: _width(each)]]
         if cells and not row[x]:
             row[x - 1] = " "
         row[x : x + len(cells)] = cells
         if row[x + len(cells) : x + len(cells) + 1] == [""]:
             row[x + len(cells)] = " "
+
+
+def _is_plain(text: str) -> bool:
+    """Whether each character surely fills one cell, which saves asking about each."""
+    return bool(_PLAIN.fullmatch(text))
 
 
 def _width(text: str) -> int:
@@ -64,6 +71,8 @@ def _width(text: str) -> int:
 
 
 def _cut(text: str, width: int) -> str:
+    if _is_plain(text):
+        return text if len(text) <= width else text[: max(0, width - 1)] + "…" * bool(width)
     text = "".join(each for each in text[: 2 * width + 2] if _width(each))
     if _width(text) <= width:
         return text

@@ -36,9 +36,11 @@ _ERASE_WITHIN = 6 * 3600
 def on_show(scene: Scene) -> list[Window]:
     """Front to back, without those that another all but hides."""
     showing: list[Window] = []
-    for window in scene.windows:
-        hidden = any((window.frame & each.frame).area > 0.9 * window.frame.area for each in showing)
-        if window.is_on_screen and not hidden and len(showing) < MOST_WINDOWS:
+    for window in (each for each in scene.windows if each.is_on_screen):
+        if len(showing) == MOST_WINDOWS:
+            break
+        most = 0.9 * window.frame.area
+        if not any((window.frame & each.frame).area > most for each in reversed(showing)):
             showing.append(window)
     return showing
 

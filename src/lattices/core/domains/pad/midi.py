@@ -15,10 +15,11 @@ import msgspec
 
 from lattices.core.api import LatticesError, Model
 from lattices.core.pad.catalogue import Catalogue
+from lattices.core.pad.fingers import Address
 from lattices.core.pad.lights import Layout, Lights
 from lattices.core.pad.midi.messages import UNPLUGGED, Batch, Candidate, Match, Report, Search, Struck, System, Trouble
 from lattices.core.pad.presses import Promises
-from lattices.core.pad.profiles import Address, Profile
+from lattices.core.pad.profiles import Profile
 from lattices.core.pad.view import SELECT, PadView, Press
 
 log = logging.getLogger(__name__)

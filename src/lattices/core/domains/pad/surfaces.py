@@ -17,7 +17,7 @@ from lattices.core.host.configs import ConfigFile
 from lattices.core.link import home
 from lattices.core.pad.earcons import Earcon, earcon_for
 from lattices.core.pad.experiences import PRETEND, Experience
-from lattices.core.pad.profiles import Address
+from lattices.core.pad.fingers import Address
 from lattices.core.pad.view import SELECT, PadDrawn, PadView, Press
 
 _ANSWERS: dict[str, Earcon] = {"approved": "approve", "rejected": "reject"}

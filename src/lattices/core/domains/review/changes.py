@@ -10,6 +10,7 @@ from pathlib import Path
 
 from lattices.core.api import LatticesError, Model
 from lattices.core.domains.worktrees.git import Repository, git
+from lattices.core.host.background import quietly
 from lattices.core.host.programs import Environment
 
 MOST_FILES = 500
@@ -40,19 +41,22 @@ class Changes(Model):
 
 
 async def changes_in(folder: Path, env: Environment, *, diffs: bool) -> Changes:
-    root = Path((await git(folder, env, "rev-parse", "--show-toplevel")).removesuffix("\n"))
-    base, index = await asyncio.gather(_base(root, env), git(root, env, "rev-parse", "--git-path", "index"))
+    top, index = await asyncio.gather(
+        *(git(folder, env, "rev-parse", *asked) for asked in (["--show-toplevel"], ["--git-path", "index"]))
+    )
+    root = Path(top.removesuffix("\n"))
     with tempfile.TemporaryDirectory() as scratch:
         # New files show once an index knows of them, and the agent's own must stay as it is.
         copy = Path(scratch, "index")
         with contextlib.suppress(FileNotFoundError):
-            await asyncio.to_thread(shutil.copy2, root / index.removesuffix("\n"), copy)
+            await asyncio.to_thread(shutil.copy2, folder / index.removesuffix("\n"), copy)
 
         async def ask(*words: str) -> str:
             return await git(root, env, *words, options=[*_SETTINGS, "--literal-pathspecs"], index=copy)
 
-        with contextlib.suppress(LatticesError):  # it goes on past a nested repository with no commit, and then fails
-            await ask("add", "--intent-to-add", "--ignore-errors", ".")
+        # It goes on past a nested repository with no commit, and then fails.
+        adding = quietly(ask("add", "--intent-to-add", "--ignore-errors", "."))
+        base, _ = await asyncio.gather(_base(root, env), adding)
         rows = [each.split("\t", 2) for each in (await ask(*_DIFF, "--numstat", "-z", base, "--")).split("\0") if each]
         files = [ChangedFile(path, _count(added), _count(removed)) for added, removed, path in rows[:MOST_FILES]]
         if diffs and (short := _short(files)):

@@ -2,22 +2,18 @@
 
 import contextlib
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 
-from lattices.core.host.sockets import LISTENING, TcpSocket, tcp_sockets
-
-
-def _listeners() -> Iterator[TcpSocket]:
-    return (each for each in tcp_sockets(f" {LISTENING} ") if each.state == LISTENING)
+from lattices.core.host.sockets import listeners
 
 
 def listening() -> dict[str, int]:
     """By the name that the socket has among a process's files."""
-    return {f"socket:[{each.inode}]": each.port for each in _listeners()}
+    return {f"socket:[{each.inode}]": each.port for each in listeners()}
 
 
 def on_every_address() -> set[int]:
-    return {each.port for each in _listeners() if each.is_on_every_address}
+    return {each.port for each in listeners() if each.is_on_every_address}
 
 
 def ports_of(pids: Iterable[int], sockets: Mapping[str, int]) -> list[int]:

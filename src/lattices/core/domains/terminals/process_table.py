@@ -19,6 +19,18 @@ def _text(pid: int, file: str, most: int) -> str:
         return ""
 
 
+def _stat(pid: int) -> str:
+    """Three system calls, where `open` makes seven: this is done for every process."""
+    try:
+        descriptor = os.open(f"/proc/{pid}/stat", os.O_RDONLY)
+        try:
+            return os.read(descriptor, 1000).decode(errors="replace")
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return ""
+
+
 @dataclass
 class Process:
     pid: int
@@ -32,10 +44,10 @@ class Process:
 
     @classmethod
     def read(cls, pid: int) -> "Process | None":
-        name, _, rest = _text(pid, "stat", 1000).partition("(")[2].rpartition(")")
+        name, _, rest = _stat(pid).partition("(")[2].rpartition(")")
         if not rest:
             return None
-        state, ppid, group, _, device, foreground, *_ = rest.split()
+        state, ppid, group, _, device, foreground, _ = rest.split(maxsplit=6)
         major, minor = os.major(int(device) & 0xFFFFFFFF), os.minor(int(device) & 0xFFFFFFFF)
         tty = f"/dev/pts/{minor}" if major in _PSEUDO_TERMINALS else f"/dev/tty{minor}" if major == 4 else None
         return None if state == "Z" else cls(pid, int(ppid), name, int(group), int(foreground), tty, state == "T")
@@ -92,7 +104,8 @@ class ProcessTable:
 
 
 def _own_pids() -> Iterator[int]:
-    for entry in os.scandir("/proc"):
+    user = os.getuid()
+    for name in filter(str.isdigit, os.listdir("/proc")):
         with contextlib.suppress(OSError):
-            if entry.name.isdigit() and entry.stat().st_uid == os.getuid():
-                yield int(entry.name)
+            if os.stat(f"/proc/{name}").st_uid == user:
+                yield int(name)

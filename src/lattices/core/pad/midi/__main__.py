@@ -16,9 +16,9 @@ from typing import Any, NoReturn
 import mido  # type: ignore[import-untyped]
 import msgspec
 
+from lattices.core.pad.fingers import Fingers
 from lattices.core.pad.midi import plugs, ports
 from lattices.core.pad.midi.messages import UNPLUGGED, Batch, Listing, Match, Report, Search, Struck, Trouble
-from lattices.core.pad.presses import Fingers
 
 _SYSTEMS = {"alsa": ("LINUX_ALSA", plugs.watch_alsa), "jack": ("UNIX_JACK", plugs.watch_jack)}
 _TO_LEAVE = 4
@@ -82,7 +82,8 @@ class Bridge:
 
     def _survey(self) -> Listing:
         with self._turn:
-            inputs, outputs = self._backend.get_input_names(), self._backend.get_output_names()
+            devices = self._backend.module.get_devices(api=self._backend.api)  # each asking opens two clients
+        inputs, outputs = ([each["name"] for each in devices if each[side]] for side in ("is_input", "is_output"))
         return ports.survey(self._search, inputs, outputs)
 
     def _await_device(self) -> Match:
