@@ -6,10 +6,12 @@ from pathlib import Path
 
 from rig.sandbox import sandbox
 
+from bench import chart
 from bench.harness import Bench
 
 HERE = Path(__file__).parent
 PAGE = HERE.parent / "docs" / "performance.md"
+CHART = PAGE.with_name("images") / "targets.svg"
 
 
 def write(area, table):
@@ -27,7 +29,7 @@ def main():
     parser.add_argument("areas", nargs="*", metavar="area", help=", ".join(areas))
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--only", default="", metavar="TEXT", help="run the modules with this in their name")
-    choice.add_argument("--write", action="store_true", help="put the figures in docs/performance.md")
+    choice.add_argument("--write", action="store_true", help="put the figures and their chart in docs/")
     options = parser.parse_args()
     if unknown := set(options.areas) - set(areas):
         parser.error(f"no area {unknown.pop()}; they are {', '.join(areas)}")
@@ -38,8 +40,12 @@ def main():
             if options.only in found.name and hasattr(module, "run"):
                 with sandbox() as bench.home:
                     module.run(bench)
-        if options.write:
+        if options.write and bench.rows:
             write(area, bench.table())
+            for path, text in bench.files.items():
+                path.write_text(text)
+    if options.write:
+        CHART.write_text(chart.svg(PAGE.read_text()))
 
 
 main()

@@ -60,6 +60,8 @@ class Bench:
 
     def __init__(self):
         self.rows = []
+        #: The text of further files that `--write` keeps, by path.
+        self.files = {}
 
     def compare(self, work, ours, *peers, faster=None, within=None, samples=40, warmup=2):
         """Report against the fastest peer. The target is to be `faster` times faster, or `within` times its time."""
