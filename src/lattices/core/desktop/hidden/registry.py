@@ -129,6 +129,8 @@ class HiddenDesktops(Resident):
             name = name or next(each for n in range(MOST_DESKTOPS) if (each := f"desk-{n + 1}") not in taken)
             order = {"size": size, "agent": agent, "agentPid": agent_pid or os.getpid(), "reserved": reserved}
             self._opening[name] = asyncio.create_task(self._open(name, order))
+            # Its caller may have gone, and a failure that nobody reads is logged as a fault.
+            self._opening[name].add_done_callback(lambda done: done.cancelled() or done.exception())
         return await asyncio.shield(self._opening[name])
 
     @contextlib.asynccontextmanager
@@ -162,7 +164,10 @@ class HiddenDesktops(Resident):
             )
         finally:
             del self._opening[name]
-        self._known[name] = msgspec.json.decode(self._record(name).read_bytes(), type=HiddenDesktop)
+        try:
+            self._known[name] = msgspec.json.decode(self._record(name).read_bytes(), type=HiddenDesktop)
+        except FileNotFoundError:  # its agent has gone already
+            raise LatticesError("desktop_failed", "The desktop closed as it opened.", "Open it again.") from None
         self._follow(name, announce=True)
         return self._known[name]
 
