@@ -94,8 +94,9 @@ class Bridge:
                 self._plugs.get()
         candidate = next(each for each in self._search.candidates if each.id == chosen.profile)
         with self._turn:
-            self._input = self._backend.open_input(chosen.inputs[0], callback=self._heard)
+            # JACK makes a connection only at its next cycle. Opening the input lets that come.
             self._output = self._backend.open_output(chosen.outputs[0])
+            self._input = self._backend.open_input(chosen.inputs[0], callback=self._heard)
             self._farewell, self._off = candidate.last, candidate.off
             self._write(candidate.first)
         report(chosen)
