@@ -15,7 +15,8 @@ from rig.tmux import tmux
 from rig.waiting import eventually
 
 _STAND_IN = """#!/bin/sh
-printf %%s "$4" >prompt
+for last; do :; done
+printf %%s "$last" >prompt
 said='"prompt": "Go", "last_assistant_message": "Done."'
 tell() { echo '{"session_id": "'$$'", "hook_event_name": "'$1'", '"$said}" | %s claude; }
 tell UserPromptSubmit

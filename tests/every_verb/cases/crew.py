@@ -7,7 +7,7 @@ from every_verb.world import World
 from PIL import Image
 from rig.crew import power_off, stand_in
 from rig.repository import repository
-from rig.tmux import panes, tmux
+from rig.tmux import panes, screen, tmux
 from rig.waiting import eventually
 
 # An input line that takes prompts, as Claude Code's does.
@@ -82,7 +82,7 @@ class Area(World):
         power_off()
         self.reconnect()
         assert [(each.label, each.problem) for each in call().agents] == [("fix", None)]
-        eventually(lambda: [each for each in self.person.agents.list().agents if each.can_reply])
+        self._ready(self.started)
         assert self.started.path in panes(self.started.session, "pane_current_path")
 
     def _ready(self, started):
@@ -90,5 +90,6 @@ class Area(World):
             listed = self.person.agents.list().agents
             return [each for each in listed if each.label == started.label and each.can_reply and each.message]
 
-        eventually(idle)
+        (agent,) = eventually(idle)
+        eventually(lambda: screen(agent.pane).rstrip().endswith("❯"))
         return started
