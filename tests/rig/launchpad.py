@@ -98,7 +98,7 @@ class Launchpad:
 
     def until(self, holds):
         with self._news:
-            assert self._news.wait_for(holds, 20), self.lights
+            assert self._news.wait_for(holds, 20), dict(self.lights)
         assert not self.refused
 
     def shows(self, lights):

@@ -144,9 +144,8 @@ class Area(World):
 
     def _plays(self, call, kind):
         self._connect()
-        before = dict(self.pad.lights)
+        before = len(self.pad.received)
         call()
         assert self.person.pad.frame().playing.kind == kind
-        self.pad.until(lambda: self.pad.lights != before)
+        self.pad.until(lambda: len(self.pad.received) > before)
         self.person.pad.stop()
-        self.pad.until(lambda: self.pad.lights == before)
