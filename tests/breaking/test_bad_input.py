@@ -10,7 +10,9 @@ from rig.wires import WIRES
 _LAUGHS = "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12))
 FOUND = {
     "command line": ["search " + "a " * 500_000],
-    "tmux output": ["vim"],
+    "tmux output": ["vim", "#" * 200_000],
+    "browser keys": ["Shift+" * 20_000 + "Tab"],
+    "codex flags": ["[" * 2000, "[9999-12-31]"],
     ".tmuxinator.yml": ['windows: [a: {"\\ud800": 1}]', "a:" + "\n" * 30_000 + "b", "a: " + "<%" * 15_000],
     ".tmuxp.yaml": [f"a0: &a0 x\n{_LAUGHS}windows: [window_name: *a12]", 'windows: [start_directory: "~a\\0"]'],
     "pyproject.toml": ["a = " + "9" * 5000, "a = " + "[" * 2000, "project.scripts = 5"],

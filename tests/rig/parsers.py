@@ -1,11 +1,15 @@
 """Every parser that we wrote, with samples of what it reads. Bad input may only give a LatticesError, and soon."""
 
+import asyncio
 import contextlib
 import json
 import signal
+import struct
+import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import click
@@ -28,6 +32,8 @@ from lattices.core.domains.voice.speaking.pieces import pieces
 from lattices.core.domains.voice.speaking.words import spoken
 from lattices.core.domains.windows import placement
 from lattices.core.host import configs, edits
+from lattices.core.link import frames
+from lattices.core.pad.manifests import PerformanceManifest
 from lattices.surfaces.cli import tree
 from lattices.surfaces.launchers.injection import for_codex
 from rig.formats import FORMATS, read_as
@@ -153,6 +159,25 @@ def _merge(text):
     return merged(base, text, base + "four")
 
 
+def _relay_frames(content):
+    async def read():
+        reader = asyncio.StreamReader()
+        reader.feed_data(content)
+        reader.feed_eof()
+        await frames.read_frames(reader, lambda circuit, message: None)
+
+    asyncio.run(read())
+
+
+def _soundtrack(content):
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(content)
+        file.flush()
+        show = SimpleNamespace(audio=SimpleNamespace(asset=file.name), duration_ms=0, code="invalid_manifest")
+        return PerformanceManifest.soundtrack(show, Path("show.json")).rate
+
+
+_WAV = struct.pack("<4sI8sIHHIIHH4sI8x", b"RIFF", 44, b"WAVEfmt ", 16, 1, 2, 8000, 32000, 4, 16, b"data", 8)
 _MARKDOWN = (
     "# Plan\n\n- [x] Run `make -j4` in ~/src/shop/index.ts:7, see https://example.com:80/a\n\n> *a* | b\n> -|-\n"
 )
@@ -179,7 +204,7 @@ _TEXTS = {
     ),
     "keys": _text(keys.chords, "ctrl+shift+s enter", "Ctrl + plus ctrl++ é F5"),
     "hotkey": _text(lambda text: (Chord.parse(text).for_i3, Chord.parse(text).label), "ctrl+alt+t", "super+;"),
-    "browser keys": _text(lambda text: list(browser_keys.of_chords(text)), "ctrl+a Enter", "Shift+Tab é"),
+    "browser keys": _text(lambda text: list(browser_keys.of_chords(text)), "ctrl+a Enter", "Shift+Tab é", largest=10_000),
     "phrase": _text(understood, *(phrase for phrase, _ in labelled("tuning")[::5]), largest=1000),
     "search query": _text(_search, 'quick "brown fox" OR jump* NOT dog', largest=1000),
     "time": _text(lambda text: times._moment(text), "2.5 hours ago", "2030-01-31T09:00+01:00", "1900000000.5"),
@@ -214,6 +239,8 @@ _TEXTS = {
             b'{"protocol":1,"type":"preview","preview_id":"p","state":"error","ttl":1}',
         ],
     ),
+    "relay frames": Parser(_relay_frames, [b'1 {"id":1}\n0 \n1 \n']),
+    "soundtrack": Parser(_soundtrack, [_WAV]),
     "config edit": Parser(_edit, [b'{\n  "a": [1, 2], // why\n  "key": {"b": "c"},\n  /* so */ "z": 1,\n}\n', b"{}"]),
 }
 NAMES = [*_TEXTS, *FORMATS]

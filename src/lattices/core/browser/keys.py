@@ -61,7 +61,7 @@ def of_chords(chords: str) -> Iterator[Json]:
     """The events of chords such as `ctrl+a delete`."""
     for chord in chords.split():
         held, _, last = chord[:-1].rpartition("+")
-        yield from _stroke(held.split("+") if held else [], last + chord[-1])
+        yield from _stroke([*dict.fromkeys(held.split("+"))] if held else [], last + chord[-1])
 
 
 def of_text(text: str) -> Iterator[Json]:

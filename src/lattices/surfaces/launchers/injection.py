@@ -57,9 +57,9 @@ def for_codex(words: list[str]) -> list[str]:
         theirs, words = _take(words, ("-c", "--config"), f"hooks.{event}=")
         try:
             groups = [*(tomllib.loads(theirs[-1])["hooks"][event] if theirs else ()), *groups]
-        except (ValueError, TypeError) as error:
+            overrides += ["-c", f"hooks.{event}={_toml(groups)}"]
+        except (ValueError, TypeError, RecursionError) as error:
             raise LatticesError("invalid_params", f"hooks.{event} cannot be read: {error}.", "Mend it.") from None
-        overrides += ["-c", f"hooks.{event}={_toml(groups)}"]
     return ["--enable", "hooks", *overrides, *words]
 
 

@@ -81,7 +81,7 @@ def _rows(output: str, row: type[R]) -> list[R]:
 
 def unformatted(text: str) -> str:
     """Text for an argument that tmux expands as a format. It leaves a run of # before [ alone."""
-    return re.sub(r"#(?!#*\[)", "##", text)
+    return re.sub(r"#+\[?", lambda run: run[0] if run[0].endswith("[") else run[0] * 2, text)
 
 
 def _quoted(argument: str) -> bytes:
