@@ -260,3 +260,14 @@ def test_a_merge_keeps_what_either_side_wrote_and_what_neither_removed(data):
     assert sorted(result) == sorted({*ours, *theirs} - {*base} | {*ours} & {*theirs})
     for side in (ours, theirs):
         assert [each for each in result if each in side] == [each for each in side if each in result]
+
+
+def test_appends_are_put_back_after_other_notes_were_appended_to(lattices):
+    notes = lattices.canvas.notes
+    plan, other = notes.create("Plan", "Begun"), notes.create("Other")
+    buffer = Path(plan.path).read_bytes()
+    for line in ("one", "two"):
+        notes.append(plan.id, line)
+        notes.append(other.id, line)
+    Path(plan.path).write_bytes(buffer + b"mine\n")
+    assert notes.get(plan.id).body == "Begun\nmine\none\ntwo"

@@ -204,7 +204,9 @@ _TEXTS = {
     ),
     "keys": _text(keys.chords, "ctrl+shift+s enter", "Ctrl + plus ctrl++ é F5"),
     "hotkey": _text(lambda text: (Chord.parse(text).for_i3, Chord.parse(text).label), "ctrl+alt+t", "super+;"),
-    "browser keys": _text(lambda text: list(browser_keys.of_chords(text)), "ctrl+a Enter", "Shift+Tab é", largest=10_000),
+    "browser keys": _text(
+        lambda text: list(browser_keys.of_chords(text)), "ctrl+a Enter", "Shift+Tab é", largest=10_000
+    ),
     "phrase": _text(understood, *(phrase for phrase, _ in labelled("tuning")[::5]), largest=1000),
     "search query": _text(_search, 'quick "brown fox" OR jump* NOT dog', largest=1000),
     "time": _text(lambda text: times._moment(text), "2.5 hours ago", "2030-01-31T09:00+01:00", "1900000000.5"),

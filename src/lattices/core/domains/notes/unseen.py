@@ -30,6 +30,8 @@ class _Watched:
     watch: "Watch | None" = None
     opened: bool = False
     overwritten: bool = False
+    #: Whether its file has the texts of its appends, so that they need not stay in memory.
+    stored: bool = False
 
 
 class Unseen:
@@ -42,8 +44,8 @@ class Unseen:
         for file in sorted(folder.glob("[!.]*"), key=lambda each: each.stat().st_mtime):
             with contextlib.suppress(OSError, msgspec.DecodeError):
                 appends = msgspec.msgpack.decode(file.read_bytes(), type=Appends)
-                appends.unread = 0  # nobody has been watching
-                self._notes[file.name] = _Watched(appends)
+                appends.unread, appends.added = 0, []  # nobody has been watching
+                self._notes[file.name] = _Watched(appends, stored=True)
 
     def __contains__(self, note: str) -> bool:
         return note in self._notes
@@ -64,7 +66,7 @@ class Unseen:
         """After an append to a file that is still open, and should now have this content."""
         known = self._notes.pop(note, None)
         watched = self._notes[note] = known or _Watched(Appends.to(before))
-        watched.appends.add(before.body, texts, content)
+        self._whole(note).add(before.body, texts, content)
         self._watch(watched, f"/proc/self/fd/{file.fileno()}")  # by now the name may be another file's
         file.seek(0)
         watched.overwritten = not file.read().startswith(content)
@@ -75,7 +77,7 @@ class Unseen:
     def rewritten(self, note: str, path: Path, content: bytes, text: NoteText) -> None:
         """The appends that a verb's change has kept are still missing from a stale buffer."""
         if watched := self._notes.get(note):
-            watched.appends.carry_over(content, text)
+            self._whole(note).carry_over(content, text)
             with contextlib.suppress(FileNotFoundError):
                 self._watch(watched, path)
             self._store(note)
@@ -86,10 +88,11 @@ class Unseen:
             return Dropped()
         appends = watched.appends
         if not appends.stand_in(content):
+            dropped = self._whole(note).dropped(saved)
             self.forget(note)
-            return appends.dropped(saved)
+            return dropped
         if len(content) > appends.left[1]:  # somebody else has appended
-            appends.forget_read()
+            self._whole(note).forget_read()
             appends.carry_over(content, saved)
             watched.overwritten = False
             self._store(note)
@@ -100,6 +103,20 @@ class Unseen:
             self._unwatch(watched)
             (self._folder / note).unlink(missing_ok=True)
 
+    def _whole(self, note: str) -> Appends:
+        """With the texts, which are kept in memory only for the note in use."""
+        for other, watched in self._notes.items():
+            if watched.stored and other != note:
+                watched.appends.added = []
+        watched = self._notes[note]
+        appends = watched.appends
+        if watched.stored and not appends.added:
+            with contextlib.suppress(OSError, msgspec.DecodeError):
+                appends.added = msgspec.msgpack.decode((self._folder / note).read_bytes(), type=Appends).added
+            appends.unread = min(appends.unread, len(appends.added))
+        watched.stored = False
+        return appends
+
     def _store(self, note: str) -> None:
         appends = self._notes[note].appends
         if not appends.added:
@@ -108,6 +125,7 @@ class Unseen:
         with contextlib.suppress(OSError):  # the note itself is written, and its caller must not try again
             self._folder.mkdir(0o700, exist_ok=True)
             write_atomically(self._folder / note, msgspec.msgpack.encode(appends), durable=False)
+            self._notes[note].stored = True
 
     def _watch(self, watched: _Watched, path: Path | str) -> None:
         from asyncinotify import Mask

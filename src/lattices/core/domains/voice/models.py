@@ -1,7 +1,6 @@
 """Speech models: found in the person's folder or downloaded to it, loaded when needed and unloaded when idle."""
 
 import asyncio
-import ctypes
 import gc
 import os
 from collections.abc import Callable
@@ -13,6 +12,7 @@ import msgspec
 
 from lattices.core.api import Event, Events, LatticesError, Service
 from lattices.core.domains.voice.downloads import Advance, checksum_of, download, sha256
+from lattices.core.host import memory
 from lattices.core.host.locks import Locks
 from lattices.core.host.login import Login
 from lattices.core.host.settings import Setting, Settings
@@ -148,8 +148,7 @@ class Models(Service):
         del self._timers[paths]
         self._loaded.pop(paths, None)
         gc.collect()
-        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # glibc keeps what is freed until it is asked
-            trim(0)
+        memory.give_back()
 
     def _bar(self, model: ModelFiles, progress: Progress) -> Advance:
         shown = -1
