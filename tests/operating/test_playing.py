@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 
 from rig.clients import cli, fails_with
@@ -26,6 +27,14 @@ def test_a_batch_crosses_apps_on_a_hidden_desktop(agent, home):
     played = agent.computer.play(steps, desktop=agent.desktop.open().name)
     assert len(played.steps) == len(steps) and 'textbox = "462"' in played.text
     eventually(lambda: file.read_text() == "462")
+
+
+def test_a_batch_that_begins_with_a_ref_stays_in_its_window(apps, lattices):
+    wid = apps.mousepad()
+    ref = re.search(r"\[(e\d+)] textbox", lattices.computer.observe(wid).text)[1]
+    apps.desktop.open_window("Tip of the day")
+    lattices.computer.play([{"do": "type", "ref": ref, "text": "one"}, {"do": "press", "keys": "enter x"}])
+    assert apps.copied_from(wid) == "one\nx"
 
 
 def test_a_batch_stops_at_the_first_miss_and_a_wrong_one_never_starts(apps, lattices):

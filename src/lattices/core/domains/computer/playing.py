@@ -1,5 +1,6 @@
 """Expectations, batches, and replaying a run."""
 
+import contextlib
 import functools
 import time
 from operator import is_not
@@ -175,6 +176,15 @@ def _replayed(trace: list[Step]) -> list[dict[str, Any]]:
     return steps
 
 
+async def _window_of(first: dict[str, Any], operator: Operator) -> dict[str, Any]:
+    """A batch that names no window but begins with a ref means the ref's, also when another has come in front of it."""
+    if not operator.target.named and isinstance(ref := first.get("ref"), str):
+        with contextlib.suppress(LatticesError):  # the step itself says what is wrong with its ref
+            if (owner := await operator.window(Spot(ref=ref))) != operator.scene.front:
+                return vars(operator.target) | {"wid": owner.wid, "ref": None}
+    return vars(operator.target)
+
+
 @verb("computer.play", changes=True, backend="action", positional=("steps",))
 async def play(
     call: Call, operator: Operator, router: Router, runs: Runs, steps: Steps | None = None, run: str | None = None
@@ -190,7 +200,8 @@ async def play(
     if (steps is None) == (run is None):
         raise LatticesError("invalid_params", "It is unclear what to play.", "Give steps or run.")
     guard = operator.guard
-    shared = [vars(operator.target), {"desktop": guard.desk.seat.name or None}, {"lease": guard.token}]
     planned = steps or _replayed(await runs.trace(call, run or ""))
+    window = await _window_of(planned[0], operator)
+    shared = [window, {"desktop": guard.desk.seat.name or None}, {"lease": guard.token}]
     async with guard.acting():
         return await Batch(router, call, _STEPS, "computer.verify", shared).play(planned)
