@@ -63,7 +63,7 @@ def measure(area, scale, verbs=None):
         floors = {each.name: _floor(each) for each in world.surfaces}
         found = {verb: _sized(world, verb, floors) for verb in verbs}
         needed = {work for verb in verbs for work in bare.WORK.get(verb, ())}
-        works = {work: min(work(world) for _ in range(2)) * 1000 for work in needed}
+        works = {work: min(work(world) for _ in range(3)) * 1000 for work in needed}
     for verb, sized in found.items():
         sized.bare = sum(works[each] for each in bare.WORK.get(verb, ()))
     return found
