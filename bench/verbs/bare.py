@@ -170,7 +170,7 @@ _NEEDS = {
     (panes,): "terminals.capture groups.list projects.list projects.scan worktrees.list hosts.status",
     (panes, ps): """sessions.list tmux.list terminals.list terminals.search processes.list processes.tree search.query
         desktop.snapshot deck.snapshot assistant.preview ocr.scan""",
-    (panes, panes, ps): "sessions.kill sessions.sync sessions.restart sessions.detach groups.kill",
+    (panes, panes, ps): "terminals.send sessions.kill sessions.sync sessions.restart sessions.detach groups.kill",
     (panes, panes, panes, python): "agents.reply",
     (panes, ps, move): """search.place intents.run deck.perform voice.simulate agents.focus agents.next layers.activate
         layers.switch sessions.layers.switch""",

@@ -44,6 +44,13 @@ class Area(World):
     def terminals_capture(self, call):
         assert "walrus" in call(session=self.session, pane="server").text.splitlines()
 
+    def terminals_send(self, call):
+        (pane,) = tmux("new-session", "-dP", "-F", "#{pane_id}", "-s", "shell", "-c", self.user, "PS1='ready> ' sh")
+        eventually(lambda: "ready>" in screen(pane))
+        call(pane_id=pane, text=f"touch {(name := self.fresh('sent'))}")
+        eventually(lambda: (self.user / name).exists())
+        tmux("kill-session", "-t", "=shell")
+
     def search_query(self, call):
         assert call(query="walrus").results[0].session == self.session
 
