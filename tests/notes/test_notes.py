@@ -178,24 +178,22 @@ def test_a_stale_save_loses_nothing_after_a_read_a_write_or_a_restart(lattices, 
 
 
 @pytest.mark.parametrize(
-    ("saved", "put_back", "deleted"),
+    ("saved", "minutes", "put_back", "deleted"),
     [
-        ("one\ntwo\nmine", ["- [ ] tag the build", "call Ada\ncall Bob"], []),
-        ("one\ntwo\nmine\n- [ ] tag the build", ["call Ada\ncall Bob"], []),
-        ("one\ntwo\n- [x] tag the build", ["call Ada\ncall Bob"], []),
-        ("one\ntwo\nmine\ncall Bob today", [], []),
-        ("one\ntwo\n- [ ] tag the build\n", [], ["call Ada\ncall Bob"]),
-        ("all new", [], ["- [ ] tag the build", "call Ada\ncall Bob"]),
+        ("one\ntwo\nmine", 1, ["- [ ] tag the build", "call Ada\ncall Bob"], []),
+        ("one\ntwo\nmine\n- [ ] tag the build", 1, ["call Ada\ncall Bob"], []),
+        ("one\ntwo\n- [x] tag the build", 1, ["call Ada\ncall Bob"], []),
+        ("one\ntwo\nmine\ncall Bob today", 1, [], []),
+        ("one\ntwo\n- [ ] tag the build\n", 1, [], ["call Ada\ncall Bob"]),
+        ("one\ntwo\nmine\n- [ ] tag the build", 11, [], ["call Ada\ncall Bob"]),
+        ("all new", 1, [], ["- [ ] tag the build", "call Ada\ncall Bob"]),
     ],
 )
-def test_appends_that_were_read_are_judged_by_the_save(saved, put_back, deleted):
+def test_appends_that_were_read_are_judged_by_the_save(saved, minutes, put_back, deleted):
     appends = Appends.to(NoteText(body="one\ntwo"))
-    appends.add("one\ntwo", ["- [ ] tag the build", "call Ada\ncall Bob"], b"")
+    appends.add("one\ntwo", ["- [ ] tag the build", "call Ada\ncall Bob"], b"", 0)
     appends.unread = 0
-    # As the first release stored them: each with its time, which no longer counts.
-    stored = msgspec.to_builtins(appends) | {"added": [[each.text, each.times, 0.0] for each in appends.added]}
-    appends = msgspec.msgpack.decode(msgspec.msgpack.encode(stored), type=Appends)
-    assert appends.dropped(NoteText(body=saved)) == (put_back, deleted)
+    assert appends.dropped(NoteText(body=saved), 60 * minutes) == (put_back, deleted)
 
 
 def test_a_write_keeps_a_save_that_comes_while_it_is_made(tmp_path):

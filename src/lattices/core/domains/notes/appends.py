@@ -14,14 +14,17 @@ import msgspec
 
 from lattices.core.domains.notes.texts import NoteText
 
+#: For so many seconds after an append, a save without it may be stale although some program has read the file.
+DOUBT = 600
 _MOST_APPENDS = 1000
 _COMPARED = 2000
 
 
-class Append(msgspec.Struct, array_like=True):
+class Append(NamedTuple):
     text: str
     #: How often the note held the text once it was added.
     times: int
+    at: float
 
 
 class Dropped(NamedTuple):
@@ -70,10 +73,10 @@ class Appends(msgspec.Struct):
     def to(cls, text: NoteText) -> Self:
         return cls(_ends(text.body), bool(text.front), _weight(text.body))
 
-    def add(self, body: str, texts: list[str], content: bytes) -> None:
+    def add(self, body: str, texts: list[str], content: bytes, now: float) -> None:
         for text in texts:
             body += "\n" + text
-            self.added.append(Append(text, _count(body, text)))
+            self.added.append(Append(text, _count(body, text), now))
         del self.added[:-_MOST_APPENDS]
         self.unread = min(self.unread + len(texts), len(self.added))
         self.weight += _weight(*texts)
@@ -91,7 +94,7 @@ class Appends(msgspec.Struct):
         self.added, self.unread = read + unread, len(unread)
         self.weight, self.left = _weight(text.body), (zlib.crc32(content), len(content))
 
-    def dropped(self, saved: NoteText) -> Dropped:
+    def dropped(self, saved: NoteText, when: float) -> Dropped:
         read, unread = self._split()
         doubtful = self._gone_without_trace(read, saved.body)
         certain = [each.text for each in unread if _count(saved.body, each.text) < each.times]
@@ -100,7 +103,8 @@ class Appends(msgspec.Struct):
             return Dropped(on_purpose=texts + certain)
         changes_more = _weight(saved.body, *texts, *certain) != self.weight
         stale = changes_more and len(certain) == len(unread) and self._resembles(saved.body)
-        return Dropped(texts + certain) if stale else Dropped(certain, texts)
+        old = sum(when - each.at > DOUBT for each in doubtful) if stale else len(texts)
+        return Dropped(texts[old:] + certain, texts[:old])
 
     def _split(self) -> tuple[list[Append], list[Append]]:
         at = len(self.added) - self.unread

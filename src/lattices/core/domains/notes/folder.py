@@ -157,7 +157,7 @@ class Folder:
     def _current(self, note: str) -> Loaded:
         """The note, after putting back what an editor's save dropped."""
         loaded = self._load(note)
-        dropped = self.unseen.dropped(note, loaded.content, loaded.text)
+        dropped = self.unseen.dropped(note, loaded.content, loaded.text, loaded.status.st_ctime)
         if dropped.on_purpose:  # as far as can be told
             write_atomically(self._in_trash(note), NoteText(body="\n".join(dropped.on_purpose)).content())
         while dropped.by_accident:

@@ -1,6 +1,7 @@
 """Appends that an editor may not have seen. They outlast the daemon, and the kernel tells when their note is read."""
 
 import contextlib
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,7 +67,7 @@ class Unseen:
         """After an append to a file that is still open, and should now have this content."""
         known = self._notes.pop(note, None)
         watched = self._notes[note] = known or _Watched(Appends.to(before))
-        self._whole(note).add(before.body, texts, content)
+        self._whole(note).add(before.body, texts, content, time.time())
         self._watch(watched, f"/proc/self/fd/{file.fileno()}")  # by now the name may be another file's
         file.seek(0)
         watched.overwritten = not file.read().startswith(content)
@@ -82,13 +83,13 @@ class Unseen:
                 self._watch(watched, path)
             self._store(note)
 
-    def dropped(self, note: str, content: bytes, saved: NoteText) -> Dropped:
+    def dropped(self, note: str, content: bytes, saved: NoteText, when: float) -> Dropped:
         """The appends that a save from an editor left out. They are handed over once."""
         if not (watched := self._notes.get(note)) or not content:  # an empty file is a save that has only begun
             return Dropped()
         appends = watched.appends
         if not appends.stand_in(content):
-            dropped = self._whole(note).dropped(saved)
+            dropped = self._whole(note).dropped(saved, when)
             self.forget(note)
             return dropped
         if len(content) > appends.left[1]:  # somebody else has appended
