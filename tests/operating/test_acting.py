@@ -86,6 +86,8 @@ def test_a_gtk_3_dialog_that_an_action_opened_takes_keys_without_hanging(apps, l
     before = set(apps.desktop.wids)
     lattices.computer.click("Save", wid=dialog)
     question = apps.new_window(before, "")
+    lattices.helpers.stop("action")
+    lattices.computer.observe(wid=question)
     lattices.computer.press("shift", wid=question)
     lattices.computer.click("Replace", wid=question)
     eventually(lambda: copy.read_text().strip() == "kept")

@@ -61,11 +61,11 @@ class Bus:
         connection.add_message_handler(self._receive)
 
     @classmethod
-    async def open(cls, address: str) -> Self | None:
+    async def open(cls, address: str, *, passes_files: bool = False) -> Self | None:
         """None when nothing answers there."""
         try:
             async with asyncio.timeout(PATIENCE):
-                return cls(await MessageBus(address).connect())
+                return cls(await MessageBus(address, negotiate_unix_fd=passes_files).connect())
         except (OSError, EOFError, AuthError, DBusError, InvalidAddressError):
             return None
 
@@ -97,6 +97,19 @@ class Bus:
             if batch.left:
                 self._waiting = {serial: slot for serial, slot in self._waiting.items() if slot[0] is not batch}
         return batch.replies
+
+    async def ask_last(self, who: str, message: Message, pid: int | None) -> None:
+        """Make one call and let go. The call carries our end of the socket, which so stays open until it is handled.
+
+        A dialog can run inside its handler. A hang-up meanwhile would be dispatched at the next key, and libdbus would
+        then wait for itself for ever.
+        """
+        assert self._connection._fd is not None
+        message.unix_fds = [self._connection._fd]
+        try:
+            await self.ask(who, [message], pid)
+        finally:
+            self._connection._finalize()  # `disconnect` would shut down the app's copy too
 
     def _send(self, batch: _Batch, count: int) -> None:
         for index, message in itertools.islice(batch.unsent, count):

@@ -49,22 +49,10 @@ async def perform(mirror: Mirror, element: Element, action: int) -> None:
     request = method(element.address, "Action.DoAction", "i", action)
     if mirror.toolkit.blocks_connection:
         (address,) = await mirror.ask(method(mirror.root.address, "Application.GetApplicationBusAddress"))
-        if address and (private := await Bus.open(address)):
-            _hold(mirror, private)
-            await private.ask(mirror.title, [request], mirror.pid)
+        if address and (private := await Bus.open(address, passes_files=True)):
+            await private.ask_last(mirror.title, request, mirror.pid)
             return
     mirror.bus.tell(request)
-
-
-def _hold(mirror: Mirror, private: Bus) -> None:
-    """Keep an action's connection for as long as a dialog may be running inside its handler.
-
-    Closing it queues a message there. The next key makes the app dispatch that, and libdbus then waits for itself.
-    """
-    if not any(each.states & v.MODAL and mirror.shows(each) for each in mirror.root.children):
-        while mirror.held:
-            mirror.held.pop().close()
-    mirror.held.append(private)
 
 
 async def select(mirror: Mirror, element: Element) -> None:

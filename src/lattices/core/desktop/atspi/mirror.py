@@ -43,8 +43,6 @@ class Mirror:
         self._native: set[Element] = set()
         self._sweep_at = 5000
         self.root = self._element(root, None)
-        #: The connections over which actions were asked for, until it is safe to close them.
-        self.held: list[Bus] = []
         #: Held while reading or acting.
         self.turn = asyncio.Lock()
 
