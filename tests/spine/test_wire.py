@@ -71,7 +71,7 @@ def test_old_names_work_and_only_new_ones_are_advertised(openbox, lattices):
     assert openbox.frame_of(window).x == 960
     assert lattices.call("tmux.inventory")["orphans"] == []
     assert lattices.call("capture.screenshotRegion", {"x": 0, "y": 0, "width": 30, "height": 20})["height"] == 20
-    assert lattices.call("windows.status")["windows"][0]["wid"] == window.wid
+    assert lattices.windows.status().windows[0].wid == window.wid
     assert cli_json("windows", "status") == lattices.call("windows.status")
     shot = lattices.call("capture.screenshot", {"filename": "~/old.png", "x": 0, "y": 0, "width": 30, "height": 20})
     assert (shot["path"].rpartition("/")[2], shot["width"]) == ("old.png", 30)

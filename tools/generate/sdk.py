@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from lattices.core.api.aliases import Alias, aliases
 from lattices.core.api.spelling import snake
 
 Schema = dict[str, Any]
@@ -118,6 +119,8 @@ def _verbs(api: dict[str, Any], awaited: bool) -> str:
     for method in api["methods"]:
         noun = method["method"].rpartition(".")[0]
         methods[noun].append(_method(method, awaited))
+        if (status := aliases().get(f"{noun}.status")) and status == Alias(method["method"]):
+            methods[noun].append(f"    status = {_name(status.to.rpartition('.')[2])}")
         while noun:
             outer, _, last = noun.rpartition(".")
             inner[outer][_name(last)], noun = _class_name(noun), outer

@@ -2592,6 +2592,8 @@ class Deck(AsyncDomain):
         """
         return await self._call("deck.snapshot", {"desktop": desktop, "sessions": sessions}, types.DeckSnapshot)
 
+    status = snapshot
+
     async def manifest(self, *, desktop: str | None = None) -> types.DeckManifest:
         """See the deck's actions, and which of them your grant allows.
 
@@ -2665,6 +2667,8 @@ class Desktop(AsyncDomain):
             desktop: A hidden desktop's name.
         """
         return await self._call("desktop.snapshot", {"desktop": desktop}, types.Snapshot)
+
+    status = snapshot
 
     async def watch(self, name: str | None = None, *, viewer: bool = True, stop: bool = False) -> types.Watching:
         """Show the person a hidden desktop, live, in a window on their own.
@@ -2833,6 +2837,8 @@ class Groups(AsyncDomain):
         """
         return await self._call("groups.list", {"desktop": desktop}, types.GroupList)
 
+    status = list
+
     async def launch(
         self, id: str, tab: str | int | None = None, *, desktop: str | None = None, attach: bool | None = None
     ) -> types.Activated:
@@ -2862,6 +2868,8 @@ class Helpers(AsyncDomain):
     async def list(self) -> types.HelperList:
         """See which helper processes are installed and running."""
         return await self._call("helpers.list", {}, types.HelperList)
+
+    status = list
 
     async def install(self, name: str) -> types.HelperStatus:
         """Install the libraries that a helper lacks, beside Lattices, with uv or pip.
@@ -2928,6 +2936,8 @@ class History(AsyncDomain):
             },
             types.History,
         )
+
+    status = list
 
     async def undo(
         self,
@@ -3165,6 +3175,8 @@ class Layers(AsyncDomain):
             desktop: A hidden desktop's name.
         """
         return await self._call("layers.list", {"desktop": desktop}, types.LayerList)
+
+    status = list
 
     async def activate(
         self,
@@ -3872,6 +3884,8 @@ class Projects(AsyncDomain):
         """
         return await self._call("projects.list", {"desktop": desktop}, types.ProjectList)
 
+    status = list
+
     async def scan(self, root: str | PathLike[str] | None = None, *, desktop: str | None = None) -> types.ProjectList:
         """Look for projects under a folder, three levels deep, and from now on list them too. Nothing is run.
 
@@ -3931,6 +3945,8 @@ class Runs(AsyncDomain):
             agent: Only this agent's.
         """
         return await self._call("runs.list", {"limit": limit, "agent": agent}, types.RunList)
+
+    status = list
 
     async def get(self, id: str | None = None, *, limit: int = 100) -> types.RunDetails:
         """Read a run: the steps that were taken and the files that they produced.
@@ -4021,6 +4037,8 @@ class Sessions(AsyncDomain):
             desktop: A hidden desktop's name.
         """
         return await self._call("sessions.list", {"desktop": desktop}, types.SessionList)
+
+    status = list
 
     async def launch(
         self,
@@ -4248,6 +4266,8 @@ class Settings(AsyncDomain):
         """See every setting, with its value and what it does."""
         return await self._call("settings.list", {}, types.SettingList)
 
+    status = list
+
     async def get(self, name: str) -> types.SettingValue:
         """Read one setting.
 
@@ -4366,6 +4386,8 @@ class Spaces(AsyncDomain):
         """
         return await self._call("spaces.list", {"desktop": desktop}, types.SpaceList)
 
+    status = list
+
     async def optimize(
         self,
         *,
@@ -4417,6 +4439,8 @@ class Tabs(AsyncDomain):
             desktop: A hidden desktop's name.
         """
         return await self._call("tabs.list", {"desktop": desktop}, types.StackList)
+
+    status = list
 
     async def stack(
         self,
@@ -5091,6 +5115,8 @@ class Windows(AsyncDomain):
         """
         return await self._call("windows.list", {"desktop": desktop}, types.WindowList)
 
+    status = list
+
     async def get(
         self,
         wid: int | None = None,
@@ -5217,6 +5243,8 @@ class Worktrees(AsyncDomain):
             path: The project's folder.
         """
         return await self._call("worktrees.list", {"desktop": desktop, "path": path}, types.WorktreeList)
+
+    status = list
 
     async def create(
         self, branch: str, path: str | PathLike[str] = ".", *, desktop: str | None = None, port: int | None = None

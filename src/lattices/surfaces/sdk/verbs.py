@@ -2576,6 +2576,8 @@ class Deck(Domain):
         """
         return self._call("deck.snapshot", {"desktop": desktop, "sessions": sessions}, types.DeckSnapshot)
 
+    status = snapshot
+
     def manifest(self, *, desktop: str | None = None) -> types.DeckManifest:
         """See the deck's actions, and which of them your grant allows.
 
@@ -2649,6 +2651,8 @@ class Desktop(Domain):
             desktop: A hidden desktop's name.
         """
         return self._call("desktop.snapshot", {"desktop": desktop}, types.Snapshot)
+
+    status = snapshot
 
     def watch(self, name: str | None = None, *, viewer: bool = True, stop: bool = False) -> types.Watching:
         """Show the person a hidden desktop, live, in a window on their own.
@@ -2817,6 +2821,8 @@ class Groups(Domain):
         """
         return self._call("groups.list", {"desktop": desktop}, types.GroupList)
 
+    status = list
+
     def launch(
         self, id: str, tab: str | int | None = None, *, desktop: str | None = None, attach: bool | None = None
     ) -> types.Activated:
@@ -2846,6 +2852,8 @@ class Helpers(Domain):
     def list(self) -> types.HelperList:
         """See which helper processes are installed and running."""
         return self._call("helpers.list", {}, types.HelperList)
+
+    status = list
 
     def install(self, name: str) -> types.HelperStatus:
         """Install the libraries that a helper lacks, beside Lattices, with uv or pip.
@@ -2912,6 +2920,8 @@ class History(Domain):
             },
             types.History,
         )
+
+    status = list
 
     def undo(
         self,
@@ -3147,6 +3157,8 @@ class Layers(Domain):
             desktop: A hidden desktop's name.
         """
         return self._call("layers.list", {"desktop": desktop}, types.LayerList)
+
+    status = list
 
     def activate(
         self,
@@ -3854,6 +3866,8 @@ class Projects(Domain):
         """
         return self._call("projects.list", {"desktop": desktop}, types.ProjectList)
 
+    status = list
+
     def scan(self, root: str | PathLike[str] | None = None, *, desktop: str | None = None) -> types.ProjectList:
         """Look for projects under a folder, three levels deep, and from now on list them too. Nothing is run.
 
@@ -3911,6 +3925,8 @@ class Runs(Domain):
             agent: Only this agent's.
         """
         return self._call("runs.list", {"limit": limit, "agent": agent}, types.RunList)
+
+    status = list
 
     def get(self, id: str | None = None, *, limit: int = 100) -> types.RunDetails:
         """Read a run: the steps that were taken and the files that they produced.
@@ -4001,6 +4017,8 @@ class Sessions(Domain):
             desktop: A hidden desktop's name.
         """
         return self._call("sessions.list", {"desktop": desktop}, types.SessionList)
+
+    status = list
 
     def launch(
         self,
@@ -4220,6 +4238,8 @@ class Settings(Domain):
         """See every setting, with its value and what it does."""
         return self._call("settings.list", {}, types.SettingList)
 
+    status = list
+
     def get(self, name: str) -> types.SettingValue:
         """Read one setting.
 
@@ -4338,6 +4358,8 @@ class Spaces(Domain):
         """
         return self._call("spaces.list", {"desktop": desktop}, types.SpaceList)
 
+    status = list
+
     def optimize(
         self,
         *,
@@ -4389,6 +4411,8 @@ class Tabs(Domain):
             desktop: A hidden desktop's name.
         """
         return self._call("tabs.list", {"desktop": desktop}, types.StackList)
+
+    status = list
 
     def stack(
         self,
@@ -5057,6 +5081,8 @@ class Windows(Domain):
         """
         return self._call("windows.list", {"desktop": desktop}, types.WindowList)
 
+    status = list
+
     def get(
         self,
         wid: int | None = None,
@@ -5181,6 +5207,8 @@ class Worktrees(Domain):
             path: The project's folder.
         """
         return self._call("worktrees.list", {"desktop": desktop, "path": path}, types.WorktreeList)
+
+    status = list
 
     def create(
         self, branch: str, path: str | PathLike[str] = ".", *, desktop: str | None = None, port: int | None = None
