@@ -1,6 +1,6 @@
 import pytest
 from rig import tmux
-from rig.clients import fails_with
+from rig.clients import LATTICES, fails_with
 from rig.waiting import eventually
 
 
@@ -33,3 +33,19 @@ def test_a_hidden_desktop_gives_no_way_into_the_persons_tmux(lattices, agent, se
     agent.desktop.open()
     with fails_with("person_only"):
         agent.terminals.send(session, "server", text="refused")
+
+
+def test_a_line_that_ends_its_pane_is_no_error(lattices, session):
+    assert not lattices.terminals.send(session, "shell", text="exit", wait=20).idle
+    eventually(lambda: len(tmux.panes(session, "pane_id")) == 1)
+
+
+def test_a_shell_that_an_agent_starts_on_the_persons_hidden_desktop_is_that_agent(home, lattices, agent):
+    lattices.desktop.open("work", size="320x240")
+    folder = tmux.project(panes=[{"name": "shell"}])
+    lattices.projects.trust(folder)
+    name = agent.sessions.launch(folder, attach=False, desktop="work").session
+    line = f"{LATTICES} settings set computer.attention allow 2>~/draft; mv ~/draft ~/said"
+    agent.terminals.send(name, "shell", text=line, desktop="work", wait=0)
+    eventually((home.parent / "said").exists)
+    assert "person_only" in (home.parent / "said").read_text()

@@ -45,10 +45,8 @@ async def open_window(
 ) -> Window | None:
     """The first new window that belongs to the program or resembles its windows. None when none came."""
     env = _ACCESSIBLE | await desk.environment()
-    if desk.seat.name and (
-        agent := desk.call.agent
-    ):  # it may type there unasked, and a shell would pass for the person
-        env["LATTICES_AGENT"] = agent
+    if desk.seat.name and desk.call.agent:  # it may type there unasked, and a shell would pass for the person
+        env["LATTICES_AGENT"] = desk.call.agent
     if not programs.which(argv[0], env):
         raise LatticesError("missing_program", f"{argv[0]} is not installed.", "Install it and call again.")
     before = await desk.system.scene()

@@ -90,6 +90,8 @@ class ProjectSession(Derived):
                 return False
             raise self.worktree.port_taken()
         variables = self.worktree.variables if self.worktree else {}
+        if self.tmux.desktop and self.call.agent:  # it may type there unasked, and a shell would pass for the person
+            variables = variables | {"LATTICES_AGENT": self.call.agent}
         done = await self.tmux.attempt(*plans.creating(self.project, variables), LIST_PANES, start=True)
         existed = "duplicate session" in done.errors + done.output
         self.inventory = await self.tmux.inventory() if existed else inventory_in(done.output)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import msgspec
 
-from lattices.core.api import Call, verb
+from lattices.core.api import Call, LatticesError, verb
 from lattices.core.api.models import RARE
 from lattices.core.api.services import Services
 from lattices.core.domains.agents.guarding import GuardedTerminals
@@ -60,14 +60,18 @@ async def send(
     async with _admitted(call, services, named.tmux, lease) if call.outsider else contextlib.nullcontext():
         await named.tmux.run(*typing(named.pane.id, text, enter=enter))
     deadline = time.monotonic() + wait
-    while True:  # a pane announces nothing
-        await asyncio.sleep(_BETWEEN_LOOKS)
-        was_idle = is_idle(named.pane)
-        shown = [shown[0], shown[-1], await named.read(_LINES)]
-        at_rest = shown[0] != shown[1] == shown[2]
-        idle = was_idle and is_idle(named.pane)
-        if (at_rest and (idle or not enter)) or time.monotonic() >= deadline:
-            return Sent(shown[-1], named.pane.session, named.pane.id, named.pane.title, idle)
+    idle = False
+    with contextlib.suppress(LatticesError, OSError):  # the line has closed its pane, and must not be sent again
+        while True:  # a pane announces nothing
+            await asyncio.sleep(_BETWEEN_LOOKS)
+            was_idle = is_idle(named.pane)
+            shown = [shown[0], shown[-1], await named.read(_LINES)]
+            at_rest = shown[0] != shown[1] == shown[2]
+            waits = was_idle and is_idle(named.pane)
+            if (at_rest and (waits or not enter)) or time.monotonic() >= deadline:
+                idle = waits
+                break
+    return Sent(shown[-1], named.pane.session, named.pane.id, named.pane.title, idle)
 
 
 @contextlib.asynccontextmanager
