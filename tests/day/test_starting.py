@@ -116,13 +116,12 @@ def test_a_started_agent_may_do_no_more_than_its_starter(crew, shop, lattices):
     crew.codex.config.write_text(usual.replace('"on-request"', '"never"'))
     lattices.projects.trust(str(shop))
 
-    def started_by(harness, *words):
+    def started_by(harness, *words, label, cwd=shop):
         """The sandbox that Codex tells its model of."""
-        label = f"by-{harness}"
-        starting = f"{LATTICES} agents start {label}-task --harness codex --label {label}"
+        starting = f"{LATTICES} agents start {label}-task --harness codex --label {label} --project {shop}"
         crew.plan(f"{label}-go", harness, f"$ {starting}", HANG)
         argv = [LATTICES, harness, *words, f"{label}-go"]
-        with subprocess.Popen(argv, env=os.environ | crew.env, cwd=shop, stdin=subprocess.DEVNULL) as starter:
+        with subprocess.Popen(argv, env=os.environ | crew.env, cwd=cwd, stdin=subprocess.DEVNULL) as starter:
             try:
                 lattices.agents.approve(next_request(lattices).id)
                 eventually(lambda: any(each.label == label for each in lattices.agents.list().agents), timeout=40)
@@ -132,8 +131,11 @@ def test_a_started_agent_may_do_no_more_than_its_starter(crew, shop, lattices):
         asked = [said for said in map(said_in, crew.codex.model.asked) if f"{label}-task" in said]
         return {re.search(r"`sandbox_mode` is `([\w-]+)`", each)[1] for each in asked if f"{label}-go" not in each}
 
-    assert started_by("claude", "--permission-mode", "acceptEdits", "-p") == {"workspace-write"}
-    assert started_by("codex", "-s", "read-only", "-c", 'approval_policy="on-request"', "exec") == {"read-only"}
+    editing = ("claude", "--permission-mode", "acceptEdits", "-p")
+    assert started_by(*editing, label="by-claude") == {"workspace-write"}
+    assert started_by(*editing, label="from-afar", cwd=project("other")) == {"read-only"}
+    reading = ("codex", "-s", "read-only", "-c", 'approval_policy="on-request"', "exec")
+    assert started_by(*reading, label="by-codex") == {"read-only"}
     (transcript,) = [each for each in crew.codex.home.rglob("rollout-*") if "by-claude-task" in each.read_text()]
     contexts = [each for each in transcript.read_bytes().splitlines() if liberties.TURN_CONTEXT in each]
     assert liberties.of_codex(contexts[-1]) == "edits"
@@ -174,6 +176,7 @@ def test_of_the_persons_session_bus_it_reaches_the_keyring_alone(openbox, bus, s
     call = "dbus-send --print-reply --dest=org.%s /org/freedesktop/secrets org.freedesktop.Secret.Service.%s"
     asked = [("freedesktop.secrets", "ReadAlias string:login"), ("freedesktop.secrets", "Lock")]
     calls = "; ".join(call % each for each in (*asked, ("example.Editor", "ReadAlias string:other")))
+    calls += "; dbus-send --print-reply --dest=org.freedesktop.secrets /app org.example.App.ReadAlias string:other"
     stand_in(home.parent, f"({calls}) >draft 2>&1; mv draft seen; sleep 600")
     lattices.agents.start("Go", project=str(shop), harness="claude")
     eventually((shop / "seen").exists)

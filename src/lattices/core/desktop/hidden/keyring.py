@@ -13,6 +13,7 @@ from dbus_fast.aio import MessageBus
 from lattices.core.host.background import Background
 
 NAME = "org.freedesktop.secrets"
+_OBJECTS = "/org/freedesktop/secrets"
 
 
 def _payload(message: Message) -> tuple[str, list[object]]:
@@ -26,14 +27,15 @@ class Bridge:
         self._calls = Background()
 
     def take_call(self, message: Message) -> bool:
-        if is_call := message.message_type == MessageType.METHOD_CALL:
+        """The program behind the name may be a password manager, whose other objects work the app itself."""
+        if is_call := message.message_type == MessageType.METHOD_CALL and (message.path or "").startswith(_OBJECTS):
             self._calls.start(self._pass_on(message))
         return is_call
 
     def take_signal(self, message: Message) -> None:
         """A prompt, such as to unlock, is shown on the person's screen and ends with a signal."""
         path, interface, member = message.path or "", message.interface or "", message.member or ""
-        if message.message_type == MessageType.SIGNAL and path.startswith("/org/freedesktop/secrets"):
+        if message.message_type == MessageType.SIGNAL and path.startswith(_OBJECTS):
             self._ours.send(Message.new_signal(path, interface, member, *_payload(message)))
 
     async def _pass_on(self, call: Message) -> None:

@@ -62,6 +62,7 @@ class Harnessed:
         self._wound_up.set()
         self._last_prompt = ""
         self._permission_mode: str | None = None
+        self._folder: str | None = None
         self._following = False
         self._status = ""
         self._read_to = 0
@@ -72,10 +73,14 @@ class Harnessed:
         session = self._board.plane.sessions.get(self.identity)
         return session.reported if session else None
 
-    async def liberty(self) -> liberties.Liberty:
+    async def liberty(self, project: Path) -> liberties.Liberty:
+        """What it may do unasked in a project."""
         if self.identity.backend == "claude":
-            return liberties.of_claude(self._permission_mode)
-        return liberties.of_codex(await asyncio.to_thread(_last_line, self.transcript or "", liberties.TURN_CONTEXT))
+            own = liberties.of_claude(self._permission_mode)
+        else:
+            own = liberties.of_codex(await asyncio.to_thread(_last_line, self.transcript or "", liberties.TURN_CONTEXT))
+        at_home = self._folder and Path(os.path.realpath(project)).is_relative_to(os.path.realpath(self._folder))
+        return "asks" if own == "edits" and not at_home else own
 
     def run_in(self, process: Process, terminal: AgentTerminal | None) -> None:
         self.process, self.terminal = process, terminal
@@ -95,6 +100,7 @@ class Harnessed:
             self._prompted.set()
         self.transcript = self.transcript or event.transcript_path
         if not event.agent_id:
+            self._folder = self._folder or event.cwd
             self._permission_mode = event.permission_mode or self._permission_mode
         if event.hook_event_name == "Stop" and self.identity.backend == "codex" and self._following:
             self._wound_up.clear()

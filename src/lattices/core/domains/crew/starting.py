@@ -80,12 +80,12 @@ class Foreman(Derived):
     settings: Settings
     harnesses: Harnesses
 
-    async def liberty(self) -> Liberty:
+    async def liberty(self, project: Path) -> Liberty:
         """The most that the caller can pass on. An agent of which nothing is known passes on nothing."""
         if not self.call.agent:
             return "free"
         starter = self.harnesses.behind(self.call.peer.pid)
-        return await starter.liberty() if starter else "asks"
+        return await starter.liberty(project) if starter else "asks"
 
     async def session(self, folder: Path, worktree: str | None) -> BranchSession:
         """Always on the person's tmux server, so that an agent does not end with the one that started it."""
@@ -208,7 +208,7 @@ async def start(
         return await _elsewhere(foreman, router, host, given)
     if (source := call.path(project)) == Path("/"):  # where a caller with no folder of its own stands
         raise LatticesError("invalid_params", "It is unclear which project is meant.", "Give its folder as `project`.")
-    liberty = await foreman.liberty()
+    liberty = await foreman.liberty(source)
     async with hidden.one_coming():
         session = await foreman.session(source, worktree)
         post = foreman.post(session, source, harness, label)
