@@ -86,6 +86,7 @@ def test_a_deck_reaches_nothing_beyond_its_grant(openbox, windows, invite_deck, 
 
     assert refusal("buttons.press", label="B") == refusal("keys.send", key="a") == "not_granted"
     assert refusal("command.run", text="scan the screen") == "not_granted"
+    assert {refusal(f"trackpad.{each}") for each in ("move", "click", "scroll")} == {"not_granted"}
     assert openbox.frame_of(windows[0]) == before
     (home.parent / ".lattices.json").write_text('{"panes": [{"cmd": "true"}]}')
     assert refusal("sessions.launch", path="~") == "approval_required"
