@@ -15,7 +15,7 @@ from lattices.core.domains.computer.choosing import choose_from
 from lattices.core.domains.computer.documents import document_of, into_cells, into_paragraphs, sheet_of
 from lattices.core.domains.computer.operator import Acted, Operator
 from lattices.core.domains.computer.pressing import aimed, require_enabled, require_unblocked
-from lattices.core.domains.computer.settling import ECHO_PATIENCE, Outcome, settling
+from lattices.core.domains.computer.settling import ECHO_PATIENCE, PATIENCE, Outcome, settling
 from lattices.core.domains.computer.spots import Found, Spot, Where, find
 from lattices.core.domains.computer.views import Site, View, Views
 from lattices.core.host.patience import Patience
@@ -80,7 +80,8 @@ async def do_type(views: Views, site: Site, spot: Spot, text: str, replace: bool
 
 async def at_focus(view: View) -> Found:
     """The field with the focus. A window in the background has none, and then its only field is meant."""
-    if view.tree:
+    patience = _patience_for_focus(view)
+    while view.tree:
         look = await view.look(trusting=True)
         fields = [each for each in look.nodes if look.behind[each.ref].states & v.EDITABLE or each.role == "terminal"]
         focused = [each for each in look.nodes[1:] if "focused" in each.states and each.role != "tab"]
@@ -88,7 +89,18 @@ async def at_focus(view: View) -> Found:
         # A sheet has the focus together with its cell, and with the text that is being edited there.
         if len(meant) == 1 or (meant and focused and view.tree.mirror.toolkit.office):
             return Found("accessibility", meant[-1], look.behind[meant[-1].ref])
+        if focused or not fields or not (patience and await patience.after(view.tree.mirror.pulse, look.events)):
+            break
+        if time.monotonic() > patience.deadline:  # an app that never falls still
+            patience = None
     return Found("focus")
+
+
+def _patience_for_focus(view: View) -> Patience | None:
+    """When a dialog closes, the focus takes a moment to come back through the window manager to a field."""
+    if not view.site.attention:  # all that is left otherwise is to refuse
+        return Patience(ECHO_PATIENCE, view.window.pid)
+    return Patience(PATIENCE, view.window.pid, most_extra=ECHO_PATIENCE) if view.site.hands else None
 
 
 async def _type_keys(view: View, found: Found, text: str, replace: bool) -> Outcome:
