@@ -78,6 +78,16 @@ def test_nothing_is_done_behind_a_modal_dialog(apps, agent, editor):
     assert apps.copied_from(wid) == "now kept"
 
 
+def test_cells_that_qt_makes_anew_keep_their_refs(apps, lattices):
+    (apps.folder / "other.txt").write_text("other")
+    (dialog,) = lattices.computer.click(menu="File > Save As", wid=apps.featherpad("kept")).opened
+    cell = r'\[(e\d+)] cell "other.txt"'
+    ref = eventually(lambda: re.search(cell, lattices.computer.observe(dialog).text))[1]
+    changed = lattices.computer.type("final.txt", label="File name", replace=True, wid=dialog).changed
+    assert "other.txt" not in changed
+    assert 'other.txt" selected' in lattices.computer.click(ref=ref).changed
+
+
 def test_a_gtk_3_dialog_that_an_action_opened_takes_keys_without_hanging(apps, lattices):
     wid = apps.mousepad("kept")
     (copy := apps.folder / "copy.txt").write_text("old")

@@ -19,6 +19,8 @@ class Toolkit(NamedTuple):
     counts_utf16: bool = False
     #: Whether a table's headers are new objects whenever they are asked for.
     renews_headers: bool = False
+    #: Whether a table's cells are new objects whenever its model stirs.
+    renews_cells: bool = False
     #: Whether a menu bar's open menu is its selected one.
     selects_menus: bool = False
     #: Whether a field that is drawn as dots can pass for a plain one, and give its text away.
@@ -42,7 +44,7 @@ def toolkit(name: str, version: str, app: str) -> Toolkit:
             "GTK 4", says_showing=False, reads_in_bulk=True, garbles_names=True, tells_passwords=True, press_lag=0.25
         )
     if name == "Qt":
-        return Toolkit(name, press_lag=0.1, counts_utf16=True, renews_headers=True, quiet=0.005)
+        return Toolkit(name, press_lag=0.1, counts_utf16=True, renews_headers=True, renews_cells=True, quiet=0.005)
     if name in ("Chromium", "Gecko"):  # Chromium holds back news of a page for up to 350 ms
         return Toolkit(name, shows_pages=True, quiet=0.018, patience=0.5)
     return Toolkit(name, quiet=0.018)

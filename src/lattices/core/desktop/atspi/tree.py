@@ -39,6 +39,16 @@ class Look:
     events: int
 
 
+def _keep_refs_of_cells(last: Look, nodes: list[Node], behind: dict[str, Element]) -> None:
+    """Where the cells that came say just what those that went said, in the same order, they are the same ones."""
+    went = [each for each in last.nodes if each.role == "cell" and each.ref not in behind]
+    came = [each for each in nodes if each.role == "cell" and each.ref not in last.behind]
+    if [(each.name, each.value) for each in went] == [(each.name, each.value) for each in came]:
+        for was, now in zip(went, came, strict=True):
+            behind[was.ref] = element = behind.pop(now.ref)
+            last.behind[was.ref].ref, element.ref, now.ref = "", was.ref, was.ref
+
+
 class Tree:
     def __init__(self, mirror: Mirror, top: Element, mint: Callable[[], str]) -> None:
         self.mirror = mirror
@@ -93,6 +103,8 @@ class Tree:
         if mirror.toolkit.office:
             office.mend_cursor(self._visited)
         nodes, behind = describe(mirror, tops, self._mint)
+        if last and mirror.toolkit.renews_cells:
+            _keep_refs_of_cells(last, nodes, behind)
         self._last = Look(nodes, behind, {*windows} - {self.top, *popups}, complete, events)
         return self._last
 
