@@ -37,6 +37,16 @@ def test_arguments_follow_the_desktop_entry_rules_and_files_stay_files(openbox, 
     assert json.loads((home.parent / "args").read_text()) == wanted
 
 
+def test_a_document_that_is_still_loading_is_waited_for(openbox, lattices, install, home):
+    # It is at work until its window shows, and a while longer, and only then takes the document's title.
+    (script := home.parent / "load.sh").write_text(
+        "until xdotool search --onlyvisible --name LibreOffice; do :; done; timeout 0.3 sh -c 'while :; do :; done'\n"
+        "printf '\\033]2;letter.odt\\007'; exec sleep 600"
+    )
+    install("Office", f'xterm -T "LibreOffice 7.4" -e sh {script}')
+    assert lattices.apps.open("office").title == "letter.odt"
+
+
 def test_a_url_with_a_nul_is_refused(openbox, lattices):
     with fails_with("invalid_params", "NUL"):
         lattices.apps.open("mousepad", ["http://a\0b"])

@@ -67,6 +67,27 @@ def test_nothing_outlives_it(lattices, ending):
     assert lattices.desktop.list().desktops == []
 
 
+def test_its_apps_end_though_they_hang_and_what_only_carries_its_variables_goes_on(lattices):
+    hidden = lattices.desktop.open("work")
+    env = os.environ | hidden.env
+    with subprocess.Popen(["sleep", "600"], env=env) as bystander, subprocess.Popen(["xterm"], env=env) as guest:
+        try:
+            eventually(lambda: lattices.windows.list(desktop="work").windows)
+            app = lattices.apps.open("xterm", desktop="work")
+            # The next daemon carries the variables too, and is a client of that X server.
+            cli("daemon", "stop")
+            cli("windows", "list", env=hidden.env)
+            daemon = lattices.daemon.status().pid
+            for pid in (app.pid, guest.pid):
+                os.kill(pid, signal.SIGSTOP)
+            lattices.desktop.close("work")
+            eventually(lambda: {each.pid for each in processes_on(hidden)} - {daemon} == {bystander.pid})
+            assert (guest.wait(), lattices.daemon.status().pid) == (-signal.SIGKILL, daemon)
+        finally:
+            bystander.kill()
+            guest.kill()
+
+
 def test_its_window_manager_is_started_again(lattices):
     hidden = lattices.desktop.open()
     wid = lattices.apps.open("xterm").wid

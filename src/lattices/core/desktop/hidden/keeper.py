@@ -89,7 +89,6 @@ class Keeper:
             self._take_display(self._start_screen([]))
             self._start_bus([])
             self._start_manager()
-        self._cleanup.callback(_end_sessions, self._folder)
 
         about = {key: self._order[key] for key in ("name", "size", "agent", "reserved")}
         draft = self._record.with_suffix(".draft")
@@ -195,11 +194,11 @@ class Keeper:
         env = {name: value for name, value in (os.environ | self._env).items() if self._env.get(name) != ""}
         return servers.start(argv, env, sockets, self._folder / f"{argv[0]}.log", cleanup or self._cleanup)
 
+    def log_out(self) -> None:
+        from lattices.core.desktop.hidden import logout
 
-def _end_sessions(folder: Path) -> None:
-    from lattices.core.desktop.hidden import servers
-
-    servers.end_sessions(folder)
+        logout.note_launch(self._folder, os.getpid())  # for the apps that the session bus started
+        logout.log_out(self._folder, None if (self._folder / ASLEEP_SOCKET).exists() else self._env["DISPLAY"])
 
 
 def _remove(folder: Path) -> None:
@@ -208,13 +207,17 @@ def _remove(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
 
 
+def _on_endings(handler: "Any") -> None:
+    for ending in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+        signal.signal(ending, handler)
+
+
 def main() -> None:
     if not (given := sys.stdin.read()):  # it was started ahead, and not needed
         return
     order = json.loads(given)
     pidlock.take_over(order["lock"])
-    for ending in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
-        signal.signal(ending, lambda *_: sys.exit())
+    _on_endings(lambda *_: sys.exit())
     with contextlib.ExitStack() as cleanup:
         try:
             keeper = Keeper(order, cleanup)
@@ -222,9 +225,13 @@ def main() -> None:
         except OSError as error:
             print(error, flush=True)
             return
-        with contextlib.suppress(BrokenPipeError):
-            print(flush=True)
-        keeper.keep()
+        try:
+            with contextlib.suppress(BrokenPipeError):
+                print(flush=True)
+            keeper.keep()
+        finally:
+            _on_endings(lambda *_: None)  # a second request to end must not cut this short
+            keeper.log_out()
 
 
 if __name__ == "__main__":

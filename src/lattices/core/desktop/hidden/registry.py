@@ -16,7 +16,7 @@ import msgspec
 from lattices.core.api import Event, Events, LatticesError, Model, suggest
 from lattices.core.api.services import Resident
 from lattices.core.desktop.hidden.keeper import ASLEEP_SOCKET
-from lattices.core.desktop.hidden.servers import end_sessions
+from lattices.core.desktop.hidden.logout import log_out
 from lattices.core.desktop.port import Seat
 from lattices.core.host import packages, programs
 from lattices.core.host.background import Background
@@ -28,6 +28,7 @@ NEEDS = ("Xvfb", "openbox", "dbus-daemon")
 MOST_DESKTOPS = 64
 _LAST_WORDS = 2
 _TO_WAKE = 30
+_TO_CLOSE = 15
 IDLE_MINUTES = Setting[float](
     "desktop.idleMinutes", float, 30, "How long an agent's hidden desktop stays open, unused, after the agent has gone."
 )
@@ -154,7 +155,7 @@ class HiddenDesktops(Resident):
 
     async def shut(self, name: str) -> None:
         if keeper := self._keeper(name):
-            await programs.end(keeper)
+            await programs.end(keeper, _TO_CLOSE)
         self.find(name)
 
     async def _open(self, name: str, order: Mapping[str, object]) -> HiddenDesktop:
@@ -231,7 +232,7 @@ class HiddenDesktops(Resident):
         """Remove what a keeper that was killed outright has left."""
         folder = Path(desktop.env["XDG_RUNTIME_DIR"])
         if self._record(desktop.name).exists():
-            end_sessions(folder)
+            log_out(folder, None, patience=0)
             shutil.rmtree(folder, ignore_errors=True)
             self._record(desktop.name).unlink()
         # Apps that save something as they end make the folder again.

@@ -54,11 +54,3 @@ def configure_openbox(folder: Path) -> Path:
     config = folder / "openbox.xml"
     config.write_text((_HERE / "openbox.xml").read_text().replace("THEME", str(folder / "theme")))
     return config
-
-
-def end_sessions(folder: Path) -> None:
-    """Hang up on what runs on a desktop, as a logout does. Apps end with the X server; tmux and its panes would not."""
-    if tmux := shutil.which("tmux"):
-        for server in folder.glob("tmux-*/*"):
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                subprocess.run([tmux, "-S", server, "kill-server"], capture_output=True, timeout=3, check=False)

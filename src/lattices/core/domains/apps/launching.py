@@ -3,19 +3,25 @@
 import asyncio
 import contextlib
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from lattices.core.api import LatticesError
+from lattices.core.desktop.hidden.logout import note_launch
 from lattices.core.desktop.scene import Scene, Window
 from lattices.core.domains.desktop.desk import Desk
 from lattices.core.host import programs
+from lattices.core.host.patience import Patience
 
 #: A single-instance app's launcher ends at once. The instance that is running gets this long to open a window.
 _AFTER_HANDOVER = 2
 #: Chromium, Electron and Qt show a tree only with these, or with the screen reader setting, which is the person's.
 _ACCESSIBLE = {"ACCESSIBILITY_ENABLED": "1", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1"}
+#: The title of a window whose document is still being loaded, and of the messages that say why it cannot be.
+_LOADING = re.compile(r"LibreOffice [0-9.]+")
+_GLANCE = 0.1
 
 
 @dataclass
@@ -52,6 +58,8 @@ async def open_window(
     before = await desk.system.scene()
     known = set(before.keys.values())
     process = await programs.launch(argv, env, folder)
+    if desk.seat.name:
+        note_launch(Path(env["XDG_RUNTIME_DIR"]), process.pid)
     claims = claims or Claims()
     claims.wids[process.pid] = None
 
@@ -75,7 +83,20 @@ async def open_window(
         with contextlib.suppress(asyncio.CancelledError):
             await waiting
     desk.scene = await desk.system.scene()
+    if (window := opened(desk.scene)) and _LOADING.fullmatch(window.title):
+        await _loaded(desk, window, timeout)
     return opened(desk.scene)
+
+
+async def _loaded(desk: Desk, window: Window, timeout: float) -> None:
+    """Wait for the document's title, for as long as the app is at work."""
+
+    def is_titled(scene: Scene) -> bool:
+        return not ((now := scene.window(window.wid)) and _LOADING.fullmatch(now.title))
+
+    patience = Patience(1, window.pid, most_extra=timeout)
+    while not is_titled(desk.scene) and patience.allow_for(_GLANCE):
+        desk.scene = await desk.system.until(is_titled, _GLANCE)
 
 
 def _session_of(pid: int | None) -> int | None:
