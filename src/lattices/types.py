@@ -439,9 +439,12 @@ class Console(Struct, kw_only=True, rename="camel"):
 
 
 class ConsoleMessage(Struct, kw_only=True, rename="camel"):
+    """`earlierPage` marks one from a page that the tab has since left or reloaded."""
+
     level: Literal["debug", "error", "info", "log", "warning"]
     text: str
     source: str | None = None
+    earlier_page: bool | None = None
 
 
 class CookiesImported(Struct, kw_only=True, rename="camel"):
@@ -1691,7 +1694,9 @@ class Pinned(Struct, kw_only=True, rename="camel"):
 
 
 class Placed(Struct, kw_only=True, rename="camel"):
-    """Where a window is now, as read back. In a dry run, where it would be. `note` says why it is not verified."""
+    """Where a window is now, as read back. In a dry run, where it would be. `note` says why it is not verified.
+    `spaceId` is given when it was sent to a space.
+    """
 
     wid: int
     app: str
@@ -1700,6 +1705,7 @@ class Placed(Struct, kw_only=True, rename="camel"):
     verified: bool
     receipt: Receipt
     note: str | None = None
+    space_id: int | None = None
 
 
 class Planned(Struct, kw_only=True, rename="camel"):

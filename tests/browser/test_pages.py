@@ -119,6 +119,26 @@ def test_screenshots_show_the_viewport_an_element_or_the_whole(browser, show, tm
     assert Path(browser.pdf("page.pdf").path).read_bytes().startswith(b"%PDF")
 
 
+def test_the_console_marks_what_earlier_pages_printed(browser, show):
+    show("<script>console.info('first')</script>")
+    show("<script>console.info('second')</script>")
+    said = [(each.text, each.earlier_page) for each in browser.console(levels=["info"]).messages]
+    assert said == [("first", True), ("second", None)]
+
+
+def test_a_link_to_an_anchor_shows_the_page_from_there(browser, show, site):
+    parts = "".join(f"<section id=s{n}><h2>Part {n}.</h2><p>About {n}.</section>" for n in range(300))
+    url = site.page(f"<main>Preface <a href=#s250>Within</a> <a href=#nowhere>Astray</a>{parts}</main>", "/long")
+    show(f"<a href={url}#s200>Across</a>")
+    across = browser.click(label="Across").changed
+    assert "About 200." in across and "About 199." not in across and "Preface" not in across
+    within = browser.click(label="Within").changed
+    assert "About 250." in within and "About 249." not in within
+    assert "About" not in browser.click(label="Astray").changed
+    show(f"<a href={url}#nowhere>Lost</a>")
+    assert "Preface" in browser.click(label="Lost").changed
+
+
 def test_the_console_and_the_network_log(browser, show, site):
     site.page(Reply('{"ok": false}', 500, {"Content-Type": "application/json", "X-Auth-Token": "t0p"}), "/api")
     show(

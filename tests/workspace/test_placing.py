@@ -210,7 +210,9 @@ def test_move_present_and_focus_across_spaces(desktop, lattices):
     desktop.open_window("stays")
     window = desktop.open_window("traveller")
 
-    assert lattices.windows.move(window.wid, space_id=1).verified
+    assert lattices.windows.move(window.wid, space_id=1, dry_run=True).space_id == 1
+    moved = lattices.windows.move(window.wid, space_id=1)
+    assert (moved.verified, moved.space_id) == (True, 1)
     assert (desktop.space_of(window), desktop.is_showing(window)) == (1, False)
     assert not lattices.windows.get(window.wid).is_on_screen
 

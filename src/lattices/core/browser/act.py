@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator
+from typing import Literal
 
 import msgspec
 
@@ -131,6 +132,8 @@ class Act:
             await self._arrived(self.tab, looks)
         else:
             self._compare(looks)
+            if self.tab.url != self.since.url and "#" in self.tab.url:
+                await self._show(self.tab, anchor="only")
 
     async def follow(self, seconds: float) -> None:
         """See to what the act set off beyond its page: a new tab, which becomes the current one, and downloads."""
@@ -180,10 +183,15 @@ class Act:
         await self._arrived(tab, await since.rest())
 
     async def _arrived(self, tab: Tab, looks: dict[World, Look]) -> None:
-        """All of a new page is a change, so its beginning is given."""
+        """All of a new page is a change, so its beginning is given, or the part that its address points to."""
         self.account.acted.title = next((each.title for each in looks.values()), None)
+        await self._show(tab, anchor="first")
+
+    async def _show(self, tab: Tab, anchor: Literal["first", "only"]) -> None:
         with contextlib.suppress(ProtocolError):
-            walked = await elements.walk(tab, await tab.top(), {"maxBytes": CHANGED_BYTES})
+            walked = await elements.walk(tab, await tab.top(), {"maxBytes": CHANGED_BYTES, "anchor": anchor})
+            if walked.anchored:
+                self.notes.append("The page from that anchor on:")
             page = outline.page(walked.nodes, CHANGED_BYTES)
             self.notes.append(
                 page.text.rpartition("\n")[0] + "\n… browser.snapshot has the rest." if page.next_offset else page.text

@@ -53,6 +53,8 @@ class Walked(msgspec.Struct):
     beyond: int
     suspects: int
     title: str
+    #: It begins at the anchor in the page's address.
+    anchored: bool
 
 
 async def walk(tab: Tab, world: World, options: Json) -> Walked:
@@ -63,7 +65,7 @@ async def walk(tab: Tab, world: World, options: Json) -> Walked:
     nodes = world.with_refs(walked.nodes)
     if not (shown := {world.numbers[each.ref] for each in nodes if each.role == "iframe"}):
         return walked
-    within = options | {"number": None, "offset": 0, "maxBytes": 0}
+    within = options | {"number": None, "offset": 0, "maxBytes": 0, "anchor": None}
     inner = await _in_frames(tab, world, shown, lambda frame: walk(tab, frame, within))
     walked.nodes = []
     for node in nodes:

@@ -51,9 +51,12 @@ class Secrets:
 
 
 class ConsoleMessage(Model):
+    """`earlierPage` marks one from a page that the tab has since left or reloaded."""
+
     level: Level
     text: str
     source: str | None = None
+    earlier_page: bool | None = None
 
 
 def message_in(method: str, params: Json) -> ConsoleMessage | None:

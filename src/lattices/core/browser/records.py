@@ -2,6 +2,8 @@
 
 import asyncio
 
+from msgspec.structs import replace
+
 from lattices.core.api import LatticesError, Model, Text, job
 from lattices.core.browser.devtools import ProtocolError
 from lattices.core.browser.logs import ConsoleMessage, Level, Request, Secrets
@@ -53,7 +55,7 @@ async def console(visit: Visit, levels: list[Level], limit: int, clear: bool) ->
         tab.console.clear()
     return Console(
         [
-            ConsoleMessage(each.level, secrets.out_of(each.text), each.source and secrets.out_of_url(each.source))
+            replace(each, text=secrets.out_of(each.text), source=each.source and secrets.out_of_url(each.source))
             for each in chosen
         ]
     )

@@ -227,6 +227,8 @@ class Tab:
                 self.url = frame.get("unreachableUrl") or frame["url"] + frame.get("urlFragment", "")
                 self._fetching, self._parsing, self.commits = False, True, self.commits + 1
                 self.network.left_page(frame["loaderId"])
+                for message in self.console:
+                    message.earlier_page = True
                 if frame["securityOrigin"].startswith("http"):
                     self.family.visited[frame["securityOrigin"]] = None
 

@@ -27,10 +27,11 @@ class Walk {
 
   /**
    * `maxBytes` and `offset` stop the walk once it has a page. `cells` gives each table cell a line, `urls` adds
-   * where links lead, and `enters(element)` may keep the walk out of a block.
+   * where links lead, and `enters(element)` may keep the walk out of a block. What comes before the element `from`
+   * is left out, and `from` is null once it has been reached.
    */
   constructor(options = {}, root = document.body ?? document.documentElement) {
-    Object.assign(this, { maxBytes: 0, offset: 0, cells: false, urls: false, enters: null, onRoot: null }, options);
+    Object.assign(this, { maxBytes: 0, offset: 0, cells: false, urls: false, enters: null, onRoot: null, from: null }, options);
     this.#counted = this.offset;
     forgetLabels();
     if (root) this.#element(root, { depth: 0, mute: false, pointer: false, shown: true, nesting: 0 });
@@ -45,7 +46,7 @@ class Walk {
       if (child.nodeType === Node.ELEMENT_NODE) {
         if (!closed || child.localName === "summary") this.#element(child, within);
         if (this.maxBytes && this.#hasPage()) return;
-      } else if (child.nodeType === Node.TEXT_NODE && within.shown && !within.mute && !closed) {
+      } else if (child.nodeType === Node.TEXT_NODE && within.shown && !within.mute && !closed && !this.from) {
         this.#text += child.data;
         if (!this.#textNode && (within.pointer ? /\S/ : SAYS_SOMETHING).test(child.data)) this.#textNode = child;
       }
@@ -73,6 +74,8 @@ class Walk {
 
   #element(element, outer) {
     this.visited++;
+    if (element === this.from) this.from = null;
+    else if (this.from && !holds(element, this.from)) return;
     const tag = element.localName;
     if (tag === "br") return void (this.#text += " ");
     if (UNRENDERED.has(tag) || outer.nesting > DEEPEST || this.enters?.(element) === false) return;
@@ -196,12 +199,21 @@ const exported = ({ node, role, name, value, states, depth }) => [numberOf(node)
 
 const elementCount = () => document.getElementsByTagName("*").length;
 
-function outline({ number, holding, ...options }) {
-  const walk = new Walk(options, number ? elementOf(number) : undefined);
+/** The walk from the element that the address's #fragment names, if it names one that is drawn. */
+function walkFromAnchor(options) {
+  const from = document.querySelector(":target");
+  const walk = from?.checkVisibility() && new Walk({ ...options, from });
+  return walk && !walk.from && walk.items.length ? walk : null;
+}
+
+/** `anchor` is "first" to begin at the address's anchor if there is one, and "only" to give nothing otherwise. */
+function outline({ number, holding, anchor, ...options }) {
+  const anchored = anchor && walkFromAnchor(options);
+  const walk = anchored || new Walk(options, anchor === "only" ? null : number ? elementOf(number) : undefined);
   let { items } = walk;
   const beyond = walk.stopped ? Math.max(1, Math.round(items.length * (elementCount() / walk.visited - 1))) : 0;
   if (holding) items = items.filter(({ role, name }) => role === "iframe" || name.toLowerCase().includes(holding));
-  return { nodes: items.map(exported), beyond, suspects: suspects.length, title: document.title };
+  return { nodes: items.map(exported), beyond, suspects: suspects.length, title: document.title, anchored: Boolean(anchored) };
 }
 
 /** One element's line, whatever it is. */

@@ -14,7 +14,8 @@ from lattices.core.domains.windows.targets import Target
 
 
 class Placed(Model):
-    """Where a window is now, as read back. In a dry run, where it would be. `note` says why it is not verified."""
+    """Where a window is now, as read back. In a dry run, where it would be. `note` says why it is not verified.
+    `spaceId` is given when it was sent to a space."""
 
     wid: int
     app: str
@@ -23,6 +24,7 @@ class Placed(Model):
     verified: bool
     receipt: Receipt
     note: str | None = None
+    space_id: int | None = None
 
     def __str__(self) -> str:
         planned = " (dry run)" if self.receipt.status == "planned" else ""
@@ -70,7 +72,11 @@ class Placer(Derived):
         elif not (receipt.verified or dry_run):
             note = "The window manager did not do all that was asked."
         display = display_of(frame, self.desk.scene.displays)
-        return Placed(window.wid, window.app, frame, display, receipt.verified, receipt, note)
+        placed = Placed(window.wid, window.app, frame, display, receipt.verified, receipt, note)
+        if pose and pose.space:
+            spaces = [pose.space.id] if dry_run else self.desk.window(window.wid).space_ids
+            placed.space_id = pose.space.id if pose.space.id in spaces else next(iter(spaces), None)
+        return placed
 
 
 def _label(placement: Placement, display: int | None = None) -> str:
@@ -154,7 +160,8 @@ async def move(
         state = window.state if window.state == "maximized" else "normal"
         pose, where = Pose(region.within(desk.display(display).visible_frame), state, space), f"display {display}"
     else:
-        pose, where = Pose(None, window.state, space), f"space {space_id}"
+        pose, where = Pose(None, window.state, space), ""
+    where = ", ".join(filter(None, [space and f"space {space_id}", where]))
     return await placer.pose(f"Moved {window} to {where}", window, pose, dry_run=dry_run)
 
 
