@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 MOST_CHARACTERS = 100_000
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _BETWEEN_KEYS = 0.004
+_BETWEEN_LOOKS = 0.03
 _CTRL = names.MODIFIERS["ctrl"]
 
 
@@ -80,19 +81,21 @@ async def do_type(views: Views, site: Site, spot: Spot, text: str, replace: bool
 
 async def at_focus(view: View) -> Found:
     """The field with the focus. A window in the background has none, and then its only field is meant."""
-    patience = _patience_for_focus(view)
+    patience, trusting = _patience_for_focus(view), True
     while view.tree:
-        look = await view.look(trusting=True)
+        began = time.monotonic()
+        look = await view.look(trusting=trusting)
         fields = [each for each in look.nodes if look.behind[each.ref].states & v.EDITABLE or each.role == "terminal"]
         focused = [each for each in look.nodes[1:] if "focused" in each.states and each.role != "tab"]
         meant = [each for each in fields if each in focused] or ([] if focused else fields)
         # A sheet has the focus together with its cell, and with the text that is being edited there.
         if len(meant) == 1 or (meant and focused and view.tree.mirror.toolkit.office):
             return Found("accessibility", meant[-1], look.behind[meant[-1].ref])
-        if focused or not fields or not (patience and await patience.after(view.tree.mirror.pulse, look.events)):
+        if focused or not fields or not (patience and patience.allow_for(time.monotonic() - began)):
             break
-        if time.monotonic() > patience.deadline:  # an app that never falls still
-            patience = None
+        # Qt does not always tell that the focus has come.
+        await view.tree.mirror.pulse.after(look.events, time.monotonic() + _BETWEEN_LOOKS)
+        trusting = False
     return Found("focus")
 
 
