@@ -114,10 +114,11 @@ def _window_owners(folder: Path, display: str) -> set[int]:
     def ask() -> None:
         with contextlib.suppress(xcffib.XcffibException):
             connection = xcffib.connect(display)
+            core = xproto.xprotoExtension(connection)
 
             def numbers(window: int, name: str) -> list[int]:
-                atom = connection.core.InternAtom(False, len(name), name).reply().atom
-                asked = connection.core.GetProperty(False, window, atom, xproto.GetPropertyType.Any, 0, 10_000)
+                atom = core.InternAtom(False, len(name), name).reply().atom
+                asked = core.GetProperty(False, window, atom, xproto.GetPropertyType.Any, 0, 10_000)
                 return list(asked.reply().value.to_atoms())
 
             for window in numbers(connection.get_setup().roots[0].root, "_NET_CLIENT_LIST"):

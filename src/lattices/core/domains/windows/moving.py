@@ -161,7 +161,8 @@ async def move(
         pose, where = Pose(region.within(desk.display(display).visible_frame), state, space), f"display {display}"
     else:
         pose, where = Pose(None, window.state, space), ""
-    where = ", ".join(filter(None, [space and f"space {space_id}", where]))
+    if space:
+        where = f"space {space_id}" + f", {where}" * bool(where)
     return await placer.pose(f"Moved {window} to {where}", window, pose, dry_run=dry_run)
 
 
