@@ -52,6 +52,9 @@ class Jack:
         self.start()
 
     def start(self):
+        # One at a time: a client's socket is named without its server, so two servers' clients take each other's.
+        self._alone = open(f"/tmp/lattices-jack-{os.getuid()}.lock", "w")  # noqa: SIM115
+        fcntl.flock(self._alone, fcntl.LOCK_EX)
         argv = ["jackd", "--no-realtime", "--sync", "--port-max", "64", "--name", _server_name()]
         argv += ["-d", "dummy", "-r", "48000", "-p", str(self._period)]
         self._server = subprocess.Popen(argv, env=self._env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -75,6 +78,7 @@ class Jack:
         """End the server. `start` brings it back."""
         self._server.terminate()
         self._server.wait()
+        self._alone.close()
 
 
 class Launchpad:
