@@ -69,6 +69,13 @@ def test_each_model_is_found_approves_a_hook_and_is_left_as_it_was(jack, lattice
     dark_and_normal(pad)
 
 
+def test_a_pad_that_reads_late_still_hears_the_farewell(jack, lattices):
+    pad = connected(jack, lattices)
+    with jack.delaying("LPMiniMK3 MI"):
+        lattices.pad.disconnect()
+        dark_and_normal(pad)
+
+
 def test_only_changed_lights_are_sent_and_each_press_is_delivered_once(jack, lattices):
     pad, bot = connected(jack, lattices), {"backend": "bot", "session_id": "one"}
     listener = wire("subscribe_actions", agent=bot, actions=["stop", "retry"])

@@ -74,6 +74,14 @@ class Jack:
         self._pads.append(Launchpad(self._env, model, **options))
         return self._pads[-1]
 
+    @contextlib.contextmanager
+    def delaying(self, port):
+        """Meanwhile the device that has this port reads it late in each cycle."""
+        argv = [sys.executable, Path(__file__).with_name("slow_client.py"), port]
+        with subprocess.Popen(argv, env=self._env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as slow:
+            assert slow.stdout.readline() == b"ready\n"
+            yield
+
     def close(self):
         """End the server. `start` brings it back."""
         self._server.terminate()

@@ -41,6 +41,7 @@ class Bridge:
         self._fingers = Fingers()
         self._turn = threading.Lock()
         self._closing = contextlib.ExitStack()
+        self._settle: plugs.Settle = lambda: None
         self._input: Any = None
         self._output: Any = None
         self._farewell: list[bytes] = []
@@ -50,7 +51,7 @@ class Bridge:
     def follow_plugs(self) -> NoReturn:
         try:
             with self._turn:
-                _SYSTEMS[self._search.system][1](self._plugs.put, lambda: os._exit(1), self._closing)
+                self._settle = _SYSTEMS[self._search.system][1](self._plugs.put, lambda: os._exit(1), self._closing)
             if self._search.only_look:
                 report(self._survey())
                 self.leave(0)
@@ -72,11 +73,12 @@ class Bridge:
         """A JACK client that just vanishes stalls its server for seconds, so each is closed. Closing can hang."""
         signal.alarm(_TO_LEAVE)
         with self._turn:
+            if self._input:
+                self._input.close()
             if self._output:
                 self._write([*(each + bytes([self._off]) for each in self._lit), *self._farewell])
-            # JACK drops what a port sent in the cycle in which it closes. Closing the input lets that cycle pass.
-            for port in filter(None, (self._input, self._output)):
-                port.close()
+                self._settle()  # what a port holds unread goes with it
+                self._output.close()
             self._closing.close()
             os._exit(status)
 
@@ -94,10 +96,10 @@ class Bridge:
                 self._plugs.get()
         candidate = next(each for each in self._search.candidates if each.id == chosen.profile)
         with self._turn:
-            # JACK makes a connection only at its next cycle. Opening the input lets that come.
             self._output = self._backend.open_output(chosen.outputs[0])
             self._input = self._backend.open_input(chosen.inputs[0], callback=self._heard)
             self._farewell, self._off = candidate.last, candidate.off
+            self._settle()  # what is sent before the connection is made goes nowhere
             self._write(candidate.first)
         report(chosen)
         return chosen

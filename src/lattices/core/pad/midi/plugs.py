@@ -2,6 +2,7 @@
 
 import ctypes
 import threading
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from ctypes import CFUNCTYPE, POINTER, byref, c_char_p, c_int, c_ubyte, c_uint32, c_void_p
@@ -10,6 +11,8 @@ import rtmidi  # type: ignore[import-untyped]
 
 #: Gets None for a new port. For one that has gone, it gets the end of its name.
 Heard = Callable[[str | None], None]
+#: Waits until the system has acted on every connection and message that it was given.
+Settle = Callable[[], None]
 
 _NAME = b"lattices-plugs"
 # From alsa/seq.h and alsa/seq_event.h.
@@ -23,7 +26,7 @@ _library = ctypes.CDLL(rtmidi._rtmidi.__file__)
 _callbacks: list[object] = []
 
 
-def watch_alsa(heard: Heard, lost: Callable[[], None], closing: ExitStack) -> None:
+def watch_alsa(heard: Heard, lost: Callable[[], None], closing: ExitStack) -> Settle:
     sequencer = c_void_p()
     if _library.snd_seq_open(byref(sequencer), b"default", _OPEN_INPUT, 0) < 0:
         raise OSError("its sequencer, /dev/snd/seq, cannot be opened")
@@ -39,9 +42,10 @@ def watch_alsa(heard: Heard, lost: Callable[[], None], closing: ExitStack) -> No
         lost()
 
     threading.Thread(target=listen, daemon=True).start()
+    return lambda: None  # ALSA does each thing as it is asked to
 
 
-def watch_jack(heard: Heard, lost: Callable[[], None], closing: ExitStack) -> None:
+def watch_jack(heard: Heard, lost: Callable[[], None], closing: ExitStack) -> Settle:
     _library.jack_client_open.restype = _library.jack_port_by_id.restype = c_void_p
     _library.jack_port_name.restype = c_char_p
     if not (client := c_void_p(_library.jack_client_open(_NAME, _JACK_NO_START_SERVER, None))):
@@ -56,3 +60,12 @@ def watch_jack(heard: Heard, lost: Callable[[], None], closing: ExitStack) -> No
     _library.jack_on_shutdown(client, _callbacks[1], None)
     _library.jack_activate(client)
     closing.callback(_library.jack_client_close, client)
+    return lambda: _await_whole_cycle(client)
+
+
+def _await_whole_cycle(client: c_void_p) -> None:
+    """JACK makes a connection when a cycle begins, and a device has read its messages only when one has ended."""
+    for _ in range(2):
+        began = _library.jack_last_frame_time(client)
+        while _library.jack_last_frame_time(client) == began:
+            time.sleep(0.001)
