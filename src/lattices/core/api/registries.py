@@ -36,19 +36,24 @@ def _importing() -> str:
     return str(frame.f_globals["__name__"]) if frame else ""
 
 
+def blame_upgrade(error: Exception) -> None:
+    """Raise if the install has changed under this process, whose old code need not fit what it has read since."""
+    if hello.reinstalled():
+        raise LatticesError(
+            "upgrade_pending",
+            "Lattices was upgraded while its daemon was busy, and the old daemon cannot do this.",
+            "Call again once the work in hand has ended, or run: lattices daemon stop",
+        ) from error
+
+
 def _import(module: str) -> None:
     gc.disable()  # code is never garbage, so looking through it would only slow this import and pause later calls
     try:
         importlib.import_module(module)
         gc.freeze()
     except Exception as error:
-        if not hello.reinstalled():
-            raise
-        raise LatticesError(
-            "upgrade_pending",
-            "Lattices was upgraded while its daemon was busy, and the old daemon cannot do this.",
-            "Call again once the work in hand has ended, or run: lattices daemon stop",
-        ) from error
+        blame_upgrade(error)
+        raise
     finally:
         gc.enable()
 
@@ -92,8 +97,8 @@ class Registry(Mapping[str, T]):
         self._loaded[name] = self._hooks.add(entry, name)
 
     def __getitem__(self, name: str) -> T:
-        if name not in self._loaded:
-            self._hooks.under(name)
+        if name not in self._loaded and not self._hooks.under(name) and name in self:
+            blame_upgrade(KeyError(name))  # it has moved to another module
         return self._loaded[name]
 
     def __contains__(self, name: object) -> bool:

@@ -10,6 +10,7 @@ import msgspec
 from lattices.core.api.aliases import aliases
 from lattices.core.api.calls import Call
 from lattices.core.api.catalogue import catalogue
+from lattices.core.api.registries import blame_upgrade
 from lattices.core.api.services import Service, Services
 from lattices.core.api.spelling import did_you_mean, nearest
 from lattices.core.api.verbs import VERBS, Verb
@@ -76,6 +77,7 @@ class Router(Service):
         except OSError as error:
             raise _refused_by_system(found.name, error) from error
         except Exception as error:
+            blame_upgrade(error)
             log.exception("%s failed", found.name)
             message = f"{found.name} failed with {type(error).__name__}, which is a bug in Lattices."
             raise LatticesError("internal_error", message, "`lattices diagnostics list` has the trace.") from error
