@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from rig.clients import LATTICES, cli, fails_with
-from rig.hooks import next_request, only_agent, requests
+from rig.hooks import ask, decision_of, next_request, only_agent, requests
 from rig.waiting import eventually
 
 from lattices.core.api import Call
@@ -91,6 +91,14 @@ async def test_a_question_stays_open_for_hours_and_an_uncollected_yes_does_not(m
     await approvals.answer(call, question.id, approved=True)
     await let_pass(hours=1)
     assert await approvals.outcome(question, 0) is None
+
+
+def test_agents_are_answered_while_settings_json_has_never_been_readable(home, lattices):
+    lattices.daemon.status()
+    (home / "settings.json").write_text('{"ui.theme": dark}')
+    hook, request = ask(lattices)
+    lattices.agents.approve(request.id)
+    assert decision_of(hook) == {"behavior": "allow"}
 
 
 def test_a_silent_agent_is_forgotten_after_the_time_that_is_set(lattices):

@@ -89,6 +89,13 @@ class Settings(Resident):
         value = getattr(self.file.last_good(), _field(setting.name), None)
         return setting.default if value is None else cast(T, value)
 
+    def get_or_default(self, setting: Setting[T]) -> T:
+        """For work that must go on while the file is broken and has no good version. Never for a guard's setting."""
+        try:
+            return self.get(setting)
+        except LatticesError:
+            return setting.default
+
     async def set(self, setting: Setting[T], value: object) -> None:
         """Store a value, or with None go back to the default. The file's other keys and its comments are kept."""
         try:

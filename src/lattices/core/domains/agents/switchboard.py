@@ -171,7 +171,7 @@ class Switchboard(Resident):
     @contextlib.contextmanager
     def changing(self) -> Iterator[float]:
         """Gives the time for a change to the plane, and afterwards tells everyone of it."""
-        self.plane.ttl = 3600 * self._settings.get(FORGET_AFTER)
+        self.plane.ttl = 3600 * self._settings.get_or_default(FORGET_AFTER)
         try:
             yield time.time()
         finally:

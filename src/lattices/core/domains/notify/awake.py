@@ -55,9 +55,8 @@ class Awake(Resident):
 
     def _wanted(self) -> bool:
         here = (each for each in self._board.plane.sessions.values() if "host" not in each.metadata)
-        return any(each.state in ("running", "waiting_for_approval") for each in here) and self._settings.get(
-            KEEP_AWAKE
-        )
+        working = any(each.state in ("running", "waiting_for_approval") for each in here)
+        return working and self._settings.get_or_default(KEEP_AWAKE)
 
     def _follow(self) -> None:
         self._changed.set()

@@ -46,7 +46,7 @@ class Notifiers(Service):
     def configured(self) -> dict[str, Callable[[Notification], Awaitable[None]]]:
         """Each fails with `notifier_failed`."""
         known = {"ntfy": (NTFY, self._publish), "command": (COMMAND, self._run)}
-        return {name: send for name, (setting, send) in known.items() if self._settings.get(setting)}
+        return {name: send for name, (setting, send) in known.items() if self._settings.get_or_default(setting)}
 
     async def _publish(self, told: Notification) -> None:
         server, _, topic = self._settings.get(NTFY).rstrip("/").rpartition("/")
