@@ -1,6 +1,5 @@
 """Which window each entry of a layer means, and where it goes. Pure."""
 
-import functools
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
@@ -20,8 +19,7 @@ def fold(text: str | None) -> str:
     return unicodedata.normalize("NFC", text or "").casefold()
 
 
-@lru_cache(1024)
-@functools.lru_cache(4096)
+@lru_cache(4096)
 def app_word(name: str | None) -> str:
     """An app's name without what differs between `Google Chrome` and `google-chrome`."""
     return re.sub(r"[\W_]+", "", fold(name))
