@@ -6,7 +6,7 @@ for window in lattices.windows.list().windows:
     print(window.app, window.title)
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 # Every CLI call imports this package, so the SDK loads on first use. Editors read __init__.pyi.

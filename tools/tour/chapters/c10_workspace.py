@@ -54,6 +54,8 @@ async def run(tour):
     tour.sdk("windows.place", app="mousepad", placement="top-right-third")
     eventually(lambda: "OK" in tour.quietly.terminals.capture(session.name, "tests").text)
     tour.say(tour.sdk("terminals.capture", session.name, "tests", lines=3).text)
+    sent = tour.sdk("terminals.send", session.name, "tests", text="expr 6 \\* 7", wait=20)
+    tour.expect("42" in sent.text.splitlines(), "a line that is sent to a pane comes back with its output")
 
     tour.heading("From an agent, over MCP: one good move, one bad one, and its undo")
     placed = await tour.mcp("windows_place", app="calculator", placement="bottom-right-third")
