@@ -157,8 +157,7 @@ class Network:
         sent, key = params["request"], params["requestId"]
         about = (sent["method"], sent["url"][:_LONGEST_TEXT], params.get("type", "Other"), params["timestamp"])
         self._open[key] = Request(self.count, key, wire, *about, _without_secrets(sent["headers"]))
-        if not sent["url"].startswith("data:"):  # such as the icons of Chrome's own controls
-            self.requests.append(self._open[key])
+        self.requests.append(self._open[key])
         self.awaited_count += self._open[key].is_awaited
         if len(self._open) > MOST_KEPT:
             del self._open[next(iter(self._open))]

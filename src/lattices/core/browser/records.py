@@ -73,6 +73,7 @@ async def network(visit: Visit, find: str, failed: bool, limit: int, number: int
                 "request_not_found", f"The log has no request {number}.", "Call without id to list them."
             )
         return NetworkLog(await _in_full(request, secrets), [_exchange(request, secrets)])
+    requests = [each for each in requests if not each.url.startswith("data:")]  # such as icons of Chrome's own controls
     listed = [_exchange(each, secrets) for each in requests if not failed or each.failure or (each.status or 0) >= 400]
     listed = [each for each in listed if find.lower() in each.url.lower()][-limit:]
     return NetworkLog("\n".join(map(str, listed)) or "No requests.", listed)
