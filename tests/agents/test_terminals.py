@@ -55,6 +55,23 @@ def test_the_agent_is_an_agent_gets_signals_and_leaves_the_list_when_killed(stan
     eventually(lambda: lattices.agents.list().agents == [])
 
 
+def test_a_turn_that_ends_between_two_daemons_is_not_lost(stand_in, home, lattices):
+    fire = "subprocess.run(hook, shell=True, input=json.dumps(event | json.loads(line)).encode()); print(flush=True)"
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    with subprocess.Popen([LATTICES, "claude", f"for line in sys.stdin: {fire}"], text=True, **pipes) as run:
+
+        def happen(name, **fields):
+            print(json.dumps({"hook_event_name": name, **fields}), file=run.stdin, flush=True)
+            run.stdout.readline()
+
+        happen("UserPromptSubmit")
+        only_agent(lattices, state="running", leased=True)
+        cli("daemon", "stop")
+        happen("Stop", last_assistant_message="All done.")
+        only_agent(lattices, unread="success", message="All done.")
+        assert not list(home.glob("run/missed-*"))
+
+
 def test_the_agent_starts_when_no_daemon_can(stand_in):
     assert cli("claude", "print('ran')", env={"LATTICES_HOME": "/dev/null/home"}).stdout == "ran\n"
 

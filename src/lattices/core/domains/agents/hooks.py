@@ -19,6 +19,7 @@ from lattices.core.domains.agents.terminal import AgentTerminal, harness_behind,
 from lattices.core.domains.desktop.desks import Desks
 from lattices.core.domains.terminals.process_table import Process
 from lattices.core.host.watches import Watches
+from lattices.core.link import missed
 
 #: A larger tool call is left to the harness's own prompt, since a card is never cut short.
 LARGEST_REQUEST = 2 << 20
@@ -171,6 +172,13 @@ class Harnesses(Service):
                 launcher.peer.notify("agents.bound", bound)
 
 
+def _missed_by(session: str) -> HookEvent | None:
+    try:
+        return msgspec.json.decode(missed.take(session) or b"null", type=HookEvent | None)
+    except (msgspec.DecodeError, OSError):
+        return None
+
+
 def _require_surface(call: Call, surface: str) -> None:
     """These verbs speak for any session, so an agent does not get to them through `lattices call` or a binding."""
     if call.peer.surface != surface:
@@ -245,6 +253,8 @@ async def lease(
             agent.report(binding.unread)
         if news:
             agent.report(binding.state, binding.message)
+        if (ended := _missed_by(binding.session_id)) and ended.state and news:
+            agent.report(ended.state, ended.last_assistant_message)
         if stoppable and not launcher.stop:
             launcher.stop = Subscription(identity, ("stop",), one_shot=True)
             board.subscribe(launcher.stop, lambda answer: call.peer.notify("agents.stopped", {}))
