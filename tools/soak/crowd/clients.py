@@ -141,7 +141,8 @@ class Client:
             self.call("sessions.launch", desktop="side", path=str(self.world.projects[0]))
 
     def record(self):
-        self.call("capture.record", wid=self.world.terminal, fps=5, seconds=1, path=str(self.world.user / "film.mp4"))
+        film = self.world.user / f"{next(self._names)}.mp4"
+        self.call("capture.record", wid=self.world.terminal, fps=5, seconds=1, path=str(film))
 
     def observe(self):
         self.call("computer.observe", wid=self.world.terminal)
