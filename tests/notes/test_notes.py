@@ -4,6 +4,7 @@ import itertools
 import os
 import shutil
 import threading
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -269,3 +270,21 @@ def test_appends_are_put_back_after_other_notes_were_appended_to(lattices):
         notes.append(other.id, line)
     Path(plan.path).write_bytes(buffer + b"mine\n")
     assert notes.get(plan.id).body == "Begun\nmine\none\ntwo"
+
+
+def test_appends_that_cannot_be_stored_are_guarded_in_little_memory(tmp_path):
+    folder = Folder(tmp_path, Unseen(tmp_path / "appends"))
+    (tmp_path / "appends").symlink_to("nowhere")  # fails each write there, as a full disk does
+    notes = [folder.create("Log", NoteText(body="Begun")).id for _ in range(20)]
+    lines = [f"line {number}" + " and more" * 200 for number in range(20)]
+    tracemalloc.start()
+    try:
+        for line, note in itertools.product(lines, notes):
+            folder.append(note, f"{note} {line}")
+        # The large blocks are tables of the interpreter's own.
+        held = sum(each.size for each in tracemalloc.take_snapshot().traces if each.size < 100_000)
+    finally:
+        tracemalloc.stop()
+    assert held < len(notes) * sum(map(len, lines)) / 3
+    folder.file("log").write_text("Begun\nmine\n")
+    assert folder.read("log").text.body.split("\n") == ["Begun", "mine", *(f"log {line}" for line in lines)]

@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,8 +32,10 @@ class _Watched:
     watch: "Watch | None" = None
     opened: bool = False
     overwritten: bool = False
-    #: Whether its file has the texts of its appends, so that they need not stay in memory.
+    #: Whether its file or `unwritten` has the texts of its appends, so that they need not stay in `appends`.
     stored: bool = False
+    #: What the disk had no room for, compressed. As objects, it would take megabytes that are never given back.
+    unwritten: bytes = b""
 
 
 class Unseen:
@@ -113,20 +116,25 @@ class Unseen:
         appends = watched.appends
         if watched.stored and not appends.added:
             with contextlib.suppress(OSError, msgspec.DecodeError):
-                appends.added = msgspec.msgpack.decode((self._folder / note).read_bytes(), type=Appends).added
+                file = self._folder / note
+                content = zlib.decompress(watched.unwritten) if watched.unwritten else file.read_bytes()
+                appends.added = msgspec.msgpack.decode(content, type=Appends).added
             appends.unread = min(appends.unread, len(appends.added))
         watched.stored = False
         return appends
 
     def _store(self, note: str) -> None:
-        appends = self._notes[note].appends
-        if not appends.added:
+        watched = self._notes[note]
+        if not watched.appends.added:
             self.forget(note)
             return
-        with contextlib.suppress(OSError):  # the note itself is written, and its caller must not try again
+        content = msgspec.msgpack.encode(watched.appends)
+        watched.stored, watched.unwritten = True, b""
+        try:
             self._folder.mkdir(0o700, exist_ok=True)
-            write_atomically(self._folder / note, msgspec.msgpack.encode(appends), durable=False)
-            self._notes[note].stored = True
+            write_atomically(self._folder / note, content, durable=False)
+        except OSError:  # the note itself is written, and its caller must not try again
+            watched.unwritten = zlib.compress(content, 1)
 
     def _watch(self, watched: _Watched, path: Path | str) -> None:
         from asyncinotify import Mask
