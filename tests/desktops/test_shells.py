@@ -15,6 +15,8 @@ from rig.desktop import Rect
 from rig.gnome import Gnome
 from rig.waiting import eventually
 
+from lattices import LatticesError
+
 both = pytest.mark.only_on("gnome", "kde")
 gnome, kde = pytest.mark.only_on("gnome"), pytest.mark.only_on("kde")
 toolkits = pytest.mark.parametrize("x11", [False, True], ids=["wayland", "xwayland"])
@@ -83,8 +85,12 @@ def test_the_extension_is_private_and_comes_back_after_being_switched_off(deskto
     with fails_with("unsupported", "switched off"):
         lattices.windows.list()
     assert lattices.desktop.prepare().done
-    eventually(lambda: list(desktop.folder.glob("lattices/gnome-*")))
-    assert lattices.windows.list().windows == [before]
+
+    def listed():  # the extension's socket exists a moment before it listens
+        with contextlib.suppress(LatticesError):
+            return lattices.windows.list().windows
+
+    assert eventually(listed) == [before]
 
 
 @gnome
