@@ -3,6 +3,7 @@
 import collections
 import csv
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -17,7 +18,8 @@ UNTYPED_PARTS = ("intents.run", "hosts.call")
 
 
 def rows(name):
-    assert (SPEC / name).exists(), f"The conformance data is missing: {SPEC / name}"
+    if not (SPEC / name).exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"The spec's table is not at {SPEC / name}")
     return list(csv.DictReader((SPEC / name).read_text().splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE))
 
 

@@ -85,8 +85,10 @@ class Playback:
                 process.stdin.close()
                 async with playback._patience():
                     await asyncio.wait([following])
-        except* LatticesError as errors:
-            raise errors.exceptions[0] from None
+        except ExceptionGroup as errors:  # not `except*`, which before Python 3.11.4 wraps what is raised in it
+            if all(isinstance(each, LatticesError) for each in errors.exceptions):
+                raise errors.exceptions[0] from None
+            raise
         finally:
             with contextlib.suppress(ProcessLookupError):
                 process.kill()

@@ -13,6 +13,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
+from typing import Any
 
 from lattices import __version__
 from lattices.core.api.lifetime import Lifetime
@@ -57,11 +58,18 @@ def _start_log(name: str) -> None:
     logging.raiseExceptions = False  # a full disk must not fail a call
 
 
+def _log_unhandled(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """Debian 12's Python 3.11.2 complains of every program that has ended before reading its input."""
+    if not (isinstance(context.get("exception"), BrokenPipeError) and type(context.get("future")) is asyncio.Future):
+        loop.default_exception_handler(context)
+
+
 async def _serve(name: str, listener: socket.socket, verbs: Mapping[str, Verb], token: str | None) -> None:
     loop = asyncio.get_running_loop()
     if sys.version_info < (3, 12):  # later, this is the default; before, each running child costs a thread
         asyncio.set_child_watcher(watcher := asyncio.PidfdChildWatcher())
         watcher.attach_loop(loop)
+    loop.set_exception_handler(_log_unhandled)
     services = Services()
     router, lifetime = services.get(Router), services.get(Lifetime)
     router.verbs = verbs
