@@ -118,7 +118,7 @@ class X11Camera(XLink, Camera):
         """The window manager leaves them alone. The high bits of a window's id tell which connection made it."""
         x = self._x
         x.check()
-        own_bits = x.xcb.get_setup().resource_id_mask
+        own_bits = x.xcb.setup.resource_id_mask
         makers = {each & ~own_bits for each in wids}
         (tree,) = await x.ask(x.core.QueryTree(x.root))
         theirs = [each for each in tree.children if each & ~own_bits in makers]

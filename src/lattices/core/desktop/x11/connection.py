@@ -56,7 +56,9 @@ class XConnection:
         self.xcb: Any = xcb
         self.core: Any = xcb.core
         self.display = display
-        self.screen = self.xcb.get_setup().roots[xcb.pref_screen]
+        for screen in xcb.setup.roots:
+            screen.allowed_depths = []  # hundreds of visuals that nothing reads, and most of a connection's memory
+        self.screen = self.xcb.setup.roots[xcb.pref_screen]
         self.root: int = self.screen.root
         self.atom: dict[str, int] = {}
         self.alive = True

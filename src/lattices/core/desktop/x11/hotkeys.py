@@ -70,7 +70,7 @@ class X11Grabs(XLink, Grabs):
             return refused
 
     async def _keycodes(self) -> dict[int, int]:
-        setup = self._x.xcb.get_setup()
+        setup = self._x.xcb.setup
         first, count = setup.min_keycode, setup.max_keycode - setup.min_keycode + 1
         (layout,) = await self._x.ask(self._x.core.GetKeyboardMapping(first, count))
         width, keysyms = layout.keysyms_per_keycode, list(layout.keysyms)

@@ -157,7 +157,7 @@ class Keyboard:
         self._xkb.LatchLockState(_CORE_KEYBOARD, _CAPS_LOCK, caps, True, group, 0, False, 0)
 
     async def _read_layout(self) -> None:
-        last = self._x.xcb.get_setup().max_keycode
+        last = self._x.xcb.setup.max_keycode
         (layout,) = await self._x.ask(self._x.core.GetKeyboardMapping(_FIRST_CODE, last - _FIRST_CODE + 1))
         width, keysyms = layout.keysyms_per_keycode, list(layout.keysyms)
         rows = {_FIRST_CODE + index // width: keysyms[index : index + width] for index in range(0, len(keysyms), width)}

@@ -40,7 +40,7 @@ def release(xcb: Any, keymap: Any) -> None:
 
 def _after(holder: str) -> None:
     xcb: Any = xcffib.connect()
-    core, root = xcb.core, xcb.get_setup().roots[xcb.pref_screen].root
+    core, root = xcb.core, xcb.setup.roots[xcb.pref_screen].root
     atom = core.InternAtom(False, len(HOLDER), HOLDER).reply().atom
     core.GrabServer()
     if core.GetProperty(False, root, atom, xproto.Atom.STRING, 0, 64).reply().value.to_string() == holder:

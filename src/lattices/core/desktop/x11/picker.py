@@ -20,7 +20,7 @@ async def windows_under_next_click(x: XConnection, on_ready: Callable[[], None])
     if x in _picking:
         raise _taken()
     answer: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
-    setup = x.xcb.get_setup()
+    setup = x.xcb.setup
     (keymap,) = await x.ask(x.core.GetKeyboardMapping(setup.min_keycode, setup.max_keycode - setup.min_keycode + 1))
 
     def hear(event: Any) -> None:

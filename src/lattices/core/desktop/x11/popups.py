@@ -14,7 +14,7 @@ _GROUP = 64  # a flag of WM_HINTS
 
 
 def same_client(x: XConnection, wid: int, other: int) -> bool:
-    return not (wid ^ other) & ~x.xcb.get_setup().resource_id_mask
+    return not (wid ^ other) & ~x.xcb.setup.resource_id_mask
 
 
 class _Toplevel(NamedTuple):

@@ -97,6 +97,7 @@ class Reel:
         finally:
             self._camera.close()
             self._system.close()
+            del self._camera, self._system  # a finished reel is remembered, and they hold a window table and pixels
             self.rolling.set()
 
     async def _feed(self, ffmpeg: "subprocess.Popen[bytes]") -> None:
