@@ -147,6 +147,7 @@ class Models(Service):
     def _unload(self, paths: tuple[Path, ...]) -> None:
         del self._timers[paths]
         self._loaded.pop(paths, None)
+        gc.unfreeze()  # each late import freezes all that is alive, which may hold the model
         gc.collect()
         memory.give_back()
 
