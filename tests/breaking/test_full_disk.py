@@ -44,3 +44,10 @@ def test_agents_see_nothing_while_blink_cannot_say_where_its_windows_are(openbox
     eventually(lambda: refusal() == "storage_failed")
     blink.rlimit(psutil.RLIMIT_FSIZE, limits)
     eventually(lambda: not refusal())
+
+
+def test_settings_are_read_though_their_spare_copy_cannot_be_written(home, lattices):
+    lattices.daemon.status()
+    (home / "last-good").touch()
+    (home / "settings.json").write_text('{"terminal": "kitty"}')
+    assert lattices.settings.get("terminal").value == "kitty"

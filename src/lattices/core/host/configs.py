@@ -4,6 +4,7 @@ A byte-order mark, comments, trailing commas, keys in another letter case and qu
 """
 
 import asyncio
+import contextlib
 import json
 import logging
 import os
@@ -148,12 +149,13 @@ class ConfigFile(Generic[T]):
                 self._read = copy, self._parse(copy, self._content)
             return self._read[1]
         self.problem = None
-        if not self._content:
-            copy.unlink(missing_ok=True)
-        elif self._content != self._copied:
-            home.folder("last-good")
-            write_atomically(copy, self._content, durable=False)
-        self._copied = self._content
+        with contextlib.suppress(OSError):  # a full disk must not stop a read, and the next one tries again
+            if not self._content:
+                copy.unlink(missing_ok=True)
+            elif self._content != self._copied:
+                home.folder("last-good")
+                write_atomically(copy, self._content, durable=False)
+            self._copied = self._content
         return value
 
     def check(self, content: bytes) -> T:
