@@ -178,6 +178,13 @@ def test_a_download_lands_in_the_runs_folder(browser, show, site, shared_home, h
     assert Path(again.downloads[0].path).name == "report-2.csv"
 
 
+def test_a_page_with_no_origin_has_its_download_told_by_the_same_click(browser, ask):
+    browser.open("about:blank")
+    slow_to_begin = "href = window.URL.createObjectURL(new Blob([new Uint8Array(5e7)]))"
+    ask(f"document.body.innerHTML = '<a download href=# onclick=\"{slow_to_begin}\">Get</a>'")
+    assert Path(browser.click(label="Get").downloads[0].path).stat().st_size == 50_000_000
+
+
 def test_opening_a_file_downloads_it_under_a_harmless_name(browser, site, shared_home):
     url = site.page(Reply("x", headers={"Content-Disposition": 'attachment; filename="../../.bashrc"'}))
     path = Path(browser.open(url).downloads[0].path)

@@ -12,17 +12,22 @@ const MOVING = /transform|translate|scale|opacity|visibility|display|height|widt
 let before = null;
 let passedOver = new Set();
 let touched = new Set();
-let downloading = false;
+/** The events that asked for a download. The page may yet have cancelled them. */
+let downloads = [];
 const observer = new MutationObserver((records) => records.forEach(({ target }) => touch(target)));
 
 function touch(node) {
   for (; node && !touched.has(node); node = node.host ?? parentOf(node)) touched.add(node);
 }
 
-globalThis.navigation?.addEventListener("navigate", (event) => (downloading ||= event.downloadRequest !== null));
+const noteDownload = (asks) => (event) => before && asks(event) && downloads.push(event);
+const isDownloadLink = (node) => node.matches?.("a[download][href]");
+globalThis.navigation?.addEventListener("navigate", noteDownload((event) => event.downloadRequest !== null));
+// A document with no origin, such as about:blank or a data: URL, gets no navigate events.
+addEventListener("click", noteDownload((event) => event.composedPath().some(isDownloadLink)), true);
 
 function begin() {
-  [passedOver, touched, downloading] = [new Set(), new Set(), false];
+  [passedOver, touched, downloads] = [new Set(), new Set(), []];
   observer.disconnect();
   const options = {};
   if (elementCount() > LARGE_PAGE) {
@@ -102,13 +107,14 @@ async function settle({ frames, patient, compare }) {
     if (!(await followUps())) break;
   }
   const filled = compare ? await filledFields() : [];
+  const downloading = downloads.some((event) => !event.defaultPrevented);
   return { ...(compare && difference()), filled, title: document.title, downloading };
 }
 
 function end() {
   dispatchEvent(new Event("lattices:disarm"));
   observer.disconnect();
-  [before, passedOver, touched, downloading] = [null, new Set(), new Set(), false];
+  [before, passedOver, touched, downloads] = [null, new Set(), new Set(), []];
   unguard();
   forgetFields();
 }
