@@ -35,6 +35,24 @@ def test_a_hidden_desktop_gives_no_way_into_the_persons_tmux(lattices, agent, se
         agent.terminals.send(session, "server", text="refused")
 
 
+def test_no_agent_types_into_the_persons_tmux_through_a_hidden_terminal(lattices, agent):
+    desktop = agent.desktop.open(size="640x480").name
+    folder = tmux.project(panes=[{"name": "server", "cmd": "cat"}])
+    lattices.projects.trust(folder)
+    theirs = agent.sessions.launch(folder)
+    with fails_with("person_only", "desktop"):
+        agent.computer.type("refused", wid=theirs.wid)
+    lattices.computer.type("theirs", wid=theirs.wid)
+    screen = eventually(lambda: "theirs" in (seen := tmux.screen(tmux.panes(theirs.session, "pane_id")[0])) and seen)
+    assert "refused" not in screen
+
+    agent.sessions.detach(theirs.session)
+    eventually(lambda: not agent.windows.list().windows)
+    own = agent.sessions.launch(folder, desktop=desktop)
+    agent.computer.type("its own", wid=own.wid)
+    eventually(lambda: "its own" in agent.terminals.capture(own.session, "server", desktop=desktop).text)
+
+
 def test_a_line_that_ends_its_pane_is_no_error(lattices, session):
     assert not lattices.terminals.send(session, "shell", text="exit", wait=20).idle
     eventually(lambda: len(tmux.panes(session, "pane_id")) == 1)

@@ -16,6 +16,7 @@ from lattices.core.domains.computer.leases import Guard
 from lattices.core.domains.computer.settling import Input, Outcome
 from lattices.core.domains.computer.spots import Spot, Via, stale
 from lattices.core.domains.computer.views import NEEDS_HANDS, Site, Views
+from lattices.core.domains.terminals.owners import keep_from_persons_tmux
 from lattices.core.domains.windows.targets import Target
 from lattices.core.host.settings import Setting, Settings
 from lattices.core.host.supervisor import Action
@@ -101,6 +102,7 @@ class Operator(Derived):
         window = await self.window(spot, for_input=True)
         if is_terminal(window):
             self.guard.require_attention("work in a terminal")
+            await keep_from_persons_tmux(self.guard.desk, window)
         asked = {"app": window.app or None, "label": spot.label, **params}
         async with self.guard.acting(window), self.guard.step(window, asked) as step:
             before = self.scene

@@ -19,6 +19,7 @@ from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.desktop.desks import Desks
 from lattices.core.domains.history.receipts import Receipts
 from lattices.core.domains.sessions.panes import is_idle
+from lattices.core.domains.terminals.owners import persons_tmux
 from lattices.core.domains.terminals.tmux import Tmux, typing
 from lattices.core.domains.terminals.verbs import Captured, NamedPane
 
@@ -80,7 +81,7 @@ async def _admitted(call: Call, services: Services, tmux: Tmux, lease: str | Non
     desk = await Desk.provide(call, services.get(Desks), services.get(Receipts), tmux.desktop)
     guard = await Guard.provide(Privacy(desk, services), services.get(Floors), lease)
     if call.agent and not tmux.desktop and not guard.supervised:  # the screen is a hidden desktop, but tmux is theirs
-        call.require_person("type into the person's tmux on a machine with no screen")
+        raise persons_tmux(desk)
     guard.require_attention("work in a terminal")
     async with guard.acting(), guard.step(None, {}):
         yield
