@@ -55,7 +55,9 @@ def test_the_agent_is_an_agent_gets_signals_and_leaves_the_list_when_killed(stan
     eventually(lambda: lattices.agents.list().agents == [])
 
 
-def test_a_turn_that_ends_between_two_daemons_is_not_lost(stand_in, home, lattices):
+@pytest.fixture
+def happen(stand_in):
+    """Has a launched agent fire one of its hooks."""
     fire = "subprocess.run(hook, shell=True, input=json.dumps(event | json.loads(line)).encode()); print(flush=True)"
     pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
     with subprocess.Popen([LATTICES, "claude", f"for line in sys.stdin: {fire}"], text=True, **pipes) as run:
@@ -64,12 +66,35 @@ def test_a_turn_that_ends_between_two_daemons_is_not_lost(stand_in, home, lattic
             print(json.dumps({"hook_event_name": name, **fields}), file=run.stdin, flush=True)
             run.stdout.readline()
 
-        happen("UserPromptSubmit")
-        only_agent(lattices, state="running", leased=True)
-        cli("daemon", "stop")
-        happen("Stop", last_assistant_message="All done.")
-        only_agent(lattices, unread="success", message="All done.")
-        assert not list(home.glob("run/missed-*"))
+        yield happen
+
+
+def test_a_turn_that_ends_between_two_daemons_is_not_lost(happen, home, lattices):
+    happen("UserPromptSubmit")
+    only_agent(lattices, state="running", leased=True)
+    cli("daemon", "stop")
+    happen("Stop", last_assistant_message="All done.")
+    only_agent(lattices, unread="success", message="All done.")
+    assert not list(home.glob("run/missed-*"))
+
+
+def test_an_unread_result_is_announced_once_however_often_the_daemon_restarts(happen, home, lattices):
+    (told := home.parent / "told").touch()
+    lattices.settings.set("notify.command", 'echo "$LATTICES_EVENT" >> ~/told')
+
+    def all_sent():
+        eventually(lambda: (now := lattices.notify.status()).held == now.undelivered == 0)
+        return told.read_text().split()
+
+    happen("Stop")
+    eventually(told.read_text)
+    assert all_sent() == ["finished"]
+    cli("daemon", "stop")
+    only_agent(lattices, unread="success")
+    assert all_sent() == ["finished"]
+    happen("UserPromptSubmit")
+    happen("Stop")
+    eventually(lambda: all_sent() == ["finished", "finished"])
 
 
 def test_the_agent_starts_when_no_daemon_can(stand_in):

@@ -60,6 +60,8 @@ class Harnessed:
         #: Clear from Codex's Stop hook to the end of that turn, which waits for the person's own hooks too.
         self._wound_up = asyncio.Event()
         self._wound_up.set()
+        #: Its latest result is one that an earlier daemon heard of.
+        self.has_old_result = False
         self._last_prompt = ""
         self._permission_mode: str | None = None
         self._folder: str | None = None
@@ -112,6 +114,8 @@ class Harnessed:
             self._turn_ended.set()
         if state == "cancelled":
             self._wound_up.set()
+        elif state in OUTCOMES:
+            self.has_old_result = False
         if self.state:
             with self._board.changing() as now:
                 self._board.plane.report(self.identity, state, now, message=shortened(message))

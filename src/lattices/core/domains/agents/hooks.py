@@ -249,10 +249,10 @@ async def lease(
             harnesses.place(agent, Process.read(binding.pid), call)
         agent.lease, agent.transcript = lease, agent.transcript or binding.transcript
         harnesses.bind(agent)
-        if news and binding.unread:
-            agent.report(binding.unread)
         if news:
-            agent.report(binding.state, binding.message)
+            for state in filter(None, (binding.unread, binding.state)):
+                agent.report(state, binding.message)
+            agent.has_old_result = bool(binding.unread)
         if (ended := _missed_by(binding.session_id)) and ended.state and news:
             agent.report(ended.state, ended.last_assistant_message)
         if stoppable and not launcher.stop:

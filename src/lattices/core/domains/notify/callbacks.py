@@ -8,11 +8,12 @@ from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from lattices.core.agents.models import AgentInfo, AgentRequest
+from lattices.core.agents.models import AgentInfo, AgentRequest, Identity
 from lattices.core.agents.wording import one_line
 from lattices.core.api import Call, Events, LatticesError
 from lattices.core.api.services import Resident
 from lattices.core.api.wording import clipped
+from lattices.core.domains.agents.harnessed import Harnessed
 from lattices.core.domains.agents.hooks import Harnesses
 from lattices.core.domains.agents.switchboard import AgentsChanged, Switchboard
 from lattices.core.domains.desktop.person import PersonsSession
@@ -38,11 +39,11 @@ _LONGEST_BODY, _LONGEST_LABEL = 500, 100
 _OUTCOMES: dict[str, Occasion] = {"success": "finished", "error": "failed"}
 
 
-def _news(agent: AgentInfo) -> dict[str, tuple[Occasion, AgentRequest | None]]:
+def _news(agent: AgentInfo, harnessed: Harnessed | None) -> dict[str, tuple[Occasion, AgentRequest | None]]:
     news: dict[str, tuple[Occasion, AgentRequest | None]] = {each.id: ("waiting", each) for each in agent.requests}
     if not news and agent.state == "waiting_for_approval":
         news["terminal"] = "waiting", None
-    if agent.unread in _OUTCOMES:
+    if agent.unread in _OUTCOMES and not (harnessed and harnessed.has_old_result):
         news[agent.unread] = _OUTCOMES[agent.unread], None
     return news
 
@@ -129,7 +130,8 @@ class Callbacks(Resident):
         for ended in change.ended:  # how its last turn went is still news
             self._drop(self._telling.pop(ended, {}), keeping=set(_OUTCOMES))
         for agent in change.changed if self._telling or self._notifiers.configured() else ():
-            telling, news = self._telling.setdefault(agent.id, {}), _news(agent)
+            telling = self._telling.setdefault(agent.id, {})
+            news = _news(agent, self._harnesses.sessions.get(Identity(agent.backend, agent.session_id)))
             self._drop(telling, keeping=set(news))
             for key in news.keys() - telling.keys():
                 telling[key] = self._tasks.start(self._tell(agent, *news[key]))
