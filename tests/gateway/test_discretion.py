@@ -50,6 +50,12 @@ def test_a_client_has_an_agents_browser_and_not_the_persons(pair, lattices, home
     assert client.refusal("browser.fill", selector="input", files=[str(secret)]) == "upload_not_allowed"
 
 
+def test_two_clients_that_give_one_name_share_no_browser(pair):
+    first, second = (pair("browser.open", "browser.read", name="localhost") for _ in range(2))
+    first.result("browser.open", url="data:text/html,The first's")
+    assert second.refusal("browser.read") == "no_tab"
+
+
 def test_a_client_lets_no_other_in_and_presses_none_of_the_persons_bindings(pair, lattices):
     client = pair("agents", "agents.press", "all")
     with ThreadPoolExecutor() as pool:

@@ -31,8 +31,11 @@ class Peer:
 
     @property
     def outsider(self) -> str | None:
-        """Its agent, or else its paired client. What is private to the person is kept from both."""
-        return self.agent or (f"@{self.guest.name}" if self.guest else None)
+        """Its agent, or else its paired client. What is private to the person is kept from both.
+
+        A client chooses its own name, which another may have too.
+        """
+        return self.agent or (f"@{self.guest.name}:{self.guest.device}" if self.guest else None)
 
     def close(self) -> None:
         self.gone = True
