@@ -226,6 +226,17 @@ def test_restart_ends_a_command_that_took_its_shells_place(lattices):
     assert panes(session, "pane_pid") == lines(folder / "pids")[1:]
 
 
+def test_restart_keeps_a_rare_shell_and_its_background_jobs(lattices):
+    shell = shutil.copy("/bin/dash", Path.home() / "rare")
+    (Path.home() / ".tmux.conf").write_text(f"set -g default-shell {shell}\n")
+    folder = project(panes=[{"name": "server", "cmd": "sleep 600 & echo $$ $! >> pids"}])
+    launch(lattices, folder)
+    (first,) = eventually(lambda: lines(folder / "pids"))
+    lattices.sessions.restart(folder, "server")
+    eventually(lambda: len(lines(folder / "pids")) == 2)
+    assert all(Path("/proc", pid).exists() for pid in first.split())
+
+
 def test_sync_leaves_a_running_script_alone_and_cuts_half_typed_text(lattices):
     folder = project(
         panes=[

@@ -64,7 +64,8 @@ class Process:
 
     @property
     def is_shell(self) -> bool:
-        return self.name in _SHELLS
+        """One of the usual ones, or the one that its `SHELL` names, as tmux sets it for a pane."""
+        return self.name in _SHELLS or self.name == os.path.basename(self.variable("SHELL") or "")
 
     @property
     def cwd(self) -> str | None:
