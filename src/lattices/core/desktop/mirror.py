@@ -1,13 +1,12 @@
 """A window system whose compositor describes the whole desktop at once, and says when that has changed."""
 
 import asyncio
-import contextlib
 from abc import abstractmethod
 from collections.abc import Mapping
 
-from lattices.core.api import LatticesError
 from lattices.core.desktop.port import WindowSystem
 from lattices.core.desktop.scene import Pose, Scene
+from lattices.core.host.background import Backlog
 
 #: How long an app gets to take its new size.
 SETTLING = 0.5
@@ -22,7 +21,7 @@ class Mirror(WindowSystem):
         self._scene = Scene()
         self._stale = True
         self._reading = asyncio.Lock()
-        self._catching_up: asyncio.Task[None] | None = None
+        self._backlog = Backlog(lambda: self._stale, self.scene)
 
     @abstractmethod
     async def _read(self) -> Scene:
@@ -42,7 +41,7 @@ class Mirror(WindowSystem):
     def changed(self) -> None:
         """The compositor has sent an event."""
         self._stale = True
-        self._catching_up = self._catching_up or asyncio.create_task(self._catch_up())
+        self._backlog.catch_up()
 
     def ended(self) -> None:
         """The compositor has gone, and its windows with it."""
@@ -63,11 +62,3 @@ class Mirror(WindowSystem):
         if scene is not old and scene != old:
             for watcher in list(self.watchers):
                 watcher(old, scene)
-
-    async def _catch_up(self) -> None:
-        try:
-            with contextlib.suppress(LatticesError):
-                while self._stale:
-                    await self.scene()
-        finally:
-            self._catching_up = None

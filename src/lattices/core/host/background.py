@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
 
 from lattices.core.link.errors import LatticesError
@@ -49,3 +49,21 @@ class Background:
         """Wait for those that have been started. They go on if the waiter is cancelled."""
         if self._tasks:
             await asyncio.wait(self._tasks)
+
+
+class Backlog:
+    """Work that one task repeats for as long as more of it is due. A LatticesError ends that task."""
+
+    def __init__(self, is_due: Callable[[], object], work: Callable[[], Awaitable[object]]) -> None:
+        self._is_due = is_due
+        self._work = work
+        self._task: asyncio.Task[None] | None = None
+
+    def catch_up(self) -> None:
+        if self._is_due() and (not self._task or self._task.done()):
+            self._task = asyncio.create_task(self._clear())
+
+    async def _clear(self) -> None:
+        with contextlib.suppress(LatticesError):
+            while self._is_due():
+                await self._work()

@@ -1,14 +1,12 @@
 """The window table. Events mark what is stale, and one pipelined round trip fetches just that."""
 
 import asyncio
-import contextlib
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import xcffib
 from xcffib import xproto
 
-from lattices.core.api import LatticesError
 from lattices.core.desktop import i3
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.scene import LONGEST_TITLE, Display, Scene, Space
@@ -17,6 +15,7 @@ from lattices.core.desktop.x11.clients import Client
 from lattices.core.desktop.x11.connection import XConnection
 from lattices.core.desktop.x11.properties import ABSENT, Property
 from lattices.core.desktop.x11.work_area import work_area
+from lattices.core.host.background import Backlog
 
 _LISTS = ("_NET_CLIENT_LIST_STACKING", "_NET_CLIENT_LIST")
 _MANAGER = "_NET_SUPPORTING_WM_CHECK"
@@ -56,7 +55,7 @@ class Table:
         self._scene = Scene()
         self._stale: dict[int, set[str]] = {x.root: {*_ROOT_PROPERTIES, _MONITORS}}
         self._refreshing = asyncio.Lock()
-        self._catching_up: asyncio.Task[None] | None = None
+        self._backlog = Backlog(lambda: self._stale, self.scene)
         self._reading_back = 0
         self._randr, self._resources = x.xcb(xcffib.randr.key), x.xcb(xcffib.res.key)
         x.core.ChangeWindowAttributes(x.root, xproto.CW.EventMask, [_WINDOW_EVENTS])
@@ -92,16 +91,8 @@ class Table:
 
     def mark(self, wid: int, *what: str) -> None:
         self._stale.setdefault(wid, set()).update(what)
-        if not self._catching_up and not self._reading_back:
-            self._catching_up = asyncio.create_task(self._catch_up())
-
-    async def _catch_up(self) -> None:
-        try:
-            with contextlib.suppress(LatticesError):
-                while self._stale:
-                    await self.scene()
-        finally:
-            self._catching_up = None
+        if not self._reading_back:
+            self._backlog.catch_up()
 
     def _note(self, event: Any) -> None:
         match event:

@@ -1,16 +1,16 @@
 """One desktop notification, which tells of the newest waiting request and goes when none waits."""
 
 import asyncio
-import contextlib
 
 from lattices.core.agents.models import AgentRequest
 from lattices.core.agents.wording import one_line
-from lattices.core.api import Call, LatticesError
+from lattices.core.api import Call
 from lattices.core.api.services import Resident
 from lattices.core.api.wording import clipped
 from lattices.core.domains.agents.hooks import Harnesses
 from lattices.core.domains.agents.switchboard import Switchboard
 from lattices.core.domains.desktop.person import PersonsSession
+from lattices.core.host.background import Backlog, quietly
 from lattices.core.host.settings import Setting, Settings
 
 NOTIFY = Setting[bool]("agents.notify", bool, True, "Whether a desktop notification tells of a waiting request.")
@@ -27,29 +27,23 @@ class Notices(Resident):
         self._harnesses = harnesses
         self._person = person
         self._settings = settings
-        self._telling: asyncio.Task[None] | None = None
+        self._backlog = Backlog(lambda: self._newest() is not self._told, self._tell)
         #: The request that was last announced, and the notification's id.
         self._told: AgentRequest | None = None
         self._notification = 0
 
     def start(self) -> None:
-        self._board.watchers.append(lambda change: self._follow())
+        self._board.watchers.append(lambda change: self._backlog.catch_up())
 
     def _newest(self) -> AgentRequest | None:
         """Whoever asks for an attention lease has already told the person."""
         return next((each for each in reversed(self._board.queue()) if each.kind != "attention"), None)
 
-    def _follow(self) -> None:
-        if self._newest() is not self._told and not (self._telling and not self._telling.done()):
-            self._telling = asyncio.create_task(self._catch_up())
-
-    async def _catch_up(self) -> None:
-        while self._newest() is not self._told:
-            await asyncio.sleep(_GRACE)
-            earlier, self._told = self._told, self._newest()
-            if earlier is not self._told:
-                with contextlib.suppress(LatticesError):
-                    await self._show(self._told)
+    async def _tell(self) -> None:
+        await asyncio.sleep(_GRACE)
+        earlier, self._told = self._told, self._newest()
+        if earlier is not self._told:
+            await quietly(self._show(self._told))
 
     async def _show(self, request: AgentRequest | None) -> None:
         if not (self._notification or (request and self._settings.get(NOTIFY))):
