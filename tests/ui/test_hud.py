@@ -116,6 +116,15 @@ def test_agents_neither_see_nor_press_it(person, lattices, agent, composited):
         assert len(lattices.computer.status().requests) == 1
 
 
+def test_a_blink_that_keeps_crashing_is_left_to_the_next_call(person, lattices, agent):
+    agent.computer.lease("tester", "A long task")
+    for _ in range(4):
+        button(person, "red")
+        kill_blink(lattices)
+    person.sees_no(HUD)
+    assert blink_pid(lattices) is None
+
+
 def test_it_comes_back_after_a_crash_and_goes_with_the_daemon(person, lattices, agent):
     lease = agent.computer.lease("tester", "A long task")
     person.sees(HUD)

@@ -3,6 +3,7 @@
 import contextlib
 import importlib.util
 import sys
+import time
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +27,8 @@ from lattices.core.link.hello import BUILD
 
 P = ParamSpec("P")
 R = TypeVar("R")
+
+_RESTARTS_A_MINUTE = 3
 
 Look = Literal["system", "light", "dark"]
 THEME = Setting[Look]("ui.theme", Look, "system", "Whether Blink's windows are light, dark, or follow the desktop.")
@@ -69,7 +72,7 @@ class Blink(_Drawing):
     def __init__(self, events: Events, services: Services) -> None:
         super().__init__(events)
         self.services = services
-        #: Called when a screen's process has ended without being asked to.
+        #: Called when a screen's process has ended without being asked to, unless it keeps doing so.
         self.on_crash: list[Callable[[Screen], object]] = []
         self._screens: dict[str, Screen] = {}
         self._background = Background()
@@ -118,6 +121,7 @@ class Screen(_Drawing, listed=False):
         self._desks = blink.services.get(Desks)
         self._system: WindowSystem | None = None
         self._greeted: Channel | None = None
+        self._crashed_at: list[float] = []
         events.listen(lambda *_: self._refresh(), "settings.changed")
 
     @property
@@ -141,8 +145,11 @@ class Screen(_Drawing, listed=False):
 
     def _ended(self, channel: Channel) -> None:
         # One that ends in good order, as it does with its X server, takes its socket away.
-        crashed = channel is self._greeted and Path(home.path("run", f"{process_name(self.seat.name)}.sock")).exists()
-        for watcher in self._blink.on_crash if crashed else ():
+        if channel is not self._greeted or not Path(home.path("run", f"{process_name(self.seat.name)}.sock")).exists():
+            return
+        now = time.monotonic()
+        self._crashed_at = [*(each for each in self._crashed_at if now - each < 60), now]
+        for watcher in self._blink.on_crash if len(self._crashed_at) <= _RESTARTS_A_MINUTE else ():
             watcher(self)
 
     def _process(self) -> int | None:

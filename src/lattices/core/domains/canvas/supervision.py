@@ -1,8 +1,6 @@
 """What the HUD shows. Leases and questions live in the daemon, so Blink can crash and lose none."""
 
 import asyncio
-import time
-from collections import deque
 
 from lattices.core.api import Call, Events, LatticesError, Model, job
 from lattices.core.api.services import Resident, Services
@@ -20,7 +18,6 @@ from lattices.core.host.settings import Settings
 
 #: How long an agent that acts without a lease stays on the HUD after each act.
 _LINGERS = 5
-_RESTARTS_A_MINUTE = 3
 
 
 class Holder(Model):
@@ -89,7 +86,6 @@ class Supervision(Resident):
         self._shown = Watch()
         self._passer: Holder | None = None
         self._passing: asyncio.TimerHandle | None = None
-        self._crashes: deque[float] = deque(maxlen=_RESTARTS_A_MINUTE)
 
     def start(self) -> None:
         self._events.listen(lambda *_: self.refresh(), "computer.leaseChanged", "approvals.changed")
@@ -152,9 +148,7 @@ class Supervision(Resident):
         self.refresh()
 
     def _crashed(self, screen: Screen) -> None:
-        looping = len(self._crashes) == _RESTARTS_A_MINUTE and time.monotonic() - self._crashes[0] < 60
-        if not screen.seat.name and not looping:
-            self._crashes.append(time.monotonic())
+        if not screen.seat.name:
             self.refresh(anew=True)
 
 

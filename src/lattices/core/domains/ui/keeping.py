@@ -1,15 +1,10 @@
 """Starting Blink again while something of its should be on the screen."""
 
-import time
-from collections import deque
 from collections.abc import Callable
 
 from lattices.core.api import Call, Service
 from lattices.core.domains.canvas.blink import Blink, Screen
 from lattices.core.domains.desktop.desks import Desks
-
-#: After so many crashes within so many seconds, it is left to the next call.
-_CRASHES, _WITHIN = 4, 300
 
 
 class Reviver(Service):
@@ -17,7 +12,6 @@ class Reviver(Service):
         self._blink, self._desks = blink, desks
         #: Each says whether a desktop has something to show.
         self.reasons: list[Callable[[str], bool]] = []
-        self._crashes = deque([-float("inf")] * _CRASHES, _CRASHES)
         blink.on_crash.append(self._crashed)
 
     async def screen(self, desktop: str) -> Screen:
@@ -31,6 +25,5 @@ class Reviver(Service):
         self._blink.in_background(start())
 
     def _crashed(self, screen: Screen) -> None:
-        self._crashes.append(time.monotonic())
-        if self._crashes[-1] - self._crashes[0] > _WITHIN and any(each(screen.seat.name) for each in self.reasons):
+        if any(each(screen.seat.name) for each in self.reasons):
             self.revive(screen.seat.name)
