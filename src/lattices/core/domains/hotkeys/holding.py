@@ -1,6 +1,5 @@
 """Holding the chords that are bound, and running a binding when its keys go down."""
 
-import asyncio
 import contextlib
 import functools
 from collections.abc import Callable, Coroutine
@@ -9,22 +8,21 @@ from typing import Any, ClassVar, Literal
 
 import msgspec
 
-from lattices.core.api import Call, Event, Events, LatticesError
+from lattices.core.api import Call, Event, LatticesError
 from lattices.core.api.registries import Hooks
-from lattices.core.api.services import Resident, Services
+from lattices.core.api.services import Services
 from lattices.core.desktop.hotkeys import Chord, Grabs
 from lattices.core.desktop.port import Seat, open_grabs
-from lattices.core.domains.bindings import Binder, RuleAction
+from lattices.core.domains.bindings import RuleAction
 from lattices.core.domains.computer.floor import Floors
 from lattices.core.domains.computer.leases import ATTENTION
-from lattices.core.domains.desktop.desks import Desks
+from lattices.core.domains.grabbing import Grabber
 from lattices.core.domains.hotkeys.keymap import STOP, Hotkey, Keymap
 from lattices.core.host import xdg
 from lattices.core.host.configs import ConfigFile
 from lattices.core.host.files import write_atomically
-from lattices.core.host.settings import Setting, Settings, SettingsChanged
+from lattices.core.host.settings import Setting, Settings
 from lattices.core.host.supervisor import HELPERS
-from lattices.core.host.watches import Watches
 from lattices.core.link import home
 
 Mode = Literal["auto", "on", "off"]
@@ -51,25 +49,16 @@ def agent_at_the_keys(services: Services) -> str | None:
     return None
 
 
-class Hotkeys(Resident):
+class Hotkeys(Grabber):
     woken_by = (MODE.name,)
     resumes_from = ("run/hotkeys.ui",)
 
-    def __init__(self, services: Services, settings: Settings, desks: Desks, events: Events, binder: Binder) -> None:
+    def __init__(self, services: Services) -> None:
+        super().__init__(services)
         self.file = ConfigFile(home.path("hotkeys.json"), Keymap)
-        self.binder = binder
-        #: Why no key is held although they are wanted.
-        self.failure: LatticesError | None = None
         self.refused: dict[Chord, str] = {}
-        self._services = services
-        self._settings = settings
-        self._desks = desks
-        self._events = events
-        self._turn = asyncio.Lock()
-        self._watching = contextlib.ExitStack()
-        self._watched: set[Path] = set()
         self._grabs: Grabs | None = None
-        self._supervising = self._warm = self._due = False
+        self._supervising = self._warm = False
         self._live: dict[Chord, Hotkey] = {}
         #: It exists once the person has started the UI, so that a daemon which replaces this one knows.
         self._ui_mark = Path(home.path("run", "hotkeys.ui"))
@@ -93,15 +82,9 @@ class Hotkeys(Resident):
         return next((each.label for each in held if each not in self.refused), None) if self.active else None
 
     def start(self) -> None:
-        self._events.listen(lambda name, change: self._changed(), SettingsChanged.event)
         if self._ui_mark.exists() and not HELPERS["blink"].pid():
             self._ui_mark.unlink()
-        if self.wanted:
-            self._changed()
-
-    async def close(self) -> None:
-        async with self._turn:
-            await self._release()
+        super().start()
 
     async def with_ui(self, call: Call, running: bool) -> None:
         """The person has started the UI, or has quit it."""
@@ -119,16 +102,6 @@ class Hotkeys(Resident):
             self._supervising = True
             await self.apply(call)
 
-    async def apply(self, call: Call) -> None:
-        """Hold what the setting and the file now ask for."""
-        async with self._turn:
-            self.failure, self._due = None, False
-            try:
-                for_stop = self._supervising and self._settings.get(MODE) == "auto"
-                await (self._hold(call) if self.wanted or for_stop else self._release())
-            except LatticesError as error:
-                self.failure = error
-
     def press(self, chord: Chord, hotkey: Hotkey) -> None:
         # Keys that an agent sends must not borrow the person's rights. Stopping it is always allowed.
         agent = agent_at_the_keys(self._services)
@@ -139,10 +112,12 @@ class Hotkeys(Resident):
     def lift(self, chord: Chord) -> None:
         self.binder.release(f"hotkey {chord.label}")
 
+    def _should_hold(self) -> bool:
+        return self.wanted or (self._supervising and self._settings.get(MODE) == "auto")
+
     async def _hold(self, call: Call) -> None:
         if not (self._grabs and self.active):
             await self._give_back()
-            self._watch(self.file.path.parent)
             seat = await self._desks.session(call)
             self._watch_for_return(seat)
             self._grabs = await open_grabs(seat)
@@ -160,16 +135,6 @@ class Hotkeys(Resident):
         """GNOME's extension ends when the screen is locked, and leaves a mark in this folder when it is back."""
         if (folder := xdg.runtime_folder(seat.env) / "lattices").is_dir():
             self._watch(folder)
-
-    def _watch(self, folder: Path) -> None:
-        if folder not in self._watched:
-            self._watched.add(folder)
-            self._watching.enter_context(self._services.get(Watches).writes(str(folder), self._changed, folder=True))
-
-    async def _release(self) -> None:
-        self._watching.close()
-        self._watched.clear()
-        await self._give_back()
 
     async def _give_back(self) -> None:
         self._lift_all()
@@ -190,16 +155,3 @@ class Hotkeys(Resident):
 
     def _ran(self, chord: Chord, error: LatticesError | None) -> None:
         self._events.emit(HotkeyRan(str(chord), not error, error.data() if error else None))
-
-    def _changed(self) -> None:
-        """One save is told of several times, and the verb that made it applies it too."""
-
-        async def catch_up() -> None:
-            async with self._turn:
-                due = self._due
-            if due:
-                await self.apply(Call.by_nobody())
-
-        if not self._due:
-            self._due = True
-            self.binder.background.start(catch_up())

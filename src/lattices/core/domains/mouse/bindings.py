@@ -1,6 +1,5 @@
 """Holding the buttons that rules use, and running a rule when its stroke is made."""
 
-import asyncio
 import contextlib
 import functools
 from collections.abc import Sequence
@@ -8,21 +7,18 @@ from typing import Any, ClassVar
 
 import msgspec
 
-from lattices.core.api import Call, Event, Events, LatticesError
-from lattices.core.api.router import Router
-from lattices.core.api.services import Resident
+from lattices.core.api import Call, Event, LatticesError
+from lattices.core.api.services import Services
 from lattices.core.desktop.buttons import Buttons
 from lattices.core.desktop.hands import Point
 from lattices.core.desktop.masks import Denial
 from lattices.core.desktop.port import Seat, open_buttons
-from lattices.core.domains.bindings import Binder
 from lattices.core.domains.computer.floor import Floors
-from lattices.core.domains.desktop.desks import Desks
+from lattices.core.domains.grabbing import Grabber
 from lattices.core.domains.mouse import strokes
 from lattices.core.domains.mouse.rules import DEFAULTS, MouseConfig, MouseRule
 from lattices.core.host.configs import ConfigFile
-from lattices.core.host.settings import Setting, Settings, SettingsChanged
-from lattices.core.host.watches import Watches
+from lattices.core.host.settings import Setting
 from lattices.core.link import home
 
 ENABLED = Setting[bool]("mouse.shortcuts", bool, False, "Whether the rules of mouse-shortcuts.json take their buttons.")
@@ -67,20 +63,12 @@ class RuleRan(Event):
     error: dict[str, Any] | None = None
 
 
-class Bindings(Resident):
+class Bindings(Grabber):
     woken_by = (ENABLED.name,)
 
-    def __init__(self, router: Router, settings: Settings, desks: Desks, events: Events, binder: Binder) -> None:
+    def __init__(self, services: Services) -> None:
+        super().__init__(services)
         self.file = ConfigFile(home.path("mouse-shortcuts.json"), MouseConfig, msgspec.json.encode(DEFAULTS))
-        #: Why no button is held although the shortcuts are on.
-        self.failure: LatticesError | None = None
-        self.binder = binder
-        self._router = router
-        self._settings = settings
-        self._desks = desks
-        self._events = events
-        self._turn = asyncio.Lock()
-        self._watching: contextlib.ExitStack | None = None
         self._held: tuple[Seat, Buttons] | None = None
         self._refused: set[int] = set()
         self._config = MouseConfig()
@@ -92,15 +80,6 @@ class Bindings(Resident):
     def active(self) -> bool:
         return bool(self._held and self._held[1].alive)
 
-    def start(self) -> None:
-        self._events.listen(lambda *_: self._changed(), SettingsChanged.event)
-        if self._settings.get(ENABLED):
-            self._changed()
-
-    async def close(self) -> None:
-        async with self._turn:
-            await self._release()
-
     def obstacle(self, rule: MouseRule) -> str | None:
         """Why a rule cannot run here."""
         if refusal := self.binder.obstacle(rule):
@@ -109,17 +88,8 @@ class Bindings(Resident):
             return f"Only clicks can be bound here: {self._held[1].no_gestures}."
         return "Another program holds that button." if rule.trigger.number in self._refused else None
 
-    async def apply(self, call: Call) -> None:
-        """Hold what the setting and the file now ask for."""
-        async with self._turn:
-            self.failure = None
-            try:
-                await (self._hold(call) if self._settings.get(ENABLED) else self._release())
-            except LatticesError as error:
-                self.failure = error
-
     async def wants(self, button: int, point: Point | None) -> bool:
-        holder = self._router.services.get(Floors).of("").holder
+        holder = self._services.get(Floors).of("").holder
         # A click may be an agent's while one is at work, and must not borrow the person's rights.
         if not self._held or (holder and holder.peer.agent and button in _AGENTS_BUTTONS):
             return False
@@ -142,11 +112,10 @@ class Bindings(Resident):
             self._events.emit(Stroked(button, next(iter(readings), None), None))
         return rule is not None
 
+    def _should_hold(self) -> bool:
+        return self._settings.get(ENABLED)
+
     async def _hold(self, call: Call) -> None:
-        if not self._watching:
-            self._watching = contextlib.ExitStack()
-            watches = self._router.services.get(Watches)
-            self._watching.enter_context(watches.writes(str(self.file.path.parent), self._changed, folder=True))
         if not (self._held and self.active):
             seat = await self._desks.named(call, None)
             self._held = seat, await open_buttons(seat)
@@ -154,16 +123,11 @@ class Bindings(Resident):
         self._live = [each for each in self._config.rules if each.enabled and not self.obstacle(each)]
         self._refused = await self._held[1].take({each.trigger.number for each in self._live}, self)
 
-    async def _release(self) -> None:
-        if self._watching:
-            self._watching.close()
+    async def _give_back(self) -> None:
         if self._held:
             with contextlib.suppress(LatticesError), contextlib.closing(self._held[1]) as buttons:
                 await buttons.take(set(), self)
-        self._watching, self._held, self._refused = None, None, set()
+        self._held, self._refused = None, set()
 
     def _ran(self, rule: MouseRule, error: LatticesError | None) -> None:
         self._events.emit(RuleRan(rule.id, not error, error.data() if error else None))
-
-    def _changed(self) -> None:
-        self.binder.background.start(self.apply(Call.by_nobody()))
