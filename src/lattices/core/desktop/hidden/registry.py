@@ -19,7 +19,7 @@ from lattices.core.desktop.hidden.keeper import ASLEEP_SOCKET
 from lattices.core.desktop.hidden.logout import log_out
 from lattices.core.desktop.port import Seat
 from lattices.core.host import packages, programs
-from lattices.core.host.background import Background
+from lattices.core.host.background import Background, may_fail_unseen
 from lattices.core.host.login import Login
 from lattices.core.host.settings import Setting, Settings
 from lattices.core.link import home, pidlock
@@ -130,8 +130,7 @@ class HiddenDesktops(Resident):
             name = name or next(each for n in range(MOST_DESKTOPS) if (each := f"desk-{n + 1}") not in taken)
             order = {"size": size, "agent": agent, "agentPid": agent_pid or os.getpid(), "reserved": reserved}
             self._opening[name] = asyncio.create_task(self._open(name, order))
-            # Its caller may have gone, and a failure that nobody reads is logged as a fault.
-            self._opening[name].add_done_callback(lambda done: done.cancelled() or done.exception())
+            may_fail_unseen(self._opening[name])  # its caller may have gone
         return await asyncio.shield(self._opening[name])
 
     @contextlib.asynccontextmanager

@@ -15,7 +15,7 @@ from lattices.core.api import LatticesError
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.port import Camera, Seat, unsupported, window_closed
 from lattices.core.desktop.x11.connection import XConnection, XLink, is_viewable
-from lattices.core.desktop.x11.lock import keyboard_is_grabbed
+from lattices.core.desktop.x11.popups import keyboard_is_grabbed, popups_of
 
 if TYPE_CHECKING:
     from lattices.core.desktop.port import Pixels
@@ -115,17 +115,9 @@ class X11Camera(XLink, Camera):
         return bool(compositor.owner) and await keyboard_is_grabbed(x)
 
     async def popups(self, wids: Sequence[int]) -> list[Rect]:
-        """The window manager leaves them alone. The high bits of a window's id tell which connection made it."""
         x = self._x
         x.check()
-        own_bits = x.xcb.setup.resource_id_mask
-        makers = {each & ~own_bits for each in wids}
-        (tree,) = await x.ask(x.core.QueryTree(x.root))
-        theirs = [each for each in tree.children if each & ~own_bits in makers]
-        states = await x.ask(*map(x.core.GetWindowAttributes, theirs))
-        shown = [
-            each for each, state in zip(theirs, states, strict=True) if is_viewable(state) and state.override_redirect
-        ]
+        shown = await popups_of(x, wids)
         return [_rect(each) for each in await x.ask(*map(x.core.GetGeometry, shown)) if each]
 
     async def pointer(self) -> tuple[int, int] | None:

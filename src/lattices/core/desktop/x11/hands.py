@@ -156,7 +156,7 @@ class X11Hands(Hands):
         return await popups.modal_over(self._x, window)
 
     async def popups(self, window: Window) -> set[int]:
-        return await popups.popups_of(self._x, window)
+        return set(await popups.popups_of(self._x, [window.wid]))
 
     async def free_keyboard(self) -> bool:
         if grabbed := await popups.keyboard_is_grabbed(self._x):

@@ -13,6 +13,7 @@ from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.port import LockWatch, Seat
 from lattices.core.desktop.scene import BLINK
 from lattices.core.desktop.x11.connection import XConnection, XLink, is_viewable
+from lattices.core.desktop.x11.popups import keyboard_is_grabbed
 from lattices.core.desktop.x11.properties import Property
 
 
@@ -52,10 +53,3 @@ class X11LockWatch(XLink, LockWatch):
         others = [each for each, app in zip(on_top, apps, strict=True) if BLINK not in Property.of(app).text()]
         shapes = await x.ask(*map(x.core.GetGeometry, others))
         return [Rect(each.x, each.y, each.width, each.height) for each in shapes if each]
-
-
-async def keyboard_is_grabbed(x: XConnection) -> bool:
-    # A grab of our unmapped window always fails, so it disturbs nobody, and the reason tells.
-    mode = xproto.GrabMode.Async
-    (reply,) = await x.ask(x.core.GrabKeyboard(False, x.post, xproto.Time.CurrentTime, mode, mode))
-    return bool(reply and reply.status == xproto.GrabStatus.AlreadyGrabbed)

@@ -1,11 +1,12 @@
 """The windows that an app puts over its own: modal dialogs, and popups that hold the keyboard."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from xcffib import xproto
 
 from lattices.core.desktop.scene import Window
-from lattices.core.desktop.x11.connection import XConnection
+from lattices.core.desktop.x11.connection import XConnection, is_viewable
 from lattices.core.desktop.x11.properties import Property
 
 ATOMS = ("_NET_CLIENT_LIST", "_NET_WM_NAME", "_NET_WM_STATE", "_NET_WM_STATE_MODAL")
@@ -14,6 +15,7 @@ _GROUP = 64  # a flag of WM_HINTS
 
 
 def same_client(x: XConnection, wid: int, other: int) -> bool:
+    """The high bits of a window's id tell which connection made it."""
     return not (wid ^ other) & ~x.xcb.setup.resource_id_mask
 
 
@@ -50,20 +52,16 @@ async def modal_over(x: XConnection, window: Window) -> str | None:
     return next((each.title for each in others if each.blocks(window.wid, asked)), None)
 
 
-async def popups_of(x: XConnection, window: Window) -> set[int]:
-    """The menus, lists and tooltips that its app has on the screen."""
+async def popups_of(x: XConnection, wids: Sequence[int]) -> list[int]:
+    """The menus, lists and tooltips that these windows' apps have on the screen."""
     (tree,) = await x.ask(x.core.QueryTree(x.root))
-    own = [each for each in tree.children if same_client(x, each, window.wid)]
-    attributes = await x.ask(*(x.core.GetWindowAttributes(each) for each in own))
-    shown = ((wid, each) for wid, each in zip(own, attributes, strict=True) if each)
-    return {wid for wid, each in shown if each.override_redirect and each.map_state == xproto.MapState.Viewable}
+    theirs = [each for each in tree.children if any(same_client(x, each, wid) for wid in wids)]
+    states = await x.ask(*map(x.core.GetWindowAttributes, theirs))
+    return [each for each, state in zip(theirs, states, strict=True) if is_viewable(state) and state.override_redirect]
 
 
 async def keyboard_is_grabbed(x: XConnection) -> bool:
     """The server tells another's grab before it finds a window unviewable, so ours is never granted."""
-    unmapped, mode = x.xcb.generate_id(), xproto.GrabMode.Async
-    x.core.CreateWindow(0, unmapped, x.root, 0, 0, 1, 1, 0, xproto.WindowClass.InputOnly, 0, 0, [])
-    asked = x.core.GrabKeyboard(False, unmapped, xproto.Time.CurrentTime, mode, mode)
-    x.core.DestroyWindow(unmapped)
-    (reply,) = await x.ask(asked)
+    mode = xproto.GrabMode.Async
+    (reply,) = await x.ask(x.core.GrabKeyboard(False, x.post, xproto.Time.CurrentTime, mode, mode))
     return bool(reply and reply.status == xproto.GrabStatus.AlreadyGrabbed)

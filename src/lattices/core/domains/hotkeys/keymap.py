@@ -57,7 +57,7 @@ def _chord(keys: str, mod: str) -> Chord:
 
 def _check(keys: str) -> None:
     try:
-        Chord.parse(re.sub(r"(?i)\bmod(?= *\+)", "ctrl", keys))
+        _chord(keys, "ctrl")
     except LatticesError as error:
         raise ValueError(f"{error.message} {error.hint}".rstrip(".")) from None
 
