@@ -197,6 +197,30 @@ def test_appends_that_were_read_are_judged_by_the_save(saved, minutes, put_back,
     assert appends.dropped(NoteText(body=saved), 60 * minutes) == (put_back, deleted)
 
 
+@pytest.mark.parametrize("read", ["never", "before the restart", "after the restart"])
+def test_old_appends_that_nobody_has_read_are_put_back_after_a_restart(tmp_path, monkeypatch, read):
+    if os.statvfs(tmp_path).f_flag & os.ST_NOATIME:
+        pytest.skip("this file system keeps no access times")
+    monkeypatch.setattr("lattices.core.domains.notes.appends.DOUBT", -1)
+    path = tmp_path / "plan.md"
+    path.write_text("one\n")
+
+    def started():
+        return Folder(tmp_path, Unseen(tmp_path / "appends"))
+
+    started().append("plan", "the agent's")
+    for each in (path, tmp_path / "appends/plan"):
+        os.utime(each, (1e9, 1e9))
+    started().read("plan")
+    if read == "before the restart":
+        path.read_text()
+    folder = started()
+    if read == "after the restart":
+        path.read_text()
+    by_rename(path, "one\nmine\n")
+    assert folder.read("plan").text.body == "one\nmine" + "\nthe agent's" * (read == "never")
+
+
 def test_a_write_keeps_a_save_that_comes_while_it_is_made(tmp_path):
     path, saves = tmp_path / "plan.md", ["one\nthe person's\n"]
     path.write_text("one\n")

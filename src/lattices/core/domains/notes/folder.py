@@ -65,6 +65,14 @@ def _check_size(note: str, size: int) -> None:
         raise LatticesError("too_large", message, "Split it into several notes.")
 
 
+def _unnoticed(path: str | Path, flags: int) -> int:
+    """Open a file so that its access time is left to tell of other programs' reads. Only its owner may."""
+    try:
+        return os.open(path, flags | os.O_NOATIME)
+    except PermissionError:
+        return os.open(path, flags)
+
+
 def _await_writers(file: BinaryIO) -> None:
     """A file that is saved in place is empty for a moment. A lease is refused until then, and keeps writers out."""
     fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGCONT)  # a broken lease sends a signal, and this one does nothing
@@ -97,6 +105,8 @@ class Folder:
         self.unseen = unseen
         self._turn = threading.Lock()
         self._finish_append()
+        for note in unseen.notes():
+            unseen.resume(note, path / (note + SUFFIX))
 
     def file(self, note: str) -> Path:
         if id_of(note + SUFFIX) != note or len(note.encode()) > 250:
@@ -171,7 +181,7 @@ class Folder:
         try:
             if not stat.S_ISREG(path.stat().st_mode):
                 raise not_found(note)
-            with self.unseen.own_access(note), open(path, "rb", buffering=0) as file:
+            with self.unseen.own_access(note), open(path, "rb", buffering=0, opener=_unnoticed) as file:
                 _await_writers(file)
                 status = os.fstat(file.fileno())
                 _check_size(note, status.st_size)
@@ -217,7 +227,7 @@ class Folder:
                 (self.path / _JOURNAL).unlink()
 
     def _opened(self, note: str) -> BinaryIO:
-        return open(os.open(self.file(note), os.O_RDWR | os.O_APPEND), "r+b", buffering=0)
+        return open(_unnoticed(self.file(note), os.O_RDWR | os.O_APPEND), "r+b", buffering=0)
 
     def _finish_append(self) -> None:
         """The one that a kill cut short, if there is one."""

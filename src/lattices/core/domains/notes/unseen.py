@@ -1,6 +1,7 @@
 """Appends that an editor may not have seen. They outlast the daemon, and the kernel tells when their note is read."""
 
 import contextlib
+import os
 import time
 import zlib
 from collections.abc import Iterator
@@ -48,7 +49,7 @@ class Unseen:
         for file in sorted(folder.glob("[!.]*"), key=lambda each: each.stat().st_mtime):
             with contextlib.suppress(OSError, msgspec.DecodeError):
                 appends = msgspec.msgpack.decode(file.read_bytes(), type=Appends)
-                appends.unread, appends.added = 0, []  # nobody has been watching
+                appends.added = []
                 self._notes[file.name] = _Watched(appends, stored=True)
 
     def __contains__(self, note: str) -> bool:
@@ -56,6 +57,16 @@ class Unseen:
 
     def notes(self) -> list[str]:
         return list(self._notes)
+
+    def resume(self, note: str, path: Path) -> None:
+        """Nobody has been watching since the last daemon, but the file's access time tells of a read meanwhile."""
+        watched, unread = self._notes[note], False
+        with contextlib.suppress(OSError):
+            self._watch(watched, path)
+            timed = not os.statvfs(path).f_flag & os.ST_NOATIME
+            unread = timed and path.stat().st_atime_ns <= (self._folder / note).stat().st_mtime_ns
+        if not unread:
+            watched.appends.unread = 0
 
     @contextlib.contextmanager
     def own_access(self, note: str) -> Iterator[None]:
