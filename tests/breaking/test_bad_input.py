@@ -17,7 +17,10 @@ FOUND = {
     ".tmuxp.yaml": [f"a0: &a0 x\n{_LAUGHS}windows: [window_name: *a12]", 'windows: [start_directory: "~a\\0"]'],
     "pyproject.toml": ["a = " + "9" * 5000, "a = " + "[" * 2000, "project.scripts = 5"],
     "applications/editor.desktop": ["[Desktop Entry]\nExec=" + "[" * 200_000],
-    "layers.json": ['[{"id": "a", "match": [{"titleRegex": "a{99999999999999999999}"}]}]'],
+    "layers.json": [
+        f'[{{"id": "a", "match": [{{"titleRegex": "{each}"}}]}}]'
+        for each in ("a{99999999999999999999}", "((a{300}){300}){300}", "(" * 22 + "a" + ")+" * 22, "(?au)", "(?V0V1)")
+    ],
     "claude-settings.json": ["[" * 2000],
     "daemon": ["\n" * 8_000_000],
     "mcp": [

@@ -179,6 +179,19 @@ def test_rule_layers_raise_the_windows_that_fit(openbox, lattices, write):
     assert stacking(openbox) == [code.wid, docs.wid, cover.wid, mail.wid]
 
 
+def test_a_pattern_that_would_never_finish_is_named(openbox, lattices, write):
+    window = openbox.open_window("żółw " + "a" * 200 + "!")
+
+    def fitting(pattern):
+        write("layers.json", [{"id": "r", "match": [{"titleRegex": pattern}]}])
+        return lattices.layers.activate("r", dry_run=True).items
+
+    assert [each.wid for each in fitting(r"^(?!.*mail)Ż\w{3}\b (a)\1")] == [window.wid]
+    with fails_with("invalid_config", "(a|aa)+$"):
+        fitting("(a|aa)+$")
+    assert "(a|aa)+$" in lattices.layers.list().warnings[0]
+
+
 def test_layouts_count_displays_from_one_and_open_nothing(start_desktop, lattices, write, install):
     desktop = start_desktop(size="3200x1080", monitors=[(0, 0, 1920, 1080), (1920, 0, 1280, 720)])
     window, runs = desktop.open_window(), install("Notes")

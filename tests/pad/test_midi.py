@@ -224,6 +224,15 @@ def test_several_ports_or_profiles_give_a_diagnostic(jack, lattices, agent, home
     assert (mini.received, x.received) == ([], [])
 
 
+def test_a_port_pattern_that_would_never_finish_is_named(jack, lattices, tmp_path):
+    jack.plug(client="a" * 50)
+    profile = json.loads((BUILT_IN / "novation-launchpad-mini-mk3.json").read_text())
+    profile["ports"]["input"] = ["(a|aa)+$"]
+    (path := tmp_path / "slow.json").write_text(json.dumps(profile))
+    with fails_with("invalid_config", "(a|aa)+$"):
+        lattices.pad.connect(str(path), system="jack")
+
+
 def test_a_surface_that_fails_closes_those_opened_before_it(jack, lattices, home):
     pad = jack.plug()
     with fails_with("no_audio_device"):

@@ -1,6 +1,5 @@
 """Device Profile Schema 1: which MIDI messages are a controller's keys, and which numbers its colours."""
 
-import re
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
@@ -9,6 +8,7 @@ from msgspec import UNSET, Meta, UnsetType
 
 from lattices.core.agents.frame import ACTION_KEYS, OFF
 from lattices.core.agents.slots import ACCENTS
+from lattices.core.host.patterns import check
 from lattices.core.pad.documents import EIGHT, Document, Fault, Part, Words
 from lattices.core.pad.fingers import STATUS, Address, Kind
 
@@ -207,8 +207,8 @@ class Profile(Document):
         for side, patterns in msgspec.structs.asdict(self.ports).items():
             for index, pattern in enumerate(patterns):
                 try:
-                    re.compile(pattern)
-                except (re.error, OverflowError, RecursionError) as error:
+                    check(pattern)
+                except ValueError as error:
                     yield f"ports.{side}.{index}", f"Expected a regular expression ({error})"
 
     def _slot_faults(self) -> Iterator[Fault]:

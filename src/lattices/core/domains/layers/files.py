@@ -1,6 +1,5 @@
 """workspace.json and layers.json."""
 
-import re
 from typing import Any, Literal
 
 import msgspec
@@ -8,6 +7,7 @@ import msgspec
 from lattices.core.api import Model
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.scene import Window
+from lattices.core.host import patterns
 from lattices.core.host.configs import publish
 
 
@@ -88,8 +88,8 @@ class Clause(Model):
     def __post_init__(self) -> None:
         for pattern in filter(None, (self.app_regex, self.title_regex)):
             try:
-                re.compile(pattern)
-            except (re.error, OverflowError, RecursionError) as error:
+                patterns.check(pattern)
+            except ValueError as error:
                 raise ValueError(f"{pattern[:60]!r} is not a regular expression ({error})") from None
 
     def fits(self, window: Window) -> bool:
@@ -111,7 +111,7 @@ def _holds(text: str, part: str | None, whole: str | None, pattern: str | None) 
     return (
         (part or "").casefold() in text.casefold()
         and (whole is None or whole.casefold() == text.casefold())
-        and (pattern is None or bool(re.search(pattern, text, re.IGNORECASE)))
+        and (pattern is None or patterns.found(pattern, text))
     )
 
 

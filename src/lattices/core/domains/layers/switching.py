@@ -227,8 +227,13 @@ async def memory_of(layer: Arrangement, stage: Stage) -> Evidence:
 async def others_of(layer: Arrangement, stage: Stage) -> list[Window]:
     """The windows that a layer has by rule or by assignment."""
     tags = await stage.all(TAGS) if layer.kind in ("layer", "rule") else {}
-    return [
-        window
-        for key, window in stage.windows.items()
-        if tags.get(key) == layer.id or any(each.fits(window) for each in layer.clauses)
-    ]
+    windows = stage.windows
+
+    def members() -> list[Window]:
+        return [
+            window
+            for key, window in windows.items()
+            if tags.get(key) == layer.id or any(each.fits(window) for each in layer.clauses)
+        ]
+
+    return await asyncio.to_thread(members) if layer.clauses else members()  # a regular expression may be slow

@@ -84,11 +84,15 @@ async def list_layers(
         stage = await Stage.provide(await Desk.provide(call, desks, receipts, desktop), facts)
     active = await facts.get(stage.desk.seat.name if stage else "", ACTIVE)
     current = next((each.index for each in layers if active and each.id == active.id), None)
-    infos = []
+    infos, warnings = [], library.warnings()
     for index, each in enumerate(layers):
-        names, wids = [item.name for item in each.items], await _wids(each, stage) if stage else []
+        names, wids = [item.name for item in each.items], []
+        try:
+            wids = await _wids(each, stage) if stage else []
+        except LatticesError as error:
+            warnings.append(f"{each.label}: {error}")
         infos.append(LayerInfo(index, each.id, each.label, each.kind, index == current, len(names), names, wids))
-    return LayerList(infos, current, layouts or None, library.warnings() or None)
+    return LayerList(infos, current, layouts or None, warnings or None)
 
 
 async def _wids(layer: Arrangement, stage: Stage) -> list[int]:

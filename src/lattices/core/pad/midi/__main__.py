@@ -16,6 +16,7 @@ from typing import Any, NoReturn
 import mido  # type: ignore[import-untyped]
 import msgspec
 
+from lattices.core.link.errors import LatticesError
 from lattices.core.pad.fingers import Fingers
 from lattices.core.pad.midi import plugs, ports
 from lattices.core.pad.midi.messages import UNPLUGGED, Batch, Listing, Match, Report, Search, Struck, Trouble
@@ -56,6 +57,9 @@ class Bridge:
                 report(self._survey())
                 self.leave(0)
             self._await_unplugging(self._await_device())
+        except LatticesError as error:
+            report(Trouble(error.code, error.message, error.hint))
+            self.leave(1)
         except Exception as error:
             system = self._search.system
             report(Trouble("midi_unavailable", f"{system.upper()} MIDI failed: {error}.", _HINTS[system]))

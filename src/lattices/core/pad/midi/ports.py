@@ -1,7 +1,6 @@
 """Choosing a profile and its two ports. Where there is a choice, the person makes it."""
 
-import re
-
+from lattices.core.host.patterns import found
 from lattices.core.pad.midi.messages import Listing, Match, Search, Trouble
 
 
@@ -23,8 +22,8 @@ def _fitting(ports: list[str], patterns: list[str], named: str | None, free: boo
     if named:
         ports = [named] if named in ports else [each for each in ports if named.casefold() in each.casefold()]
     for pattern in patterns:
-        if found := [each for each in ports if re.search(pattern, each, re.IGNORECASE)]:
-            return found
+        if fitting := [each for each in ports if found(pattern, each)]:
+            return fitting
     return ports if named and free else []
 
 
