@@ -155,6 +155,30 @@ def test_removal_sees_what_git_status_does_not_and_refuses_before_it_ends_anythi
     refused("worktree_has_submodules", "submodules")
 
 
+def test_files_whose_names_are_not_utf8_are_copied_and_their_work_is_seen(shop, lattices):
+    name = os.fsdecode(b"caf\xe9")
+    (shop / "local" / name).write_text("copied")
+    (shop / name).write_text("tracked")
+    git(shop, "add", name)
+    git(shop, "commit", "-m", "Add one")
+    folder = Path(lattices.worktrees.create("task", shop).path)
+    git(folder, "update-index", "--assume-unchanged", name)
+    (folder / name).write_text("work")
+    with fails_with("worktree_dirty", "committed: caf\ufffd."):
+        lattices.worktrees.remove("task", shop)
+    (folder / name).write_text("tracked")
+    assert lattices.worktrees.remove("task", shop).verified
+
+
+def test_a_project_whose_folder_is_not_named_in_utf8_is_refused(shop, lattices, monkeypatch):
+    shop.symlink_to(shop.rename(shop.with_name(os.fsdecode(b"caf\xe9"))))
+    with fails_with("invalid_params", "not UTF-8"):
+        lattices.worktrees.create("task", shop)
+    monkeypatch.chdir(shop)
+    with fails_with("invalid_params", "not UTF-8"):
+        sdk.connect().sessions.launch(".", attach=False)
+
+
 def test_a_failed_set_up_a_taken_port_and_a_deleted_folder_lose_nothing(lattices):
     shop = repository(worktree={"setup": "echo run >> built; cat $LATTICES_PROJECT/key"})
     with fails_with("setup_failed", "key: No such file"):

@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, and naming one."""
 
 import os
 import secrets
@@ -51,3 +51,13 @@ def write_atomically(path: Path, content: bytes, *, mode: int = 0o600, durable: 
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def shown(path: Path | str) -> str:
+    """As text that can be sent and stored, which a file's name need not be."""
+    return os.fsencode(path).decode(errors="replace")
+
+
+def require_text(folder: Path) -> None:
+    if shown(folder) != str(folder):
+        raise LatticesError("invalid_params", f"The name of {shown(folder)} is not UTF-8.", "Rename the folder.")

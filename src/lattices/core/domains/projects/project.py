@@ -14,6 +14,7 @@ from lattices.core.api import LatticesError, Model
 from lattices.core.domains.projects.detection import Detection
 from lattices.core.domains.windows.placement import Grid
 from lattices.core.host import configs
+from lattices.core.host.files import require_text
 
 FILE = ".lattices.json"
 MOST_PANES = 32
@@ -89,6 +90,7 @@ class Project:
 
     @classmethod
     def read(cls, folder: Path, detection: Detection | None = None) -> "Project":
+        require_text(folder)
         if not folder.is_dir():
             raise LatticesError("project_not_found", f"{folder} is not a folder.", "Give the project's folder.")
         content = configs.read_bytes(folder / FILE)

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,9 +11,12 @@ from typing import NamedTuple, Self
 
 from lattices.core.api import LatticesError
 from lattices.core.host import programs
+from lattices.core.host.files import require_text, shown
 
 _PATIENCE = 600
 _BRANCHES = "refs/heads/"
+#: A folder's name may hold line ends, and `worktree list -z` takes git 2.36.
+_CHECKOUT = re.compile(r"worktree ((?s:.+?))\n(?:bare|HEAD ([0-9a-f]{40,}))\n((?:.+\n)*)\n")
 
 
 class Checkout(NamedTuple):
@@ -25,16 +29,34 @@ class Checkout(NamedTuple):
 async def git(
     folder: Path, env: programs.Environment, *words: str, options: Sequence[str] = (), index: Path | None = None
 ) -> str:
+    return (await _output(folder, env, words, options, index)).decode(errors="replace")
+
+
+async def names(folder: Path, env: programs.Environment, command: str, *words: str) -> list[str]:
+    """A listing whose file names open their files. They need not be UTF-8, so they cannot be sent as they are."""
+    return os.fsdecode(await _output(folder, env, (command, "-z", *words))).split("\0")[:-1]
+
+
+async def _output(
+    folder: Path,
+    env: programs.Environment,
+    words: Sequence[str],
+    options: Sequence[str] = (),
+    index: Path | None = None,
+) -> bytes:
     own = {name: value for name, value in env.items() if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")}
     own |= {"GIT_INDEX_FILE": str(index)} if index else {}
     argv = [programs.require("git", env), "--no-optional-locks", *options, "-C", str(folder), *words]
-    done = await programs.run(argv, own | {"GIT_TERMINAL_PROMPT": "0", "LC_MESSAGES": "C"}, timeout=_PATIENCE)
-    if "not a git repository" in done.errors:
-        raise LatticesError("not_a_repository", f"{folder} is in no git repository.", "Run `git init` and commit.")
-    if done.code:
-        problem = done.errors.strip().partition("fatal: ")[2].partition("\n")[0] or done.errors.strip()
+    own |= {"GIT_TERMINAL_PROMPT": "0", "LC_MESSAGES": "C"}
+    code, output, said = await programs.run_raw(argv, own, timeout=_PATIENCE)
+    errors = said.decode(errors="replace").strip()
+    if "not a git repository" in errors:
+        message = f"{shown(folder)} is in no git repository."
+        raise LatticesError("not_a_repository", message, "Run `git init` and commit.")
+    if code:
+        problem = errors.partition("fatal: ")[2].partition("\n")[0] or errors
         raise LatticesError("git_failed", f"git {words[0]} failed: {problem[-500:]}", "Mend that, and call again.")
-    return done.output
+    return output
 
 
 def branch_at(folder: Path) -> str | None:
@@ -42,8 +64,8 @@ def branch_at(folder: Path) -> str | None:
     with contextlib.suppress(OSError, StopIteration, ValueError):
         entry = next(each / ".git" for each in (folder, *folder.parents) if (each / ".git").exists())
         if entry.is_file():
-            entry = entry.parent / entry.read_text().removeprefix("gitdir: ").strip()
-        branch = (entry / "HEAD").read_text().strip().partition(f"ref: {_BRANCHES}")[2]
+            entry = entry.parent / os.fsdecode(entry.read_bytes().removeprefix(b"gitdir: ").strip())
+        branch = (entry / "HEAD").read_bytes().strip().decode(errors="replace").partition(f"ref: {_BRANCHES}")[2]
         return branch if branch and branch != ".invalid" else None  # the reftable format leaves that in HEAD
     return None
 
@@ -59,11 +81,12 @@ class Repository:
     @classmethod
     async def around(cls, project: Path, env: programs.Environment) -> Self:
         checkouts = []
-        for block in (await git(project, env, "worktree", "list", "--porcelain")).strip().split("\n\n"):
-            fields = dict(line.partition(" ")[::2] for line in block.split("\n"))
+        for root, head, more in _CHECKOUT.findall(await git(project, env, "worktree", "list", "--porcelain")):
+            fields = dict(line.partition(" ")[::2] for line in more.split("\n"))
             branch = fields.get("branch", "").removeprefix(_BRANCHES) or None
-            checkouts.append(Checkout(Path(fields["worktree"]), fields.get("HEAD", ""), branch, "locked" in fields))
+            checkouts.append(Checkout(Path(root), head, branch, "locked" in fields))
         real = project.resolve()
+        require_text(real)
         ways = [real.relative_to(each.root) for each in checkouts if real.is_relative_to(each.root)]
         if not ways:  # git names a submodule's main checkout by its folder under .git
             top = Path((await git(project, env, "rev-parse", "--show-toplevel")).removesuffix("\n"))
@@ -85,7 +108,7 @@ class Repository:
         """A new branch starts from what `start` has checked out. One that only a remote has is tracked."""
         root = self._room_for(branch)
         patterns = _BRANCHES + branch, f"refs/remotes/*/{branch}"
-        refs = (await git(start, self.env, "for-each-ref", "--format=%(refname)", *patterns)).split()
+        refs = (await git(start, self.env, "for-each-ref", "--format=%(refname)", *patterns)).split("\n")
         known = any(re.fullmatch(f"refs/(heads|remotes/[^/]+)/{re.escape(branch)}", each) for each in refs)
         how = ("--", str(root), branch) if known else ("-b", branch, "--", str(root), "HEAD")
         await git(start, self.env, "worktree", "add", "--quiet", *how)
@@ -95,20 +118,20 @@ class Repository:
         await git(self.main.root, self.env, "worktree", "remove", *["--force"] * force, "--", str(checkout.root))
 
     async def uncommitted(self, checkout: Checkout) -> list[str]:
-        asked = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
-        return [each[3:] for each in (await git(checkout.root, self.env, *asked)).split("\0") if each]
+        asked = ("status", "--porcelain", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
+        return [each[3:] for each in await names(checkout.root, self.env, *asked)]
 
     async def out_of_sight(self, checkout: Checkout) -> list[str]:
         """Work that `git status` leaves out: in files that it was told to pass over, and in ignored repositories."""
         root, found = checkout.root, []
-        for entry in (await git(root, self.env, "ls-files", "-z", "-v", "--stage")).split("\0")[:-1]:
+        for entry in await names(root, self.env, "ls-files", "-v", "--stage"):
             about, name = entry.split("\t", 1)
             tag, mode, blob, _ = about.split()
             passed_over = tag != "H" and mode.startswith("100") and (root / name).is_file()
             if passed_over and (await git(root, self.env, "hash-object", "--", name)).strip() != blob:
                 found.append(name)
-        ignored = await git(root, self.env, "ls-files", "-z", "--others", "--ignored", "--exclude-standard")
-        for name in (each for each in ignored.split("\0") if each.endswith("/")):  # git enters all other folders
+        ignored = await names(root, self.env, "ls-files", "--others", "--ignored", "--exclude-standard")
+        for name in (each for each in ignored if each.endswith("/")):  # git enters all other folders
             # A linked worktree's commits are kept elsewhere.
             asked = ("rev-list", "-1", "--branches", "--not", "--remotes", "--")
             commits = (root / name / ".git").is_dir() and await git(root / name, self.env, *asked)
@@ -119,7 +142,7 @@ class Repository:
     async def has_submodules(self, checkout: Checkout) -> bool:
         """Any that were checked out. git removes such a worktree only by force."""
         modules = (await git(checkout.root, self.env, "rev-parse", "--git-path", "modules")).removesuffix("\n")
-        entries = (await git(checkout.root, self.env, "ls-files", "-z", "--stage")).split("\0")
+        entries = await names(checkout.root, self.env, "ls-files", "--stage")
         links = (each.partition("\t")[2] for each in entries if each.startswith("160000"))
         return (checkout.root / modules).is_dir() or any((checkout.root / each / ".git").exists() for each in links)
 
@@ -127,7 +150,7 @@ class Repository:
         """Its commits that no remote has, and the main checkout has not merged."""
         elsewhere = ("--remotes", *filter(None, [self.main.head]))
         asked = ("log", "--no-show-signature", "--format=%h %s", "HEAD", "--not", *elsewhere, "--")
-        return (await git(checkout.root, self.env, *asked)).splitlines()
+        return (await git(checkout.root, self.env, *asked)).split("\n")[:-1]
 
     def _room_for(self, branch: str) -> Path:
         holder = self.main.root.with_name(f"{self.main.root.name}.worktrees")

@@ -15,9 +15,10 @@ from lattices.core.domains.history.receipts import Receipts
 from lattices.core.domains.projects.project import Project
 from lattices.core.domains.projects.trust import Trust
 from lattices.core.domains.worktrees import copies
-from lattices.core.domains.worktrees.git import Checkout, Repository, git
+from lattices.core.domains.worktrees.git import Checkout, Repository, git, names
 from lattices.core.domains.worktrees.store import Record, Records
 from lattices.core.host import programs
+from lattices.core.host.files import shown
 from lattices.core.host.locks import Locks
 
 Branch = Annotated[str, msgspec.Meta(max_length=200, pattern=r"^[^-\x00][^\x00]*$")]
@@ -84,7 +85,7 @@ class Workshop(Service):
             unchanged = [each for each in earlier if copies.is_spare(source.folder / each, folder / each, 0)]
             return unchanged + copies.copy(source, folder)
 
-        record = record._replace(copied="".join(f"{each}\0" for each in await asyncio.to_thread(copy)))
+        record = record._replace(copied="".join(f"{shown(each)}\0" for each in await asyncio.to_thread(copy)))
         if command := source.file.worktree.setup:
             await self.records.keep(record)
             call.progress(f"Setting up {record.folder}: {command}")
@@ -110,15 +111,14 @@ class Workshop(Service):
     async def require_nothing_to_lose(self, source: Project, repository: Repository, checkout: Checkout) -> list[Path]:
         """Returns the untracked copies that would stand in git's way."""
         spare, edited = await self.spare_copies(source, checkout.root / repository.inside)
-        listed = (await git(checkout.root, repository.env, "ls-files", "-z")).split("\0")
-        tracked = {checkout.root / each for each in listed}
+        tracked = {checkout.root / each for each in await names(checkout.root, repository.env, "ls-files")}
         spare = [each for each in spare if each not in tracked]
         work = [*await repository.uncommitted(checkout), *await repository.out_of_sight(checkout)]
         changed = {checkout.root / each for each in work} - {*spare}
         if changed := changed | ({*edited} - tracked):
-            names = sorted(str(each.relative_to(checkout.root)) for each in changed)
-            message = f"{checkout.root} has work that is not committed: {_some(names)}."
-            raise LatticesError("worktree_dirty", message, "Commit or delete it first.", names[:100])
+            files = sorted(shown(each.relative_to(checkout.root)) for each in changed)
+            message = f"{checkout.root} has work that is not committed: {_some(files)}."
+            raise LatticesError("worktree_dirty", message, "Commit or delete it first.", files[:100])
         if commits := await repository.unpushed(checkout):
             message = f"{checkout.branch} has commits that are neither pushed nor merged: {_some(commits)}."
             raise LatticesError("worktree_unpushed", message, "Push or merge the branch first.", commits[:100])
@@ -128,8 +128,8 @@ class Workshop(Service):
         return spare
 
 
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:3]) + f" and {len(names) - 3} more" * (len(names) > 3)
+def _some(things: list[str]) -> str:
+    return ", ".join(things[:3]) + f" and {len(things) - 3} more" * (len(things) > 3)
 
 
 async def _run(command: str, folder: str, env: programs.Environment) -> None:
