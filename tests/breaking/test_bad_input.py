@@ -22,6 +22,9 @@ FOUND = {
         for each in ("a{99999999999999999999}", "((a{300}){300}){300}", "(" * 22 + "a" + ")+" * 22, "(?au)", "(?V0V1)")
     ],
     "claude-settings.json": ["[" * 2000],
+    "git": ["a\n\nb", "caf\udce9", "a\u2028b\xa0"],
+    "process": ["редактор-заметок", "caf\udce9"],
+    "wayland events": ["\2\0\0\0\0\0\x08\0", "\2\0\0\0\1\0\x0c\0abcd", "\1\0\0\0\1\0\x0c\0abcd"],
     "daemon": ["\n" * 8_000_000],
     "mcp": [
         '{"id": "\\ud800", "method": "ping"}',
@@ -34,8 +37,8 @@ FOUND = {
 
 
 def inputs(name, parser, count):
-    yield from mutations.swaps(parser.samples, count, random.Random(name))
-    yield from (each.encode() for each in FOUND.get(name, ()))
+    yield from mutations.swaps(parser.samples, round(count * parser.share), random.Random(name))
+    yield from (each.encode(errors="surrogateescape") for each in FOUND.get(name, ()))
 
 
 @pytest.mark.parametrize("name", parsers.NAMES)

@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from rig import tmux
 from rig.clients import cli_json
 from rig.compositor import OUTPUTS
@@ -127,3 +128,14 @@ def test_a_hidden_desktop_keeps_its_apps(wayland, lattices):
     assert lattices.computer.type("kept", app="mousepad", desktop="aside").verified
     assert not wayland.windows()
     assert not any(hidden.env[name] for name in ("WAYLAND_DISPLAY", "SWAYSOCK", "HYPRLAND_INSTANCE_SIGNATURE"))
+
+
+@pytest.mark.only_on("i3", "sway")
+def test_a_workspace_whose_name_is_not_utf8_hides_no_window(desktop, lattices):
+    tell = "swaymsg" if desktop.wayland else "i3-msg"
+    desktop.run(tell, "--quiet", os.fsdecode(b"workspace caf\xe9"))
+    desktop.open_window("one")
+    try:
+        assert [each.title for each in lattices.windows.list().windows] == ["one"]
+    finally:
+        desktop.run(tell, "--quiet", "rename workspace to plain")

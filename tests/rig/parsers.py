@@ -37,6 +37,7 @@ from lattices.core.pad.manifests import PerformanceManifest
 from lattices.surfaces.cli import tree
 from lattices.surfaces.launchers.injection import for_codex
 from rig.formats import FORMATS, read_as
+from rig.outputs import OUTPUTS
 from rig.phrases import labelled, understood
 
 #: Of processor time, so that a busy machine does not count.
@@ -48,6 +49,8 @@ class Parser(NamedTuple):
     samples: list[bytes]
     #: The most that can reach it.
     largest: int = 1 << 20
+    #: Of the usual number of inputs, for one that runs many programs.
+    share: float = 1
 
 
 class TooSlow(BaseException):
@@ -244,6 +247,7 @@ _TEXTS = {
     "relay frames": Parser(_relay_frames, [b'1 {"id":1}\n0 \n1 \n']),
     "soundtrack": Parser(_soundtrack, [_WAV]),
     "config edit": Parser(_edit, [b'{\n  "a": [1, 2], // why\n  "key": {"b": "c"},\n  /* so */ "z": 1,\n}\n', b"{}"]),
+    **{name: Parser(*each) for name, each in OUTPUTS.items()},
 }
 NAMES = [*_TEXTS, *FORMATS]
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import math
 import os
 import re
 import time
@@ -59,7 +60,7 @@ def run(options, chance):
                 parser = WIRES[name](person, cleanup)
             else:
                 parser = parsers.named(name, Path(os.environ["HOME"]))
-            faults = faults_of(parser, options.inputs, chance)
+            faults = faults_of(parser, math.ceil(options.inputs * parser.share), chance)
         print(f"{name}: {len(faults)} faults, {time.monotonic() - started:.0f} s", flush=True)
         for where, (content, said) in faults.items():
             print(f"  WRONG: {where}: {said!r}\n    {shown(content)}", flush=True)

@@ -102,13 +102,18 @@ def gone() -> LatticesError:
     return LatticesError("no_desktop", "The compositor has ended.", "Call again once it is running.")
 
 
+def name_of(pid: int | None) -> str:
+    """A process's name, which the kernel cuts at 15 bytes, even within a letter. Empty once it has ended."""
+    with contextlib.suppress(OSError):
+        return Path(f"/proc/{pid}/comm").read_text(errors="replace").strip()
+    return ""
+
+
 def _choose(env: Mapping[str, str]) -> str:
     if not env.get("WAYLAND_DISPLAY"):
         return "x11"
     # The process is asked first: a compositor started from a console or inside another inherits the wrong variables.
-    process = ""
-    with contextlib.suppress(OSError):
-        process = Path(f"/proc/{compositor_of(env)}/comm").read_text().strip()
+    process = name_of(compositor_of(env))
     for clue in (process, env.get("XDG_CURRENT_DESKTOP", "")):
         for name, backend in known().items():
             if any(mark in clue.lower() for mark in backend.marks):

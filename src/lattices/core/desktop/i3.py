@@ -8,10 +8,11 @@ import msgspec
 
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.port import PATIENCE, frozen
+from lattices.core.desktop.replies import decoded
 from lattices.core.desktop.scene import Pose, Scene, Window
 
 _HEADER = struct.Struct("=6sII")
-_RUN_COMMAND, _GET_WORKSPACES, _SUBSCRIBE, GET_TREE, GET_VERSION = 0, 1, 2, 4, 7
+_RUN_COMMAND, _GET_WORKSPACES, _SUBSCRIBE, GET_TREE, _GET_VERSION = 0, 1, 2, 4, 7
 Stream = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 
@@ -30,6 +31,11 @@ class _Workspace(msgspec.Struct):
     name: str
     rect: Box
     visible: bool
+
+
+class Version(msgspec.Struct):
+    human_readable: str
+    loaded_config_file_name: str = ""
 
 
 async def _exchange(stream: Stream, kind: int, payload: bytes) -> bytes:
@@ -68,8 +74,11 @@ class Ipc:
         self._idle.append(stream)
         return answer
 
+    async def version(self) -> Version:
+        return decoded(await self.request(_GET_VERSION), Version, "The window manager")
+
     async def visible_workspaces(self) -> dict[str, Rect]:
-        listed = msgspec.json.decode(await self.request(_GET_WORKSPACES), type=list[_Workspace])
+        listed = decoded(await self.request(_GET_WORKSPACES), list[_Workspace], "i3")
         return {each.name: each.rect.rect for each in listed if each.visible}
 
     async def run(self, commands: list[str]) -> None:

@@ -15,6 +15,7 @@ from lattices.core.desktop.atspi.element import Element
 from lattices.core.desktop.atspi.mirror import Mirror
 from lattices.core.desktop.atspi.toolkits import toolkit
 from lattices.core.desktop.atspi.tree import Tree, showing_windows
+from lattices.core.desktop.backends import name_of
 from lattices.core.desktop.port import Link, Seat
 from lattices.core.desktop.scene import Window, readable
 from lattices.core.host.patience import Patience
@@ -177,6 +178,4 @@ def _is_arriving(window: Window) -> bool:
 
 def _is_sandboxed(pid: int | None) -> bool:
     """A Flatpak app reaches the bus through a proxy, whose process is not the window's."""
-    with contextlib.suppress(OSError):
-        return Path(f"/proc/{pid}/comm").read_text() == "xdg-dbus-proxy\n"
-    return False
+    return name_of(pid) == "xdg-dbus-proxy"

@@ -35,7 +35,7 @@ class _Process(NamedTuple):
         return cls(pid, int(fields[1]), int(fields[3]), fields[19]) if fields and fields[0] != "Z" else None
 
     def carries(self, folder: Path) -> bool:
-        return f"XAUTHORITY={folder}/".encode() in _about(self.pid, "environ")
+        return os.fsencode(f"XAUTHORITY={folder}/") in _about(self.pid, "environ")
 
     @property
     def is_lattices(self) -> bool:

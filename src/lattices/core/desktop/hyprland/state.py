@@ -1,11 +1,12 @@
 """Hyprland's account of itself, as a scene."""
 
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import msgspec
 
 from lattices.core.api import LatticesError
 from lattices.core.desktop.geometry import Rect
+from lattices.core.desktop.replies import decoded
 from lattices.core.desktop.scene import Display, Scene, Space, State, Window, readable, tagged_session
 
 T = TypeVar("T")
@@ -16,6 +17,7 @@ FILLING: dict[State, int] = {"maximized": 1, "fullscreen": 2}
 #: Up to here workspace N is space N - 1, as on X11.
 _NUMBERED = 100
 _SCALE_STEPS = 120
+_Address = Annotated[str, msgspec.Meta(pattern=r"^(0x)?[0-9a-f]{1,16}\Z")]
 
 
 class _Workspace(msgspec.Struct):
@@ -36,7 +38,7 @@ class _Monitor(msgspec.Struct, rename="camel"):
     y: int
     width: int
     height: int
-    scale: float
+    scale: Annotated[float, msgspec.Meta(ge=0.05, le=100)]
     transform: int
     reserved: tuple[int, int, int, int]
     active_workspace: _Workspace
@@ -55,7 +57,7 @@ class _Client(
     msgspec.Struct,
     rename={"app": "class", "recency": "focusHistoryID", "stable_id": "stableId", "on_top": "overFullscreen"},
 ):
-    address: str
+    address: _Address
     mapped: bool
     hidden: bool
     at: tuple[int, int]
@@ -81,7 +83,7 @@ class _Client(
 
 
 class _Active(msgspec.Struct):
-    address: str = "0"
+    address: _Address = "0"
 
 
 class _Option(msgspec.Struct, rename={"number": "int"}):
@@ -102,14 +104,10 @@ def selector_of(space: Space) -> str:
 
 def scene_of(answer: bytes, session: str) -> tuple[Scene, int]:
     """The scene, and the width of the border that is drawn around a window."""
-    parts = iter(answer.decode(errors="replace").split("\n\n\n"))
+    parts = iter(answer.split(b"\n\n\n"))
 
     def take(kind: type[T]) -> T:
-        try:
-            return msgspec.json.decode(next(parts, ""), type=kind)
-        except msgspec.DecodeError as error:
-            message = f"Hyprland's answer is not understood: {error}."
-            raise LatticesError("unsupported", message, "It takes Hyprland 0.42 or later.") from None
+        return decoded(next(parts, b""), kind, "Hyprland", "It takes Hyprland 0.42 or later.")
 
     monitors = sorted(take(list[_Monitor]), key=lambda each: (each.x, each.y))
     if not monitors:

@@ -1,11 +1,9 @@
 """Hotkeys as sway bindings that do nothing, and are heard of as events."""
 
 import asyncio
-import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from lattices.core.desktop import i3
 from lattices.core.desktop.hotkeys import Chord, Grabs
 from lattices.core.desktop.port import Seat
 from lattices.core.desktop.sway import config
@@ -31,7 +29,7 @@ class SwayGrabs(Bindings, Grabs):
         self._wanted = wanted
         async with self._turn:
             # A second binding would replace the person's, and sway cannot list those that it has.
-            file = json.loads(await self._ipc.request(i3.GET_VERSION)).get("loaded_config_file_name", "")
+            file = (await self._ipc.version()).loaded_config_file_name
             theirs = await asyncio.to_thread(config.bound_in, Path(file))
             refused = {each: "sway's config binds it." for each in wanted if config.identity(each.for_i3) in theirs}
             self._taken = {f"{each.keysym}-{'-'.join(each.modifiers)}": each for each in wanted.keys() - refused}

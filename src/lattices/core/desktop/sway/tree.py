@@ -7,6 +7,7 @@ import msgspec
 from lattices.core.api import LatticesError
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.i3 import Box
+from lattices.core.desktop.replies import decoded
 from lattices.core.desktop.scene import Display, Scene, Space, State, Window, readable, tagged_session
 
 _SCRATCHPAD = "__i3"
@@ -54,11 +55,8 @@ class Node(msgspec.Struct):
         return Rect(self.rect.x + inner.x, self.rect.y + top, inner.width, inner.height)
 
 
-_decoder = msgspec.json.Decoder(Node)
-
-
 def scene_of(tree: bytes, session: str) -> Scene:
-    root = _decoder.decode(tree.decode(errors="replace"))
+    root = decoded(tree, Node, "sway")
     outputs = [each for each in root.nodes if each.name != _SCRATCHPAD and each.nodes]
     if not outputs:
         raise LatticesError("no_desktop", "sway has no output.", "Switch one on, or use a hidden desktop.")

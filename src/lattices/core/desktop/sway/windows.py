@@ -4,8 +4,6 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-import msgspec
-
 from lattices.core.desktop import backends, i3
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.mirror import Mirror
@@ -64,7 +62,7 @@ class SwayWindows(Mirror):
         self._ipc.listening.add_done_callback(lambda _: self.close())
 
     async def meet(self) -> None:
-        self._version = msgspec.json.decode(await self._ipc.request(i3.GET_VERSION))["human_readable"]
+        self._version = (await self._ipc.version()).human_readable
 
     @property
     def alive(self) -> bool:

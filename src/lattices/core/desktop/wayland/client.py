@@ -3,6 +3,7 @@
 import asyncio
 import os
 import socket
+import struct
 from collections import deque
 from collections.abc import Callable
 from typing import Any, Self, TypeVar
@@ -10,6 +11,7 @@ from typing import Any, Self, TypeVar
 from lattices.core.api import LatticesError
 from lattices.core.desktop import backends
 from lattices.core.desktop.port import PATIENCE, Link, Seat, frozen, unsupported
+from lattices.core.desktop.replies import not_understood
 from lattices.core.desktop.wayland import wire
 from lattices.core.desktop.wayland.wire import Interface
 
@@ -62,7 +64,10 @@ class Connection(Link):
         self._display = self.adopt(_DISPLAY)
         self._display.on = {"error": self._refused, "delete_id": self._forget}
         self._registry = self._display.make("get_registry", _REGISTRY)
-        self._registry.on = {"global": self._note_global, "global_remove": self.globals.pop}
+        self._registry.on = {
+            "global": self._note_global,
+            "global_remove": lambda number: self.globals.pop(number, None),
+        }
         connected.setblocking(False)
         self._loop.add_reader(connected, self._receive)
 
@@ -181,17 +186,22 @@ class Connection(Link):
             if not proxy or opcode >= len(proxy.interface.events):
                 continue
             event, signature = proxy.interface.events[opcode]
+            try:
+                arguments = wire.decode(signature, body, self._received)
+            except (struct.error, IndexError):
+                self._fail(not_understood("The compositor", f"{proxy.interface.name}.{event} is cut short"))
+                return
             if handler := proxy.on.get(event):
-                handler(*wire.decode(signature, body, self._received))
+                handler(*arguments)
             elif "h" in signature:
-                os.close(self._received.popleft())
+                os.close(arguments[signature.index("h")])
 
     def _note_global(self, number: int, name: str, version: int) -> None:
         self.globals[number] = name, version
 
     def _forget(self, number: int) -> None:
-        del self._objects[number]
-        self._free_ids.append(number)
+        if self._objects.pop(number, None):
+            self._free_ids.append(number)
 
     def _refused(self, _object: int, _code: int, reason: str) -> None:
         self._fail(LatticesError("desktop_refused", f"The compositor refused a request: {reason}.", "Call again."))

@@ -58,9 +58,9 @@ class Process:
 
     @property
     def command(self) -> str:
-        """Its program's name. Node calls its main thread something else, and /proc cuts long names."""
+        """Its program's name. Node calls its main thread something else, and /proc cuts names mid-letter."""
         program = os.path.basename(self.argv[0].split(" ")[0]).lstrip("-")
-        return program if self.name == "MainThread" or program.startswith(self.name) else self.name
+        return program if self.name == "MainThread" or program.startswith(self.name.rstrip("\ufffd")) else self.name
 
     @property
     def is_shell(self) -> bool:
