@@ -133,9 +133,9 @@ def test_a_hidden_desktop_keeps_its_apps(wayland, lattices):
 @pytest.mark.only_on("i3", "sway")
 def test_a_workspace_whose_name_is_not_utf8_hides_no_window(desktop, lattices):
     tell = "swaymsg" if desktop.wayland else "i3-msg"
-    desktop.run(tell, "--quiet", os.fsdecode(b"workspace caf\xe9"))
     desktop.open_window("one")
+    desktop.run(tell, "--quiet", os.fsdecode(b"rename workspace to caf\xe9"))
     try:
         assert [each.title for each in lattices.windows.list().windows] == ["one"]
     finally:
-        desktop.run(tell, "--quiet", "rename workspace to plain")
+        desktop.run(tell, "--quiet", "rename workspace to 1")
