@@ -1,6 +1,6 @@
 """How a verb is declared and routed. A domain imports what it needs from here."""
 
-from lattices.core.api.calls import Call, Peer
+from lattices.core.api.calls import Call, Peer, tie
 from lattices.core.api.events import Event, Events
 from lattices.core.api.jobs import Job, job
 from lattices.core.api.models import Count, FrozenModel, Model, PathText, Picture, Text
@@ -27,5 +27,6 @@ __all__ = [
     "job",
     "nearest",
     "suggest",
+    "tie",
     "verb",
 ]

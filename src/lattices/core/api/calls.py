@@ -4,9 +4,25 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from lattices.core.api.grants import Guest
 from lattices.core.link.errors import LatticesError
+
+T = TypeVar("T")
+
+
+def tie(callback: T, *endings: list[T]) -> Callable[[], None]:
+    """Add a callback to lists such as `on_close`. Gives what takes it out again, for when it has nothing to guard."""
+
+    def untie() -> None:
+        for ending in endings:
+            if callback in ending:
+                ending.remove(callback)
+
+    for ending in endings:
+        ending.append(callback)
+    return untie
 
 
 @dataclass(eq=False)
@@ -26,7 +42,7 @@ class Peer:
     guest: Guest | None = None
     #: Ends the connection, after telling the client why.
     hang_up: Callable[[LatticesError], None] = lambda why: None
-    #: Called, newest first, when the connection ends.
+    #: Called, newest first, when the connection ends. For what may end sooner, add to it with `tie`.
     on_close: list[Callable[[], object]] = field(default_factory=list)
 
     @property

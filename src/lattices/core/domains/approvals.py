@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from lattices.core.api import Call, Event, Events, LatticesError, Model, Service
+from lattices.core.api import Call, Event, Events, LatticesError, Model, Service, tie
 
 #: The kind of question that lets another machine in.
 PAIRING = "pairing"
@@ -50,6 +50,7 @@ class Approval:
     approved: bool | None = None
     settled: asyncio.Event = field(default_factory=asyncio.Event)
     expiry: asyncio.TimerHandle | None = None
+    untie: Callable[[], None] = lambda: None
 
 
 class Approvals(Service):
@@ -90,7 +91,7 @@ class Approvals(Service):
         approval = Approval(agent, kind, summary, subject or summary, on_approve)
         self._items[approval.id] = approval
         if call.peer.surface != "cli":
-            call.peer.on_close.append(lambda: self.withdraw(approval))
+            approval.untie = tie(lambda: self.withdraw(approval), call.peer.on_close)
         self._keep(approval)
         return approval
 
@@ -125,6 +126,7 @@ class Approvals(Service):
     def withdraw(self, approval: Approval) -> None:
         if self._items.pop(approval.id, None) and approval.expiry:
             approval.expiry.cancel()
+            approval.untie()
             approval.settled.set()
             self._changed()
 

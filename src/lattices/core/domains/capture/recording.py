@@ -1,12 +1,13 @@
 """Starting and stopping recordings."""
 
+import contextlib
 import secrets
 from pathlib import Path
 from typing import Annotated, ClassVar
 
 import msgspec
 
-from lattices.core.api import Call, Event, Events, LatticesError, Model, PathText, Service, verb
+from lattices.core.api import Call, Event, Events, LatticesError, Model, PathText, Service, tie, verb
 from lattices.core.api.models import RARE
 from lattices.core.domains.capture.reels import Order, Recording, end_of_reel, list_reels, start_reel
 from lattices.core.domains.capture.staging import Stage, Stages
@@ -59,29 +60,25 @@ class Recordings(Service):
 
     async def _follow(self, call: Call, recording: Recording) -> None:
         """An agent's recording ends when the agent goes, and when the person stops it or takes its desktop over."""
-        running, floor = True, self._floors.of(recording.desktop or "")
 
         def stop(reason: str) -> None:
-            if running:
-                self._tasks.attempt(self._action.run(end_of_reel, recording.id, reason))
+            self._tasks.attempt(self._action.run(end_of_reel, recording.id, reason))
 
         def stopped(agent: str | None) -> None:
             if call.agent and agent in (None, call.agent):
                 stop("the person stepped in")
 
-        floor.on_stop.append(stopped)
-        if call.outsider and call.peer.surface != "cli":
-            call.peer.on_close.append(lambda: stop("its agent went away"))
-        if guest := call.peer.guest:
-            guest.on_revoked.append(lambda: stop("its client was revoked"))
-        try:
-            with self._runs.room.kept(recording.run_id):
-                recording = await self._action.run(end_of_reel, recording.id)
-        except LatticesError as error:
-            recording.state, recording.reason = "failed", error.message
-        finally:
-            running = False
-            floor.on_stop.remove(stopped)
+        with contextlib.ExitStack() as running:
+            running.callback(tie(stopped, self._floors.of(recording.desktop or "").on_stop))
+            if call.outsider and call.peer.surface != "cli":
+                running.callback(tie(lambda: stop("its agent went away"), call.peer.on_close))
+            if guest := call.peer.guest:
+                running.callback(tie(lambda: stop("its client was revoked"), guest.on_revoked))
+            try:
+                with self._runs.room.kept(recording.run_id):
+                    recording = await self._action.run(end_of_reel, recording.id)
+            except LatticesError as error:
+                recording.state, recording.reason = "failed", error.message
         self._events.emit(RecordingChanged(recording))
 
 

@@ -1,11 +1,14 @@
 """The stage: chosen windows in front of a flat backdrop. canvas/backdrops.py draws it."""
 
 import asyncio
+import contextlib
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated, ClassVar, Literal
 
 import msgspec
 
-from lattices.core.api import Call, Event, Events, LatticesError, Model, Service, verb
+from lattices.core.api import Call, Event, Events, LatticesError, Model, Service, tie, verb
 from lattices.core.api.models import RARE
 from lattices.core.desktop.geometry import Rect
 from lattices.core.desktop.hidden.registry import HiddenDesktops
@@ -58,7 +61,7 @@ class WindowChoice(msgspec.Struct, forbid_unknown_fields=True):
 class Stages(Service):
     def __init__(self, events: Events, hidden: HiddenDesktops) -> None:
         self._events = events
-        self._stages: dict[str, tuple[Stage, asyncio.TimerHandle | None]] = {}
+        self._stages: dict[str, tuple[Stage, contextlib.ExitStack]] = {}
         hidden.on_close.append(self.clear)
 
     def all(self) -> list[Stage]:
@@ -70,17 +73,16 @@ class Stages(Service):
 
     def set(self, call: Call, stage: Stage, seconds: float | None) -> None:
         desktop = stage.desktop or ""
-
-        def end() -> None:
-            if self._stages.get(desktop, [None])[0] is stage:
-                self.clear(desktop)
-
+        end: Callable[[], object] = partial(self.clear, desktop)
+        held = contextlib.ExitStack()
         self._take_down(desktop)
         if call.peer.surface == "cli":
             seconds = seconds or _FROM_THE_CLI
         else:
-            call.peer.on_close.append(end)
-        self._stages[desktop] = stage, asyncio.get_running_loop().call_later(seconds, end) if seconds else None
+            held.callback(tie(end, call.peer.on_close))
+        if seconds:
+            held.callback(asyncio.get_running_loop().call_later(seconds, end).cancel)
+        self._stages[desktop] = stage, held
         self._events.emit(StageChanged(stage, stage.desktop))
 
     def clear(self, desktop: str) -> None:
@@ -88,9 +90,9 @@ class Stages(Service):
             self._events.emit(StageChanged(None, desktop or None))
 
     def _take_down(self, desktop: str) -> bool:
-        stage, timer = self._stages.pop(desktop, (None, None))
-        if timer:
-            timer.cancel()
+        stage, held = self._stages.pop(desktop, (None, None))
+        if held:
+            held.close()
         return stage is not None
 
 

@@ -1,13 +1,13 @@
 """Taking turns at a desktop, and the person's say over it."""
 
-import contextlib
 import time
+from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Literal
 
 import msgspec
 
-from lattices.core.api import Call, LatticesError, Model, Peer, verb
+from lattices.core.api import Call, LatticesError, Model, Peer, tie, verb
 from lattices.core.api.models import RARE
 from lattices.core.api.services import Services
 from lattices.core.desktop.scene import readable
@@ -109,8 +109,6 @@ async def take(
         held = Lease(floor, call.peer, agent, task, mode, ttl or (300 if call.peer.surface == "cli" else None))
         await floor.take(call, held, max(0, deadline - time.monotonic()))
         _begin(call, held, runs, tether_of(call.peer, services) if held.term else call.peer)
-        if guest := call.peer.guest:
-            guest.on_revoked.append(partial(held.end, "released"))
         if guard.supervised:
             advice = f"{task}\nTo stop it: lattices computer revoke"
             services.get(Supervision).tell(call, f"{agent} is using your desktop", advice)
@@ -148,18 +146,12 @@ async def _ask(call: Call, services: Services, summary: str, subject: str, deadl
 
 
 def _begin(call: Call, lease: Lease, runs: Runs, ends_with: Peer | None) -> None:
-    """Tie a lease to its connection or link, and give it a run unless its holder has asked for one."""
+    """Tie a lease to its connection or link and its pairing, and give it a run unless its holder has asked for one."""
+    end: Callable[[], object] = partial(lease.end, "released")
     if ends_with:
-
-        def hang_up() -> None:
-            lease.end("released")
-
-        def let_go() -> None:
-            with contextlib.suppress(ValueError):
-                ends_with.on_close.remove(hang_up)
-
-        ends_with.on_close.append(hang_up)
-        lease.on_end.append(let_go)
+        lease.on_end.append(tie(end, ends_with.on_close))
+    if guest := call.peer.guest:
+        lease.on_end.append(tie(end, guest.on_revoked))
     if not ((current := runs.current(call)) and current.asked_for):
         try:
             run = runs.begin(call, lease.task, lasting=lease.term is None)

@@ -1,11 +1,12 @@
 """The daemon's hold on the Voice helper, which sees each caller on a connection of their own."""
 
 import asyncio
+from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
 import msgspec
 
-from lattices.core.api import Call, Events, Job, Model, Peer, job
+from lattices.core.api import Call, Events, Job, Model, Peer, job, tie
 from lattices.core.api.events import EVENTS
 from lattices.core.api.services import Derived, Resident
 from lattices.core.host.background import Background
@@ -57,6 +58,7 @@ class Voice(Helper, Resident):
         self._dialling = asyncio.Lock()
         self._errands = Background()
         self._leased = False
+        self._untie_lease: Callable[[], None] = lambda: None
         events.listen(self._note_lease, "voice.changed")
 
     async def resume(self) -> None:
@@ -81,10 +83,15 @@ class Voice(Helper, Resident):
             if self._kept.get(call.peer) is not line:
                 line.channel.close()
 
-    def release(self, lease: str) -> None:
-        """End the speaker's lease, if it is still this one."""
-        if self.pid():
-            self._errands.attempt(self.forward(Call.by_nobody(), "voice.release", {"lease": lease}))
+    def release_with(self, lease: str, endings: list[list[Callable[[], object]]]) -> None:
+        """End the speaker's lease with any of these, if it is still this one. The lease before it is over."""
+
+        def release() -> None:
+            if self.pid():
+                self._errands.attempt(self.forward(Call.by_nobody(), "voice.release", {"lease": lease}))
+
+        self._untie_lease()
+        self._untie_lease = tie(release, *endings)
 
     def busy(self) -> bool:
         """A lease that ends with its connection would end with this daemon."""
@@ -99,9 +106,18 @@ class Voice(Helper, Resident):
             return kept
         line = _Line(await self._dial(agent=peer.agent, surface=peer.surface, env=peer.env), peer.agent)
         if keep and not peer.gone:
-            self._kept[peer] = line
-            peer.on_close += [line.channel.close, lambda: self._kept.pop(peer, None)]
+            self._keep(peer, line)
         return line
+
+    def _keep(self, peer: Peer, line: _Line) -> None:
+        def forget(ended: object) -> None:
+            untie()
+            if self._kept.get(peer) is line:
+                del self._kept[peer]
+
+        self._kept[peer] = line
+        untie = tie(line.channel.close, peer.on_close)
+        line.channel.ended.add_done_callback(forget)
 
     async def _open(self) -> Channel:
         channel = await super()._open()

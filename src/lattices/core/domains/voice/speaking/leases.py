@@ -3,12 +3,11 @@
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Annotated
 
 import msgspec
 
-from lattices.core.api import Call, LatticesError, Model, Peer, Service
+from lattices.core.api import Call, LatticesError, Model, Peer, Service, tie
 from lattices.core.api.services import Services
 from lattices.core.desktop.scene import readable
 from lattices.core.domains.computer.floor import MOST_WAITING
@@ -54,6 +53,7 @@ class _Lease:
     task: str | None
     term: float | None
     token: str = field(default_factory=lambda: secrets.token_hex(12))
+    untie: Callable[[], None] = lambda: None
 
 
 class SpeakerLeases(Service):
@@ -95,7 +95,7 @@ class SpeakerLeases(Service):
         if not await self._turns.take(lease, patience, lease.term):
             raise self._held()
         if lease.term is None:
-            call.peer.on_close.append(lambda: self.end(lease))
+            lease.untie = tie(lambda: self.end(lease), call.peer.on_close)
         self.on_change()
 
     def end(self, lease: _Lease | None = None) -> bool:
@@ -103,6 +103,7 @@ class SpeakerLeases(Service):
         holder = self._turns.queue.holder
         if not holder or lease not in (None, holder):
             return False
+        holder.untie()
         self._turns.leave(holder)
         self.on_change()
         return True
@@ -117,11 +118,11 @@ class SpeakerLeases(Service):
 
 def _tie_to_link(leased: SpeakerLeased, call: Call, services: Services) -> None:
     """A lease with a term outlives its connection, but not another machine's link or pairing."""
-    release = partial(services.get(Voice).release, leased.lease)
+    endings = [call.peer.guest.on_revoked] if call.peer.guest else []
     if tether := tether_of(call.peer, services):
-        tether.on_close.append(release)
-    if call.peer.guest:
-        call.peer.guest.on_revoked.append(release)
+        endings.append(tether.on_close)
+    if endings:
+        services.get(Voice).release_with(leased.lease, endings)
 
 
 @voice_verb("voice.lease", positional=("agent", "task"), lasting=True, then=_tie_to_link)
