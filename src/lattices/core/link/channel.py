@@ -17,6 +17,8 @@ from lattices.core.link.messages import Message, decode_message, encode_request
 
 Listener = Callable[[str, Any], None]
 _LONGEST_REPLY = 1 << 28
+#: Readers that have yet to see the end. Their owners may let go of them, and the event loop holds them only weakly.
+_ending: set[asyncio.Task[None]] = set()
 
 
 class Channel:
@@ -52,11 +54,13 @@ class Channel:
     @property
     def alive(self) -> bool:
         """Asks the socket, since the event loop may not have seen its end yet."""
-        if self.ended.done() or self._writer.is_closing():
-            return False
-        hung_up = select.poll()
-        hung_up.register(self._writer.get_extra_info("socket"), select.POLLHUP)
-        return not hung_up.poll(0)
+        if not (self.ended.done() or self._writer.is_closing()):
+            hung_up = select.poll()
+            hung_up.register(self._writer.get_extra_info("socket"), select.POLLHUP)
+            if not hung_up.poll(0):
+                return True
+        self._see_out()
+        return False
 
     async def call(self, method: str, params: object) -> msgspec.Raw:
         number = next(self._numbers)
@@ -76,6 +80,12 @@ class Channel:
 
     def close(self) -> None:
         self._writer.close()
+        self._see_out()
+
+    def _see_out(self) -> None:
+        if not self.ended.done() and self.ended not in _ending:
+            _ending.add(self.ended)
+            self.ended.add_done_callback(_ending.discard)
 
     async def _read(self, reader: asyncio.StreamReader) -> None:
         try:
