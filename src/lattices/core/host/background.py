@@ -21,6 +21,16 @@ def may_fail_unseen(future: asyncio.Future[Any]) -> None:
     future.add_done_callback(lambda done: done.cancelled() or done.exception())
 
 
+async def to_its_end(work: Awaitable[T]) -> T:
+    """Wait for work that goes on if its caller is cancelled, and may then fail with nobody to tell."""
+    future = asyncio.ensure_future(work)
+    try:
+        return await asyncio.shield(future)
+    except asyncio.CancelledError:
+        _abandoned.start(quietly(future))
+        raise
+
+
 class Background:
     """Tasks that are kept until they end. The event loop holds one only weakly, and could lose it halfway."""
 
@@ -49,6 +59,9 @@ class Background:
         """Wait for those that have been started. They go on if the waiter is cancelled."""
         if self._tasks:
             await asyncio.wait(self._tasks)
+
+
+_abandoned = Background()
 
 
 class Backlog:

@@ -1,6 +1,5 @@
 """Paired devices. Only a hash of each token is kept, so reading the file lets nobody in."""
 
-import asyncio
 import hashlib
 import secrets
 import sqlite3
@@ -11,6 +10,7 @@ from msgspec.structs import replace
 
 from lattices.core.api import FrozenModel, LatticesError, Service
 from lattices.core.api.wording import printable
+from lattices.core.host.background import to_its_end
 from lattices.core.host.database import Database
 
 #: For each kind. Pairing one more forgets the one that has been away longest.
@@ -106,7 +106,7 @@ class Devices(Service):
 
     async def revoke(self, devices: Sequence[Device]) -> None:
         # A caller that goes away halfway must not leave a device deleted but still let in.
-        await asyncio.shield(self._revoke(devices))
+        await to_its_end(self._revoke(devices))
 
     async def _revoke(self, devices: Sequence[Device]) -> None:
         await self._change("DELETE FROM devices WHERE id = ?", [(each.id,) for each in devices])

@@ -12,6 +12,7 @@ from lattices.core.api import Event, Events, LatticesError, Peer, Service, sugge
 from lattices.core.api.events import EVENTS
 from lattices.core.api.grants import Grant, Guest, is_grantable, table
 from lattices.core.api.verbs import VERBS
+from lattices.core.host.background import to_its_end
 from lattices.core.remote.audit import Audit
 from lattices.core.remote.devices import Device, Devices
 from lattices.core.remote.invitations import Invitation, Invitations
@@ -118,7 +119,7 @@ class Guests(Service):
 
     async def regrant(self, device: Device, entries: Sequence[str]) -> None:
         """It holds for open connections from their next call, step or event."""
-        await asyncio.shield(self._regrant(device, entries))
+        await to_its_end(self._regrant(device, entries))
 
     async def _regrant(self, device: Device, entries: Sequence[str]) -> None:
         await self._devices.regrant(device, entries)

@@ -15,6 +15,7 @@ from aiohttp import web
 
 from lattices.core.api import Call, Events, LatticesError, Peer
 from lattices.core.api.router import Router
+from lattices.core.host.background import to_its_end
 from lattices.core.remote.certificates import Identity
 from lattices.core.remote.devices import Device, Devices
 from lattices.core.remote.guests import DECK, Guests
@@ -142,7 +143,7 @@ class Door:
         if order.method not in _ALLOWED[device.kind]:
             raise LatticesError("not_allowed", "This page may not do that.", "Do it on the computer itself.")
         # A phone that loses its signal must not leave a reply half typed.
-        return await asyncio.shield(self._run(order, request))
+        return await to_its_end(self._run(order, request))
 
     async def _run(self, order: Order, request: web.BaseRequest) -> web.Response:
         try:

@@ -1,6 +1,5 @@
 """The desktop that one call works on. Every change to its windows goes through here, and leaves a receipt."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Self
@@ -12,6 +11,7 @@ from lattices.core.desktop.scene import Display, Pose, Scene, Space, Window
 from lattices.core.domains.desktop.changes import Change, Staging, still_open
 from lattices.core.domains.desktop.desks import Desks
 from lattices.core.domains.history.receipts import Mutation, Receipt, Receipts, Reversal, WindowChange
+from lattices.core.host.background import to_its_end
 
 
 @dataclass
@@ -83,11 +83,11 @@ class Desk(Derived):
         if dry_run:
             return self._plan(summary, poses)
         # A caller that goes away halfway must not leave a change without its receipt.
-        return await asyncio.shield(self._change(summary, poses, focus))
+        return await to_its_end(self._change(summary, poses, focus))
 
     async def stage(self, summary: str, poses: Mapping[Window, Pose], staging: Staging) -> Receipt:
         """Pose windows and raise several, focusing the first, as one change."""
-        return await asyncio.shield(self._change(summary, poses, next(iter(staging.front), None), staging))
+        return await to_its_end(self._change(summary, poses, next(iter(staging.front), None), staging))
 
     async def _change(
         self, summary: str, poses: Mapping[Window, Pose], focus: Window | None, staging: Staging | None = None

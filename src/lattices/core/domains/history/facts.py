@@ -10,6 +10,7 @@ import msgspec
 
 from lattices.core.api import Event, Events, Model
 from lattices.core.api.registries import Registry
+from lattices.core.host.background import to_its_end
 from lattices.core.host.database import Database
 from lattices.core.host.locks import Locks
 
@@ -103,7 +104,7 @@ class Facts(Database):
                     self._events.emit(topic.announce(each.after and topic.decode(each.after), each.desktop or None))
 
         if changes:
-            await asyncio.shield(apply())
+            await to_its_end(apply())
         return changes
 
     async def _of(self, desktop: str, topic: str) -> dict[str, str]:

@@ -12,6 +12,7 @@ from lattices.core.domains.history.facts import Facts
 from lattices.core.domains.history.files import FileChange
 from lattices.core.domains.history.receipts import MOST_IN_A_REQUEST, Receipt, Receipts, Reversal, Status
 from lattices.core.domains.windows.targets import Wid
+from lattices.core.host.background import to_its_end
 
 #: Apps nudge their own size by a few pixels once they have laid themselves out. That is not somebody moving them.
 _SLACK = 8
@@ -169,7 +170,7 @@ async def undo(
         for done, (receipt, reversal) in enumerate([] if dry_run else found):
             assert reversal
             try:
-                verified &= await asyncio.shield(undoer.revert(call, receipt, reversal, force))
+                verified &= await to_its_end(undoer.revert(call, receipt, reversal, force))
             except LatticesError as error:
                 if done:
                     error.message = f"Undid {done} of {len(found)} changes. {error.message}"

@@ -18,6 +18,7 @@ from lattices.core.domains.layers.state import ACTIVE, BINDINGS, TAGS, ActiveLay
 from lattices.core.domains.terminals.survey import Survey
 from lattices.core.domains.windows.placement import Region
 from lattices.core.domains.windows.presets import Presets
+from lattices.core.host.background import to_its_end
 
 Mode = Literal["launch", "retile", "focus"]
 
@@ -75,7 +76,7 @@ class Switch(Derived):
             message = f"{layer.label} has more than {MOST_WINDOWS} windows."
             raise LatticesError("invalid_config", message, "Split it into several.")
         # A caller that goes away halfway must not leave windows moved without a receipt.
-        return await asyncio.shield(self._to(layer, mode, dry_run, first))
+        return await to_its_end(self._to(layer, mode, dry_run, first))
 
     async def _to(self, layer: Arrangement, mode: Mode, dry_run: bool, first: Item | None) -> Activated:
         stage, desk = self.stage, self.stage.desk

@@ -14,6 +14,7 @@ from lattices.core.api.services import Resident
 from lattices.core.domains.notes import index
 from lattices.core.domains.notes.folder import SUFFIX, Folder, id_of
 from lattices.core.domains.notes.unseen import Unseen, waiting
+from lattices.core.host.background import to_its_end
 from lattices.core.link import home
 
 if TYPE_CHECKING:
@@ -97,7 +98,7 @@ class Library(Resident):
                 raise
             return work(database)
 
-        return await asyncio.shield(self._index.transact(current))
+        return await to_its_end(self._index.transact(current))
 
     def expect_gone(self, note: str) -> None:
         """After a removal that is no part of a save."""

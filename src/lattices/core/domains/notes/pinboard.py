@@ -14,6 +14,7 @@ from lattices.core.domains.notes.library import Library, NoteChanged
 from lattices.core.domains.notes.texts import slug
 from lattices.core.domains.notes.workspaces import WorkspaceChanged, Workspaces
 from lattices.core.domains.ui.keeping import Reviver
+from lattices.core.host.background import to_its_end
 from lattices.core.host.configs import ConfigFile
 from lattices.core.link import home
 from lattices.core.link.channel import Channel
@@ -115,7 +116,7 @@ class Pinboard(Resident):
 
     async def show(self, screen: Screen, *, afresh: bool = False) -> dict[str, Rect]:
         """Bring a screen up to date, and give the frames of its pins."""
-        return await asyncio.shield(self._show(screen, await screen.connect(), afresh))
+        return await to_its_end(self._show(screen, await screen.connect(), afresh))
 
     async def _show(self, screen: Screen, channel: Channel, afresh: bool) -> dict[str, Rect]:
         desktop = screen.seat.name

@@ -10,6 +10,7 @@ import msgspec
 from lattices.core.api import Call, LatticesError, Model, PathText, Service, verb
 from lattices.core.domains.projects.scanning import ProjectInfo, Scanner, describe
 from lattices.core.domains.terminals.tmux import Inventory, Tmux
+from lattices.core.host.background import to_its_end
 from lattices.core.host.settings import Setting, Settings
 
 ROOTS = Setting[list[str]](
@@ -40,7 +41,7 @@ class Projects(Service):
     async def scan(self, tmux: Tmux, more_roots: list[str], inventory: Inventory | None = None) -> list[ProjectInfo]:
         """Those under the roots, and those that have a session wherever they are."""
         # A caller that goes away must not free the scanner while its thread still has it.
-        return await asyncio.shield(self._scan(tmux, [*self.roots, *more_roots], inventory))
+        return await to_its_end(self._scan(tmux, [*self.roots, *more_roots], inventory))
 
     async def _scan(self, tmux: Tmux, roots: list[str], known: Inventory | None) -> list[ProjectInfo]:
         found, inventory = await asyncio.gather(self._under(roots), _inventory(tmux, known))

@@ -1,6 +1,5 @@
 """The person's own way in: the tray, the settings window, and their start at login."""
 
-import asyncio
 import shlex
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from lattices.core.domains.hotkeys.holding import Hotkeys
 from lattices.core.domains.ui import autostart
 from lattices.core.domains.ui.keeping import Reviver
 from lattices.core.domains.ui.menu import MenuEntry, tray_entries
+from lattices.core.host.background import to_its_end
 from lattices.core.host.files import write_atomically
 from lattices.core.host.login import Login
 from lattices.core.host.supervisor import HELPERS
@@ -100,7 +100,7 @@ async def quit_ui(
     presence.mark.unlink(missing_ok=True)
     await hotkeys.with_ui(call, False)
     # The caller may be the Blink that is ended.
-    await asyncio.shield(blink.at(await desks.named(call, None)).stop())
+    await to_its_end(blink.at(await desks.named(call, None)).stop())
     return await status(presence, login)
 
 

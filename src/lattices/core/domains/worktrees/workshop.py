@@ -18,6 +18,7 @@ from lattices.core.domains.worktrees import copies
 from lattices.core.domains.worktrees.git import Checkout, Repository, git, names
 from lattices.core.domains.worktrees.store import Record, Records
 from lattices.core.host import programs
+from lattices.core.host.background import to_its_end
 from lattices.core.host.files import shown
 from lattices.core.host.locks import Locks
 
@@ -67,7 +68,7 @@ class Workshop(Service):
                 await repository.remove(found)
                 found = None
             # One that is cut short is left locked and half checked out.
-            root = found.root if found else await asyncio.shield(repository.add(branch, source.folder))
+            root = found.root if found else await to_its_end(repository.add(branch, source.folder))
             folder = root / repository.inside
             if not found:
                 await self.records.forget(folder)
