@@ -15,6 +15,8 @@ from soak._warden import own_processes, private_bytes
 from soak.crowd.blows import KINDS, command_of, of_kind
 
 _PATIENCE = 20
+#: The seconds in which a process sees that a rush is over, and gives back what it has freed.
+_SETTLING = 1
 #: What a process may gain from its second rest to its last.
 MORE_MEGABYTES, MORE_FILES = 4, 12
 _LASTING = ("daemon", "action", "blink", "voice", "gateway")
@@ -91,6 +93,7 @@ class Checks:
         return [f"{each.pid} is left: {command_of(each)[:150]}" for each in lasting(own_processes)]
 
     def growth(self):
+        time.sleep(_SETTLING)
         for process in own_processes():
             for kind in (each for each in _LASTING if re.search(KINDS[each], command_of(process))):
                 with contextlib.suppress(psutil.Error):

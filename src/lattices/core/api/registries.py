@@ -47,6 +47,7 @@ def blame_upgrade(error: Exception) -> None:
 
 
 def _import(module: str) -> None:
+    gc.collect()  # what is frozen is never collected
     gc.disable()  # code is never garbage, so looking through it would only slow this import and pause later calls
     try:
         importlib.import_module(module)

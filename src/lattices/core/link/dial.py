@@ -97,6 +97,7 @@ def _start(name: str, module: str, env: dict[str, str]) -> _socket.socket:
             at(address, connection.connect)
             log = os.path.join(home.folder("log"), f"{name}.log")
             inherited = {key: value for key, value in env.items() if key != HOST_VARIABLE}
+            heap = _ONE_HEAP if name in ("daemon", "action") else {}
             with open(log, "a", opener=_private) as output:
                 subprocess.run(
                     [sys.executable, "-m", module],
@@ -104,7 +105,7 @@ def _start(name: str, module: str, env: dict[str, str]) -> _socket.socket:
                     stdout=output,
                     stderr=output,
                     cwd="/",
-                    env={**inherited, "LATTICES_HOME": home.path(), **(_ONE_HEAP if name == "daemon" else {})},
+                    env={**inherited, "LATTICES_HOME": home.path(), **heap},
                     start_new_session=True,
                     check=False,
                 )

@@ -21,5 +21,8 @@ class Rate:
     def count(self, key: str, now: float) -> None:
         self._times[key] = times = self._times.pop(key, None) or deque(maxlen=self._most)
         times.append(now)
-        if len(self._times) > _MOST_KEYS:
-            del self._times[next(iter(self._times))]
+        while True:
+            oldest, its_times = next(iter(self._times.items()))
+            if len(self._times) <= _MOST_KEYS and now - its_times[-1] <= self._seconds:
+                break
+            del self._times[oldest]

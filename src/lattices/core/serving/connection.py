@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import hmac
-import itertools
 import logging
 import select
 import socket
@@ -17,9 +16,9 @@ from lattices import __version__
 from lattices.core.api import Call, LatticesError, Peer
 from lattices.core.api.lifetime import Lifetime
 from lattices.core.api.router import Router
-from lattices.core.host import memory
 from lattices.core.link.errors import not_run
 from lattices.core.link.hello import BUILD, supersedes
+from lattices.core.serving.tidying import Tidying
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +26,6 @@ LONGEST_MESSAGE = 8 << 20
 MOST_UNREAD = 32 << 20
 MOST_IN_FLIGHT = 256
 _MESSAGES_A_TURN = 8
-_CALLS_BETWEEN_TRIMS = 500
 _FORM = 'Send one JSON object a line: {"jsonrpc":"2.0","id":1,"method":"api.schema","params":{}}.'
 
 Id = int | float | str | None
@@ -49,7 +47,6 @@ class Greeting(msgspec.Struct):
     host: str | None = None
 
 
-_calls_finished = itertools.count(1)
 _decode = msgspec.json.Decoder(Request).decode
 _encode = msgspec.json.Encoder().encode
 
@@ -59,6 +56,7 @@ class Connection(asyncio.Protocol):
         self._all_open = all_open
         self._router = router
         self._lifetime = router.services.get(Lifetime)
+        self._tidying = router.services.get(Tidying)
         self._token_due = token
         self._received = bytearray()
         self._skipping = False  # the rest of an oversized message
@@ -212,8 +210,7 @@ class Connection(asyncio.Protocol):
     def _finished(self, task: asyncio.Task[None]) -> None:
         request = self._calls.pop(task)
         self._lifetime.calls_in_flight -= 1
-        if not next(_calls_finished) % _CALLS_BETWEEN_TRIMS:
-            memory.give_back()
+        self._tidying.call_finished()
         if task.cancelled():
             self._fail(request.id, LatticesError("cancelled", "The call was cancelled.", "Check what it had done."))
         elif error := task.exception():

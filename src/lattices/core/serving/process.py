@@ -38,6 +38,7 @@ def serve(
 ) -> None:
     listener = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.environ.pop("MALLOC_ARENA_MAX", None)  # it has had its effect, and is not for the programs that we start
     _start_log(name)
     pidlock.take_over(home.path("run", f"{name}.lock"))  # a predecessor has lost its socket, or is on its way out
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
