@@ -29,6 +29,8 @@ _MISTAKES = (
     ("computer.press", {"keys": 7}),
 )
 _MOST_PAIRED = 20
+#: The kernel passes at most 128 KiB in one, and a long run's notes outgrow that.
+_LONGEST_ARGUMENT = 100_000
 
 
 class Client:
@@ -104,6 +106,8 @@ class Client:
     def rewrite_note(self):
         note, line = self.chance.choice(self.world.notes), f"line {next(self._names)}"
         base = self.call("canvas.notes.get", id=note)["body"]
+        if self.surface == "cli" and len(base) > _LONGEST_ARGUMENT:
+            return
         self._noted(self.call("canvas.notes.write", id=note, base=base, body=f"{line}\n{base}"), line)
 
     def _noted(self, note, line):
