@@ -15,7 +15,8 @@ from rig.clients import Socket, cli, cli_json, fails_with, mcp_client
 from rig.waiting import eventually
 
 import lattices as sdk
-from lattices.core.desktop.port import PATIENCE
+from lattices.core.desktop.port import PATIENCE, Seat
+from lattices.core.desktop.x11.connection import XConnection
 from lattices.core.domains.capture.screenshots import shoot
 
 
@@ -197,6 +198,17 @@ def test_a_dead_x_server_is_an_error_and_a_new_one_is_found(start_desktop, latti
     with sdk.connect() as later:
         assert later.capture.screenshot().wid == window.wid
         assert later.daemon.status().pid == pid
+
+
+@pytest.mark.anyio
+async def test_an_x_server_that_dies_between_two_requests_is_the_same_error(start_desktop):
+    desktop = start_desktop()
+    x = await XConnection.open(Seat("", desktop.env))
+    desktop.server.terminate()
+    desktop.server.wait()
+    x.pump()
+    with fails_with("no_desktop", desktop.display):
+        x.core.NoOperation()
 
 
 @pytest.mark.parametrize("victim", ["server", "window_manager"])

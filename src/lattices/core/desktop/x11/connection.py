@@ -28,6 +28,26 @@ _TO_THE_WINDOW_MANAGER = xproto.EventMask.SubstructureRedirect | xproto.EventMas
 _environment_lock = threading.Lock()
 
 
+class _Gone(xcffib.ConnectionException, LatticesError):
+    def __init__(self, display: str) -> None:
+        hint = "Start it again, or open a hidden desktop with desktop.open."
+        LatticesError.__init__(self, "no_desktop", f"The X server {display} has gone.", hint)
+
+
+class _Xcb(xcffib.Connection):
+    """A server can go between any two requests, so each of them may fail as the call's own error."""
+
+    def __init__(self, display: str) -> None:
+        self.display = display
+        super().__init__(display)  # type: ignore[no-untyped-call]
+
+    def invalid(self) -> None:
+        try:
+            super().invalid()  # type: ignore[no-untyped-call]
+        except xcffib.XcffibException:
+            raise _Gone(self.display) from None
+
+
 def _open(seat: Seat) -> xcffib.Connection:
     # libxcb finds its cookie through the environment alone, so connections take turns to set it.
     # One that is stuck on a frozen server has read it long ago, and is not waited for.
@@ -37,7 +57,7 @@ def _open(seat: Seat) -> xcffib.Connection:
         while True:
             known = len(xcffib.extensions)
             try:
-                return xcffib.Connection(seat.env["DISPLAY"])
+                return _Xcb(seat.env["DISPLAY"])
             except RuntimeError:
                 # It walks its table of extensions, to which an import in another thread may be adding.
                 if len(xcffib.extensions) == known:
@@ -98,7 +118,7 @@ class XConnection:
         """Take in the events that have arrived, and raise if the server has gone."""
         self.pump()
         if not self.alive:
-            raise self._lost()
+            raise _Gone(self.display)
         if self._stalled:
             raise _frozen(self.display)
 
@@ -184,13 +204,9 @@ class XConnection:
             self.xcb.disconnect()
             for waiting in self._barriers.values():
                 if not waiting.done():
-                    waiting.set_exception(self._lost())
+                    waiting.set_exception(_Gone(self.display))
             for listener in self.listeners:
                 listener(None)
-
-    def _lost(self) -> LatticesError:
-        message = f"The X server {self.display} has gone."
-        return LatticesError("no_desktop", message, "Start it again, or open a hidden desktop with desktop.open.")
 
     async def _wait(self, serial: int, who: str) -> None:
         waiting = self._barriers[serial] = self._loop.create_future()
@@ -214,7 +230,7 @@ class XConnection:
             timers[-1].cancel()
             del self._barriers[serial]
         if not self.alive:
-            raise self._lost()
+            raise _Gone(self.display)
 
     def _pass_barrier(self, event: Any) -> None:
         serial = event.data.data32[0] if isinstance(event, xproto.ClientMessageEvent) else getattr(event, "x", -1)

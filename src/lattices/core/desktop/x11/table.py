@@ -65,11 +65,7 @@ class Table:
         self._x.check()
         if self._stale or self._refreshing.locked():
             async with self._refreshing:
-                try:
-                    await self._refresh()
-                except xcffib.XcffibException:
-                    self._x.check()  # the server can go at any step
-                    raise
+                await self._refresh()
         return self._scene
 
     async def read_back(self, wids: Iterable[int]) -> None:

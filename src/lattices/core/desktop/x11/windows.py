@@ -1,9 +1,7 @@
 """Window commands on X11."""
 
-import contextlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-import xcffib
 from xcffib import xproto
 
 from lattices.core.desktop import i3
@@ -54,65 +52,59 @@ class X11Windows(XLink, WindowSystem):
     async def arrange(self, poses: Mapping[int, Pose]) -> None:
         if self._table.i3 and Pose(None, "minimized") in poses.values():
             raise unsupported("minimise a window", "i3 has no such state", "Send it to another space.")
-        with self._commanding():
-            # Leaving a state changes a window's decorations, so its frame is worked out only afterwards.
-            moves = [(each, poses[each.wid]) for each in (await self.scene()).windows if each.wid in poses]
-            await self._free(moves)
-            await self._frame(self._frames_due(await self.scene(), poses))
-            if ipc := self._table.i3:
-                await self._swap_tiles(ipc, poses)
-            if not self._table.i3 and any(pose.state != "normal" for pose in poses.values()):
-                for wid, pose in poses.items():
-                    self._enter_state(wid, pose)
-                await self._x.window_manager_barrier()
-            shown = [window for window, pose in moves if not pose.frame and pose.state == "normal"]
-            await self.until(lambda scene: self._settled(scene, poses) and _are_back(scene, shown), _SETTLING)
+        self._require_manager()
+        # Leaving a state changes a window's decorations, so its frame is worked out only afterwards.
+        moves = [(each, poses[each.wid]) for each in (await self.scene()).windows if each.wid in poses]
+        await self._free(moves)
+        await self._frame(self._frames_due(await self.scene(), poses))
+        if ipc := self._table.i3:
+            await self._swap_tiles(ipc, poses)
+        if not self._table.i3 and any(pose.state != "normal" for pose in poses.values()):
+            for wid, pose in poses.items():
+                self._enter_state(wid, pose)
+            await self._x.window_manager_barrier()
+        shown = [window for window, pose in moves if not pose.frame and pose.state == "normal"]
+        await self.until(lambda scene: self._settled(scene, poses) and _are_back(scene, shown), _SETTLING)
 
     async def focus(self, wid: int) -> None:
-        with self._commanding():
-            scene = await self.scene()
-            window = scene.window(wid)
-            if window and len(window.space_ids) == 1 and not window.is_on_screen and not self._table.i3:
-                self._x.tell_window_manager(self._x.root, "_NET_CURRENT_DESKTOP", window.space_ids[0])
-            self._activate(wid)
-            await self._x.window_manager_barrier()
-            await self.until(lambda scene: scene.active == wid or not scene.window(wid), 4 * _SETTLING)
-            if window:
-                await self.until(lambda scene: _are_back(scene, [window]), _SETTLING)
+        self._require_manager()
+        scene = await self.scene()
+        window = scene.window(wid)
+        if window and len(window.space_ids) == 1 and not window.is_on_screen and not self._table.i3:
+            self._x.tell_window_manager(self._x.root, "_NET_CURRENT_DESKTOP", window.space_ids[0])
+        self._activate(wid)
+        await self._x.window_manager_barrier()
+        await self.until(lambda scene: scene.active == wid or not scene.window(wid), 4 * _SETTLING)
+        if window:
+            await self.until(lambda scene: _are_back(scene, [window]), _SETTLING)
 
     async def bring_forward(self, wids: Sequence[int]) -> None:
-        with self._commanding():
-            if ipc := self._table.i3:
-                await ipc.run([f"[id={wid}] focus" for wid in reversed(wids[1:])])
-            for wid in () if ipc else reversed(wids[1:]):
-                self._raise(wid)
+        self._require_manager()
+        if ipc := self._table.i3:
+            await ipc.run([f"[id={wid}] focus" for wid in reversed(wids[1:])])
+        for wid in () if ipc else reversed(wids[1:]):
+            self._raise(wid)
         await self.focus(wids[0])
 
     async def show_space(self, space: Space) -> None:
-        with self._commanding():
-            self._x.tell_window_manager(self._x.root, "_NET_CURRENT_DESKTOP", space.id)
-            await self._x.window_manager_barrier()
+        self._require_manager()
+        self._x.tell_window_manager(self._x.root, "_NET_CURRENT_DESKTOP", space.id)
+        await self._x.window_manager_barrier()
 
     async def pick(self, on_ready: Callable[[], None]) -> int | None:
-        with self._commanding():
-            path = await picker.windows_under_next_click(self._x, on_ready)
-            scene = await self.scene()
-            if not path:
-                return None
-            children = await self._x.ask(self._x.core.QueryTree(path[0]))
-            # A click on a title bar is inside the frame but not inside the app's window.
-            inside = [*path, *(children[0].children if children[0] else ())]
-            return next((wid for wid in inside if scene.window(wid)), None)
+        self._require_manager()
+        path = await picker.windows_under_next_click(self._x, on_ready)
+        scene = await self.scene()
+        if not path:
+            return None
+        children = await self._x.ask(self._x.core.QueryTree(path[0]))
+        # A click on a title bar is inside the frame but not inside the app's window.
+        inside = [*path, *(children[0].children if children[0] else ())]
+        return next((wid for wid in inside if scene.window(wid)), None)
 
-    @contextlib.contextmanager
-    def _commanding(self) -> Iterator[None]:
+    def _require_manager(self) -> None:
         if not self._table.manager:
             raise unsupported("manage windows", "no window manager is running", "Start one, such as openbox.")
-        try:
-            yield
-        except xcffib.XcffibException:
-            self._x.check()
-            raise
 
     def _announce(self, old: Scene, new: Scene) -> None:
         for watcher in list(self.watchers):
