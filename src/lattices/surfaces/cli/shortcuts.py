@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from lattices.core.api.aliases import aliases
+
 
 @dataclass
 class Shortcut:
@@ -34,4 +36,9 @@ class Shortcut:
 def shortcuts() -> dict[str, Shortcut]:
     """By their one or two words. One that shares its name with a domain is meant when no verb of that follows."""
     table = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-    return {name: Shortcut(**fields) for name, fields in table.items()}
+    statuses = {
+        name.replace(".", " "): Shortcut(alias.to)
+        for name, alias in aliases().items()
+        if name == f"{alias.to.partition('.')[0]}.status"
+    }
+    return {name: Shortcut(**fields) for name, fields in table.items()} | statuses
