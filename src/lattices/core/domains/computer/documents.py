@@ -55,6 +55,9 @@ async def into_cells(view: View, found: Found, sheet: "Sheet", text: str) -> Out
         for across, entry in enumerate(row)
         if entry
     }
+    corner = Place(start.row + len(rows) - 1, start.column + max(map(len, rows)) - 1)
+    if not await sheet.texts([corner]):
+        raise LatticesError("invalid_params", f"The text would reach {corner}, off the sheet.", "Nothing was typed.")
     async with settling(view, outcome, modest=True):
         for down, row in enumerate(rows):
             await sheet.move_cursor(Place(start.row + down, start.column))
