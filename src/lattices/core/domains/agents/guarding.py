@@ -4,11 +4,11 @@ from lattices.core.api import Call, Model, Service, verb
 from lattices.core.api.services import Services
 from lattices.core.desktop.scene import Window
 from lattices.core.domains.agents.hooks import Harnesses
-from lattices.core.domains.agents.terminal import AgentTerminal, lineage
+from lattices.core.domains.agents.terminal import AgentTerminal
 from lattices.core.domains.computer.privacy import bar
 from lattices.core.domains.desktop.desk import Desk
 from lattices.core.domains.desktop.desks import Desks, chosen_desktop
-from lattices.core.domains.terminals.process_table import Process
+from lattices.core.domains.terminals.process_table import Process, lineage
 from lattices.core.domains.terminals.survey import Survey
 from lattices.core.domains.terminals.tmux import Pane
 

@@ -15,9 +15,9 @@ from lattices.core.agents.sessions import Subscription
 from lattices.core.api import Call, LatticesError, Model, Peer, Service, verb
 from lattices.core.domains.agents.harnessed import Harnessed
 from lattices.core.domains.agents.switchboard import AgentsChanged, Switchboard
-from lattices.core.domains.agents.terminal import AgentTerminal, harness_behind, lineage
+from lattices.core.domains.agents.terminal import AgentTerminal, harness_behind
 from lattices.core.domains.desktop.desks import Desks
-from lattices.core.domains.terminals.process_table import Process
+from lattices.core.domains.terminals.process_table import Process, lineage
 from lattices.core.host.watches import Watches
 from lattices.core.link import missed
 

@@ -7,14 +7,14 @@ import os
 import secrets
 import termios
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
 from lattices.core.agents.screens import Screen
 from lattices.core.api import Call, LatticesError
 from lattices.core.domains.desktop.desks import Desks
-from lattices.core.domains.terminals.process_table import Process
+from lattices.core.domains.terminals.process_table import Process, lineage
 from lattices.core.domains.terminals.survey import Survey
 from lattices.core.domains.terminals.tmux import Command, Tmux, pressing
 from lattices.core.host.files import open_terminal
@@ -23,12 +23,6 @@ from lattices.core.host.files import open_terminal
 RECENT = 10
 _LOCAL_MODES = 3
 _TO_SHOW, _BETWEEN_LOOKS = 2, 0.02
-
-
-def lineage(pid: int | None) -> Iterator[Process]:
-    while pid and (process := Process.read(pid)):
-        yield process
-        pid = process.ppid
 
 
 def harness_behind(hook: int | None, name: str) -> Process | None:

@@ -2,8 +2,8 @@
 
 from lattices.core.api import LatticesError
 from lattices.core.desktop.scene import Window
-from lattices.core.domains.agents.terminal import lineage
 from lattices.core.domains.desktop.desk import Desk
+from lattices.core.domains.terminals.process_table import lineage
 from lattices.core.domains.terminals.tmux import Tmux
 
 

@@ -81,6 +81,13 @@ class Process:
         return f"\0{_text(self.pid, 'environ', 1 << 20)}".partition(f"\0{name}=")[2].partition("\0")[0]
 
 
+def lineage(pid: int | None) -> Iterator[Process]:
+    """A process, its parent, and so on, without reading the whole table."""
+    while pid and (process := Process.read(pid)):
+        yield process
+        pid = process.ppid
+
+
 class ProcessTable:
     """A snapshot. Reading it takes a few milliseconds a hundred processes, so make it in a thread."""
 
