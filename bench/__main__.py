@@ -2,6 +2,7 @@ import argparse
 import importlib
 import pkgutil
 import re
+import signal
 from pathlib import Path
 
 from rig.sandbox import sandbox
@@ -24,6 +25,8 @@ def write(area, table):
 
 
 def main():
+    # A script's background job ignores SIGINT, and so would a peer that is stopped with it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     areas = [each.name for each in pkgutil.iter_modules([str(HERE)]) if each.ispkg]
     parser = argparse.ArgumentParser("scripts/bench")
     parser.add_argument("areas", nargs="*", metavar="area", help=", ".join(areas))
