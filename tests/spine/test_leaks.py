@@ -143,6 +143,19 @@ async def test_what_the_last_calls_of_a_rush_left_is_given_back_once_it_is_over(
     await asyncio.wait_for(freed.wait(), 30)
 
 
+@pytest.mark.anyio
+async def test_a_lone_call_after_a_rush_sets_no_timer(monkeypatch):
+    tidying, over, timers = Tidying(), asyncio.Event(), []
+    monkeypatch.setattr(memory, "give_back", over.set)
+    for _ in range(RUSH_CALLS):
+        tidying.call_finished()
+    await over.wait()
+    with monkeypatch.context() as patched:
+        patched.setattr(asyncio.get_running_loop(), "call_later", lambda *timer: timers.append(timer))
+        tidying.call_finished()
+    assert timers == []
+
+
 def test_actions_threads_share_one_heap(openbox, lattices):
     lattices.capture.screenshot(display=0)
     assert psutil.Process(Action.pid()).environ()["MALLOC_ARENA_MAX"] == "1"

@@ -26,7 +26,7 @@ class Tidying(Service):
         self._latest.append(now := time.monotonic())
         if not self._calls % _CALLS_BETWEEN:
             memory.give_back()
-        if not self._rushing and self._calls >= RUSH_CALLS and now - self._latest[0] < _RUSH_SECONDS:
+        if not self._rushing and len(self._latest) == RUSH_CALLS and now - self._latest[0] < _RUSH_SECONDS:
             self._await_lull(None)
 
     def _await_lull(self, calls_before: int | None) -> None:
@@ -34,4 +34,5 @@ class Tidying(Service):
         if self._rushing:
             asyncio.get_running_loop().call_later(_LULL, self._await_lull, self._calls)
         else:
+            self._latest.clear()  # or each lone call that follows would pass for another rush
             memory.give_back()
