@@ -1,14 +1,11 @@
 """Hotkeys by passive grabs on the root window. The server drops them when the daemon ends, however it does."""
 
 import asyncio
-import contextlib
-from collections.abc import Coroutine, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-import xcffib
 from xcffib import xproto
 
-from lattices.core.api import LatticesError
 from lattices.core.desktop.hotkeys import Chord, Grabs
 from lattices.core.desktop.port import Seat
 from lattices.core.desktop.x11.buttons import LOCKS, succeeded
@@ -97,9 +94,9 @@ class X11Grabs(XLink, Grabs):
                 self.hear(chord, True)
         elif isinstance(event, xproto.KeyReleaseEvent) and event.detail in self._down:
             self._up_at[event.detail] = event.time
-            self._soon(self._unless_repeating(event.detail, event.time))
+            self._tasks.attempt(self._unless_repeating(event.detail, event.time))
         elif isinstance(event, xproto.MappingNotifyEvent) and event.request == xproto.Mapping.Keyboard:
-            self._soon(self._grab(remapped=True))
+            self._tasks.attempt(self._grab(remapped=True))
 
     async def _unless_repeating(self, code: int, time: int) -> None:
         """A key that repeats comes up and goes down again within one millisecond."""
@@ -113,10 +110,3 @@ class X11Grabs(XLink, Grabs):
     def _lift(self, code: int) -> None:
         if chord := self._down.pop(code, None):
             self.hear(chord, False)
-
-    def _soon(self, work: Coroutine[None, None, object]) -> None:
-        async def quietly() -> None:
-            with contextlib.suppress(LatticesError, xcffib.ConnectionException):
-                await work
-
-        self._tasks.start(quietly())

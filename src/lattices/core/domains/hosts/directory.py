@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any, Literal
 
-from lattices.core.api import LatticesError, Model, Peer, Service
+from lattices.core.api import LatticesError, Model, Peer, Service, tie
 from lattices.core.api.events import EVENTS
 from lattices.core.api.services import Services
 from lattices.core.host import configs, edits
@@ -108,10 +108,10 @@ class Directory(Service):
         self._circuits[peer, name] = made
         if peer.host == name or peer.surface == FOLLOWER:  # any other would take them for this machine's
             made.listener = lambda event, data: peer.notify(event, data) if event in EVENTS else None
-        peer.on_close.append(made.close)
+        untie = tie(made.close, peer.on_close)
         if peer.gone:
             made.close()
-        self._chores.start(self._see_out(peer, name, made))
+        self._chores.start(self._see_out(peer, name, made, untie))
         for tell in self.on_reached:
             tell(peer, name)
         return made
@@ -132,10 +132,9 @@ class Directory(Service):
         circuit = self._circuits.get((peer, name))
         return circuit if circuit and not circuit.ended.is_set() else None
 
-    async def _see_out(self, peer: Peer, name: str, circuit: Circuit) -> None:
+    async def _see_out(self, peer: Peer, name: str, circuit: Circuit, untie: Callable[[], None]) -> None:
         await circuit.ended.wait()
-        if circuit.close in peer.on_close:
-            peer.on_close.remove(circuit.close)
+        untie()
         if self._circuits.get((peer, name)) is circuit:
             del self._circuits[peer, name]
         if earlier := self._cooling.get(name):
