@@ -199,8 +199,7 @@ def test_appends_that_were_read_are_judged_by_the_save(saved, minutes, put_back,
 
 @pytest.mark.parametrize("read", ["never", "before the restart", "after the restart"])
 def test_old_appends_that_nobody_has_read_are_put_back_after_a_restart(tmp_path, monkeypatch, read):
-    if os.statvfs(tmp_path).f_flag & os.ST_NOATIME:
-        pytest.skip("this file system keeps no access times")
+    unread = read == "never" and not os.statvfs(tmp_path).f_flag & os.ST_NOATIME  # which hides reads
     monkeypatch.setattr("lattices.core.domains.notes.appends.DOUBT", -1)
     path = tmp_path / "plan.md"
     path.write_text("one\n")
@@ -218,7 +217,7 @@ def test_old_appends_that_nobody_has_read_are_put_back_after_a_restart(tmp_path,
     if read == "after the restart":
         path.read_text()
     by_rename(path, "one\nmine\n")
-    assert folder.read("plan").text.body == "one\nmine" + "\nthe agent's" * (read == "never")
+    assert folder.read("plan").text.body == "one\nmine" + "\nthe agent's" * unread
 
 
 def test_a_write_keeps_a_save_that_comes_while_it_is_made(tmp_path):
